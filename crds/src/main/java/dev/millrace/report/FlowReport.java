@@ -1,0 +1,49 @@
+package dev.millrace.report;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One flow in one update. Counts cover what is committed, by this attempt and by earlier ones. */
+public record FlowReport(
+        @JsonPropertyDescription("The flow, as catalog.schema.name.")
+        String name,
+
+        @JsonPropertyDescription("The table that it writes.")
+        String dataset,
+
+        @JsonPropertyDescription("Where the flow stands.") FlowState state,
+
+        @JsonPropertyDescription("How it brings its table up to date.") @Nullable
+        Technique technique,
+
+        @JsonPropertyDescription("Rows written to the table.")
+        long outputRows,
+
+        @JsonPropertyDescription("Rows dropped by an expectation.")
+        long droppedRows,
+
+        @JsonPropertyDescription("Rows moved to the quarantine table.")
+        long quarantinedRows,
+
+        @JsonPropertyDescription("Counts for each rule.") List<ExpectationReport> expectations,
+
+        @JsonPropertyDescription("Why it failed, waits or did not run.") @Nullable
+        String message,
+
+        @JsonPropertyDescription("How often it was retried in this attempt.")
+        int retries,
+
+        @JsonPropertyDescription("When it started, in RFC 3339.") @Nullable
+        String startTime,
+
+        @JsonPropertyDescription("When it ended, in RFC 3339.") @Nullable
+        String completionTime,
+
+        @JsonPropertyDescription("The Flow that declares it, as Kind/name.") @Nullable
+        String resource) {
+
+    public FlowReport {
+        expectations = expectations == null ? List.of() : List.copyOf(expectations);
+    }
+}

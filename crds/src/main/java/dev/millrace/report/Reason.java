@@ -1,0 +1,72 @@
+package dev.millrace.report;
+
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+
+/** The one catalogue of what can go wrong. Conditions, Events, metrics, the command and the docs use these names. */
+public enum Reason {
+    SyntaxError(Kind.MISTAKE),
+    Unsupported(Kind.MISTAKE),
+    InvalidDefinition(Kind.MISTAKE),
+    MissingParameter(Kind.MISTAKE),
+    DuplicateName(Kind.MISTAKE),
+    UnknownDataset(Kind.MISTAKE),
+    DependencyCycle(Kind.MISTAKE),
+    InvalidQuery(Kind.MISTAKE),
+    InvalidExpectation(Kind.MISTAKE),
+    InvalidOption(Kind.MISTAKE),
+    LimitExceeded(Kind.MISTAKE),
+    SourceNotFound(Kind.MISTAKE),
+    MutableSource(Kind.MISTAKE),
+    TableOwnedElsewhere(Kind.MISTAKE),
+    RefreshRefused(Kind.MISTAKE),
+    FlowRenamed(Kind.MISTAKE),
+
+    ExpectationFailed(Kind.NEEDS_PERSON),
+    IncompatibleChange(Kind.NEEDS_PERSON),
+    UnreadableFile(Kind.NEEDS_PERSON),
+    FileChanged(Kind.NEEDS_PERSON),
+    SourceChanged(Kind.NEEDS_PERSON),
+    SourceHistoryGone(Kind.NEEDS_PERSON),
+    CheckpointDamaged(Kind.NEEDS_PERSON),
+    StorageFormatTooNew(Kind.NEEDS_PERSON),
+
+    FlowFailed(Kind.TRANSIENT),
+    StorageUnavailable(Kind.TRANSIENT),
+    GitUnavailable(Kind.TRANSIENT),
+    LeaseHeld(Kind.TRANSIENT),
+    LeaseLost(Kind.TRANSIENT),
+    DriverLost(Kind.TRANSIENT),
+    ExecutorsUnavailable(Kind.TRANSIENT),
+    @JsonEnumDefaultValue
+    InternalError(Kind.TRANSIENT),
+
+    ImpliedStream(Kind.NOTE),
+    Ignored(Kind.NOTE),
+    WaitingForFiles(Kind.NOTE),
+    DatasetRemoved(Kind.NOTE),
+    FullRefreshNeeded(Kind.NOTE),
+    MaintenanceFailed(Kind.NOTE);
+
+    private enum Kind {
+        MISTAKE,
+        NEEDS_PERSON,
+        TRANSIENT,
+        NOTE
+    }
+
+    private final Kind kind;
+
+    Reason(Kind kind) {
+        this.kind = kind;
+    }
+
+    /** The definition or the request is wrong, whatever the data. */
+    public boolean isMistake() {
+        return kind == Kind.MISTAKE;
+    }
+
+    /** Trying again with nothing changed may succeed. */
+    public boolean isRetryable() {
+        return kind == Kind.TRANSIENT;
+    }
+}

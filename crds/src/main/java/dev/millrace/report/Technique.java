@@ -1,0 +1,7 @@
+package dev.millrace.report;
+
+/** How a flow brought its table up to date. */
+public enum Technique {
+    Append,
+    Recompute
+}
