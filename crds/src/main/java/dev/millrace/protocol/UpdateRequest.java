@@ -1,0 +1,30 @@
+package dev.millrace.protocol;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that the engine needs for one attempt at an update, from the operator or from the command.
+ *
+ * @param id the same for every attempt of an update, and never used for another
+ * @param owner the Pipeline's UID, or empty for a local run. A driver takes the lease at once from an earlier driver
+ *     with the same owner, since the operator starts it only when that one is gone.
+ * @param storage the storage root as the engine reaches it: a folder or a URI
+ * @param configuration laid over the pipeline's, for this update only
+ */
+public record UpdateRequest(
+        String id,
+        int attempt,
+        String cause,
+        String owner,
+        String storage,
+        PipelineBundle pipeline,
+        Selection selection,
+        boolean validateOnly,
+        Map<String, String> configuration) {
+
+    /** Which datasets to update. With nothing named, all are refreshed. */
+    public record Selection(List<String> refresh, List<String> fullRefresh, boolean fullRefreshAll) {
+        public static final Selection ALL = new Selection(List.of(), List.of(), false);
+    }
+}
