@@ -1,0 +1,126 @@
+package dev.millrace.runner.catalog;
+
+import dev.millrace.api.CatalogSpec;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+
+/** Finds tables and views by name, with no server: a catalog is a folder in the main storage root or in another. */
+public final class Catalogs {
+    private record Root(Storage storage, boolean readOnly) {}
+
+    private final Storage main;
+    private final Map<String, Root> others = new HashMap<>();
+    private final Set<Root> formatChecked = ConcurrentHashMap.newKeySet();
+
+    public Catalogs(Storage main, List<CatalogSpec> others, Configuration hadoop) {
+        this.main = main;
+        for (CatalogSpec other : others) {
+            var root = new Root(Storage.at(other.uri(), hadoop), other.readOnly());
+            if (this.others.put(lower(other.name()), root) != null) {
+                throw new ProblemException(
+                        Reason.DuplicateName,
+                        "The catalog %s is listed twice in spec.catalogs.".formatted(other.name()),
+                        "Remove or rename one of them. Names ignore letter case.");
+            }
+        }
+    }
+
+    /** The root that holds this catalog. */
+    public Storage storage(String catalog) {
+        Root other = others.get(lower(catalog));
+        if (other == null) {
+            return main;
+        }
+        if (!formatChecked.contains(other)) {
+            other.storage().checkFormat();
+            formatChecked.add(other);
+        }
+        return other.storage();
+    }
+
+    /** The table's folder, whether or not it exists. */
+    public Path locate(TableName name) {
+        return storage(name.catalog()).table(name);
+    }
+
+    public boolean isReadOnly(String catalog) {
+        Root other = others.get(lower(catalog));
+        return other != null && other.readOnly();
+    }
+
+    public boolean tableExists(TableName name) {
+        return storage(name.catalog()).holdsTable(locate(name));
+    }
+
+    /** The schema's tables in order, without its views. */
+    public List<TableName> tables(String catalog, String schema) {
+        return storage(catalog).tableFolders(lower(catalog), lower(schema)).stream()
+                .map(table -> new TableName(catalog, schema, table))
+                .filter(this::tableExists)
+                .toList();
+    }
+
+    /** The schema's published views in order. */
+    public List<TableName> views(String catalog, String schema) {
+        return storage(catalog).viewFolders(lower(catalog), lower(schema)).stream()
+                .map(view -> new TableName(catalog, schema, view))
+                .toList();
+    }
+
+    public Optional<PublishedView> view(TableName name) {
+        Storage storage = storage(name.catalog());
+        return storage.files().read(storage.view(name), PublishedView.class);
+    }
+
+    /** Stores the view, or replaces its owner's earlier one. Of two pipelines that publish one name, the first wins. */
+    public void publish(TableName name, PublishedView view) {
+        requireWritable(name);
+        Storage storage = storage(name.catalog());
+        Optional<PublishedView> stored = view(name);
+        if (stored.equals(Optional.of(view))
+                || (stored.isEmpty() && storage.files().create(storage.view(name), view))) {
+            return;
+        }
+        String owner = view(name).orElse(view).owner();
+        if (!owner.equals(view.owner())) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "The view %s belongs to pipeline %s.".formatted(name, owner),
+                    "Give this view another name, or remove it from that pipeline.");
+        }
+        storage.files().write(storage.view(name), view);
+    }
+
+    public void requireWritable(TableName name) {
+        if (isReadOnly(name.catalog())) {
+            throw new ProblemException(
+                    Reason.InvalidDefinition,
+                    "%s cannot be changed, because its catalog is read-only.".formatted(name),
+                    "Write to another catalog, or remove readOnly from this one in spec.catalogs.");
+        }
+    }
+
+    /** Makes the name a Spark catalog in this session. May be repeated. */
+    public void install(SparkSession spark, String catalog) {
+        String key = "spark.sql.catalog." + catalog;
+        spark.conf().set(key, "dev.millrace.runner.spark.catalog.FolderCatalog");
+        spark.conf().set(key + ".root", storage(catalog).root().toString());
+        spark.conf().set(key + ".readOnly", isReadOnly(catalog));
+    }
+
+    private static String lower(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+}

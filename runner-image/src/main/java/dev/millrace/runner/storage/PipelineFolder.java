@@ -1,0 +1,34 @@
+package dev.millrace.runner.storage;
+
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Where one pipeline keeps everything but its published tables and views.
+ *
+ * @param id the pipeline's namespace/name, as its tables record their owner
+ */
+public record PipelineFolder(String id, Path root) {
+    public Path lease() {
+        return new Path(root, "lease");
+    }
+
+    public Path checkpoints() {
+        return new Path(root, "checkpoints");
+    }
+
+    public Path state() {
+        return new Path(root, "state");
+    }
+
+    public Path logs() {
+        return new Path(root, "logs");
+    }
+
+    public Path inventory() {
+        return new Path(root, "inventory.json");
+    }
+
+    public Path privateTable(TableName name) {
+        return Segments.resolve(new Path(root, "private"), name);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.millrace.runner.storage;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.millrace.protocol.Json;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import io.delta.storage.AzureLogStore;
+import io.delta.storage.GCSLogStore;
+import io.delta.storage.HDFSLogStore;
+import io.delta.storage.LogStore;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.s3a.RemoteFileChangedException;
+
+/** Small JSON files in storage, written as safely as Delta commits are. Failures are {@link ProblemException}s. */
+public final class StateFiles {
+    private static final int READ_ATTEMPTS = 5;
+
+    private final Configuration hadoop;
+
+    public StateFiles(Configuration hadoop) {
+        this.hadoop = StorageSettings.hadoop(hadoop);
+    }
+
+    /** Empty if the file is missing. One that is damaged is never taken for missing. */
+    public <T> Optional<T> read(Path file, Class<T> type) {
+        return attempt("read", file, fs -> {
+            try {
+                return Optional.of(Json.MAPPER.readValue(bytes(fs, file), type));
+            } catch (FileNotFoundException e) {
+                return absent(fs, file, e);
+            } catch (JsonProcessingException e) {
+                var problem = new Problem(
+                        Reason.CheckpointDamaged,
+                        "The file %s is damaged: it is not the JSON that Millrace wrote.".formatted(file),
+                        "Restore it from a backup. If it is a table's state, a full refresh of that table replaces it.",
+                        null);
+                throw new ProblemException(problem, null, e);
+            }
+        });
+    }
+
+    /** Writes or replaces the file. A reader sees the old content or the new, whole. */
+    public void write(Path file, Object value) {
+        attempt("write", file, fs -> put(fs, file, value, true));
+    }
+
+    /** Writes the file unless it exists. Of several processes that try at once, exactly one gets true. */
+    public boolean create(Path file, Object value) {
+        return attempt("write", file, fs -> put(fs, file, value, false));
+    }
+
+    public boolean exists(Path path) {
+        return attempt("read", path, fs -> fs.exists(path));
+    }
+
+    /** When the file was last written, by the clock of the storage. */
+    public Instant modified(Path file) {
+        return attempt("read", file, fs -> Instant.ofEpochMilli(fs.getFileStatus(file).getModificationTime()));
+    }
+
+    /** The folder's children in order of name, without writes in progress. Empty if the folder is missing. */
+    public List<Path> list(Path folder) {
+        return attempt("list", folder, fs -> {
+            try {
+                return Arrays.stream(fs.listStatus(folder))
+                        .map(FileStatus::getPath)
+                        .filter(child -> !child.getName().startsWith("."))
+                        .sorted()
+                        .toList();
+            } catch (FileNotFoundException e) {
+                return List.of();
+            }
+        });
+    }
+
+    /** Deletes a file, or a folder and all in it. A missing one is no error. */
+    public void delete(Path path) {
+        attempt("delete", path, fs -> {
+            if (!fs.delete(path, true) && fs.exists(path)) {
+                throw new IOException("the file system refused");
+            }
+            return true;
+        });
+    }
+
+    private static byte[] bytes(FileSystem fs, Path file) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try (var in = fs.open(file)) {
+                return in.readAllBytes();
+            } catch (RemoteFileChangedException e) {
+                // S3A refuses an object that was replaced between its HEAD and its GET.
+                if (attempt == READ_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Java reports a local file that it may not read as not found. */
+    private static <T> Optional<T> absent(FileSystem fs, Path file, FileNotFoundException e) throws IOException {
+        if (String.valueOf(e.getMessage()).contains("Permission denied") && fs.exists(file)) {
+            throw e;
+        }
+        return Optional.empty();
+    }
+
+    private boolean put(FileSystem fs, Path file, Object value, boolean overwrite) throws IOException {
+        var line = List.of(Json.MAPPER.writeValueAsString(value));
+        LogStore store =
+                switch (fs.getUri().getScheme()) {
+                    case "file" -> new DiskLogStore(hadoop);
+                    case "s3", "s3a" -> new S3LogStore(hadoop);
+                    case "gs" -> new GCSLogStore(hadoop);
+                    case "abfs", "abfss" -> new AzureLogStore(hadoop);
+                    default -> new HDFSLogStore(hadoop);
+                };
+        if (!(store instanceof S3LogStore)) {
+            fs.mkdirs(file.getParent());
+        }
+        try {
+            store.write(file, line.iterator(), overwrite, hadoop);
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        }
+    }
+
+    private interface Operation<T> {
+        T on(FileSystem fs) throws IOException;
+    }
+
+    private <T> T attempt(String verb, Path path, Operation<T> operation) {
+        try {
+            return operation.on(path.getFileSystem(hadoop));
+        } catch (IOException e) {
+            var problem = new Problem(
+                    Reason.StorageUnavailable,
+                    "Could not %s %s (%s: %s).".formatted(verb, path, e.getClass().getSimpleName(), e.getMessage()),
+                    "Check that the storage can be reached, has room, and lets this user read and write.",
+                    null);
+            throw new ProblemException(problem, null, e);
+        }
+    }
+}

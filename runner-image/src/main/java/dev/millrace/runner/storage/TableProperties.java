@@ -1,0 +1,18 @@
+package dev.millrace.runner.storage;
+
+/** The Delta table properties in which Millrace keeps what it knows of a table. */
+public final class TableProperties {
+    /** The pipeline that owns the table, as namespace/name. A table without it belongs to no pipeline. */
+    public static final String PIPELINE = "millrace.pipeline";
+
+    /** The kind of dataset. */
+    public static final String TYPE = "millrace.type";
+
+    /** A random id that each full refresh replaces. It names the folders of the table's checkpoints and state. */
+    public static final String GENERATION = "millrace.generation";
+
+    /** The update that began the generation, so that its retry does not empty the table again. */
+    public static final String GENERATION_UPDATE = "millrace.generation.update";
+
+    private TableProperties() {}
+}
