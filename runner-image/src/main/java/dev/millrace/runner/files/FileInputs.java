@@ -1,5 +1,6 @@
 package dev.millrace.runner.files;
 
+import java.util.function.LongPredicate;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -16,5 +17,10 @@ public final class FileInputs {
         return read.streaming()
                 ? spark.readStream().format(format).options(read.options()).schema(batch.schema()).load(read.path())
                 : batch;
+    }
+
+    /** For a stream that will run. {@code written} says whether the target table has committed a batch id. */
+    public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written) {
+        return open(spark, read, state);
     }
 }
