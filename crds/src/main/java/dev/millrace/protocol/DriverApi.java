@@ -9,20 +9,26 @@ package dev.millrace.protocol;
  * GET    /healthz          200 once it takes updates; the only route that needs no token
  * PUT    /v1/updates/{id}  starts an {@link UpdateRequest}: 202, also for a known id, which starts nothing;
  *                          409 while another update runs. One that only validates may run beside another.
+ *                          413 past {@link #MAX_REQUEST_BYTES}; 503 once the driver is stopping
  * GET    /v1/updates/{id}  the current report, or 404. With ?after=N it waits up to 20 s for an ETag other than N.
  * DELETE /v1/updates/{id}  stops it cleanly: 202, and the report ends as Canceled
  * POST   /v1/shutdown      the result is collected: 202, then it stops what runs and exits with 0
  * </pre>
  *
- * A driver that is not reused exits by itself five minutes after its update ends. Any driver leaves the last
- * report, cut to fit, in its termination message. SIGTERM stops a running update, which then ends as Failed with
- * DriverLost; one that had already ended keeps its result.
+ * Once nothing runs on a driver that is not reused, it lets its executors go, takes no further update, and exits by
+ * itself five minutes later. Any driver leaves the last report, cut to fit, in its termination message, with the
+ * update's id in the extra field {@code id}. SIGTERM stops a running update, which then ends as Failed with DriverLost;
+ * one that had already ended keeps its result.
  */
 public final class DriverApi {
     public static final int PORT = 7070;
     public static final int SPARK_DRIVER_PORT = 7078;
     public static final int SPARK_BLOCK_MANAGER_PORT = 7079;
     public static final int SPARK_UI_PORT = 4040;
+    public static final int MAX_REQUEST_BYTES = 64 << 20;
+
+    /** The exit code of a JVM whose heap ran out. */
+    public static final int EXIT_OUT_OF_HEAP = 3;
 
     /** Serves updates, as set by {@link #SETTINGS}. */
     public static final String DRIVER_COMMAND = "driver";
@@ -33,7 +39,10 @@ public final class DriverApi {
     /** Deletes what the pipeline owns in storage, and leaves a {@link TaskResult} in the termination message. */
     public static final String DELETE_COMMAND = "delete-data";
 
-    /** The variable with the bearer token. It is also the secret of Spark's own ports. */
+    /** Runs a Spark executor. Spark gives it as the argument of the pods that it makes. */
+    public static final String EXECUTOR_COMMAND = "executor";
+
+    /** The variable with the bearer token. It is also the secret of Spark's own ports, so executors need it too. */
     public static final String TOKEN = "MILLRACE_TOKEN";
 
     /** The variable with {@link DriverSettings} as JSON. */
@@ -44,6 +53,9 @@ public final class DriverApi {
 
     /** The variable with the pod's address, which executors connect to. */
     public static final String POD_IP = "MILLRACE_POD_IP";
+
+    /** The variable with the container's memory, which the image sizes the heap by. */
+    public static final String MEMORY_MIB = "MILLRACE_MEMORY_MIB";
 
     /** Where the claim of {@code spec.storage} is mounted, with its subPath applied. */
     public static final String LAKE = "/lake";
