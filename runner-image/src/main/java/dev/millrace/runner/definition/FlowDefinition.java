@@ -1,0 +1,43 @@
+package dev.millrace.runner.definition;
+
+import dev.millrace.report.Place;
+import dev.millrace.runner.storage.TableName;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query and the dataset that it fills. A dataset declared with a query has one flow of its own name.
+ *
+ * @param replaceWhere the rows of the target that each run replaces
+ */
+public record FlowDefinition(
+        TableName name,
+        TableName target,
+        Query query,
+        Scope scope,
+        Mode mode,
+        @Nullable Snippet replaceWhere,
+        boolean suspended,
+        Place place) {
+
+    public enum Mode {
+        /** Streams into a streaming table; recomputes a materialized view. */
+        STANDARD,
+        /** Runs once in each generation of its target. */
+        ONCE,
+        /** Keeps the rows that a view's rules quarantine. It streams if the view does. */
+        VIEW_QUARANTINE
+    }
+
+    /** Where a flow's rows come from. */
+    public sealed interface Query {}
+
+    public record Sql(Snippet text) implements Query {}
+
+    public record FromFiles(String path, Map<String, String> options) implements Query {}
+
+    /** What tells this flow from the others of its target, in storage. */
+    public String key() {
+        return name.table();
+    }
+}

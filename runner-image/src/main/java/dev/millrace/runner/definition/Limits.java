@@ -1,0 +1,12 @@
+package dev.millrace.runner.definition;
+
+/** Sizes well above real use. Input past them is refused before any work is spent on it. */
+public final class Limits {
+    public static final int SOURCE_BYTES = 4 * 1024 * 1024;
+    public static final int SOURCE_FILES = 2000;
+    public static final int NESTING = 100;
+    public static final int DATASETS = 2000;
+    public static final int VIEW_DEPTH = 100;
+
+    private Limits() {}
+}

@@ -1,0 +1,21 @@
+package dev.millrace.runner.definition;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a declaration says of a table besides its rows. */
+public record TableShape(
+        List<ColumnDefinition> columns,
+        @Nullable String comment,
+        List<String> partitionBy,
+        List<String> clusterBy,
+        Map<String, String> properties) {
+
+    public static final TableShape PLAIN = new TableShape(List.of(), null, List.of(), List.of(), Map.of());
+
+    /** Whether the column list is the table's schema. Otherwise the schema comes from the queries. */
+    public boolean isTyped() {
+        return columns.stream().anyMatch(column -> column.type() != null);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.millrace.runner.spark;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Snippet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.AnalysisException;
+
+/** Turns what Spark says of a query into a problem with a place and a remedy. */
+public final class SparkErrors {
+    private static final Pattern TRAILER = Pattern.compile("(?s)( SQLSTATE: \\w+|\\n== SQL|; line \\d+ pos|;\\n).*");
+    private static final int LONGEST = 1000;
+
+    private SparkErrors() {}
+
+    public static ProblemException inSource(Exception error, Snippet sql, Reason reason) {
+        Place place = sql.place();
+        if (error instanceof AnalysisException analysis && analysis.line().isDefined()) {
+            place = sql.placeOf((Integer) analysis.line().get());
+        }
+        String condition = condition(error);
+        Map<String, String> parameters =
+                error instanceof SparkThrowable spark && !condition.isEmpty() ? spark.getMessageParameters() : Map.of();
+        String message = summary(error);
+        String remedy = "Correct the SQL there.";
+        if (condition.startsWith("UNRESOLVED_COLUMN") && parameters.containsKey("objectName")) {
+            message = "There is no column " + parameters.get("objectName") + ".";
+            remedy = parameters.containsKey("proposal")
+                    ? "Did you mean one of " + parameters.get("proposal") + "?"
+                    : "Select it from a table that has it.";
+        } else if (condition.equals("UNRESOLVED_ROUTINE")) {
+            message = "There is no function " + parameters.get("routineName") + ".";
+            remedy = "Check its spelling; docs/sql.md lists the Databricks functions that do not run here.";
+        }
+        return new ProblemException(new Problem(reason, message, remedy, place), null, error);
+    }
+
+    /** Spark's or Delta's name for this kind of error, or empty. */
+    public static String condition(Throwable error) {
+        return error instanceof SparkThrowable spark && spark.getCondition() != null ? spark.getCondition() : "";
+    }
+
+    /** An error's message as one line, without the plan or the SQL text that Spark appends. */
+    public static String summary(Throwable error) {
+        String full = error instanceof AnalysisException analysis
+                ? analysis.message()
+                : Objects.requireNonNullElse(
+                        error.getMessage(), error.getClass().getSimpleName());
+        String line = TRAILER.matcher(full).replaceFirst("").strip().replaceAll("\\s+", " ");
+        String cut = line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
+        return cut.endsWith(".") || cut.endsWith("?") ? cut : cut + ".";
+    }
+}

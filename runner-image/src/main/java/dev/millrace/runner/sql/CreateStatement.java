@@ -1,0 +1,151 @@
+package dev.millrace.runner.sql;
+
+import dev.millrace.report.Place;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.storage.TableName;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one CREATE statement, in its current or an older spelling, into definitions. Queries stay text. */
+final class CreateStatement {
+    private final Cursor in;
+    private final Scope scope;
+    private final Place place;
+    private final Definitions.Builder out;
+    private final Findings findings;
+
+    CreateStatement(Cursor in, Scope scope, Definitions.Builder out, Findings findings) {
+        this.in = in;
+        this.scope = scope;
+        this.place = in.place();
+        this.out = out;
+        this.findings = findings;
+    }
+
+    void read() {
+        in.expect("CREATE");
+        if (in.accept("OR") && !in.accept("REFRESH") && !in.accept("REPLACE")) {
+            throw in.expected("REFRESH", "REFRESH", "REPLACE");
+        }
+        if (in.accept("FLOW")) {
+            flow();
+            return;
+        }
+        boolean hidden = in.accept("PRIVATE") || in.accept("TEMPORARY") || in.accept("TEMP");
+        DatasetKind kind = kind(hidden);
+        in.accept("IF", "NOT", "EXISTS");
+        TableName name = scope.qualify(in.parts());
+        out.about(name, () -> dataset(name, kind, hidden && !kind.isView()));
+    }
+
+    private DatasetKind kind(boolean hidden) {
+        boolean streaming = in.accept("STREAMING") || in.accept("INCREMENTAL");
+        boolean live = in.accept("LIVE");
+        if (!streaming && in.accept("MATERIALIZED")) {
+            in.expect("VIEW");
+            return DatasetKind.MaterializedView;
+        } else if (in.accept("VIEW")) {
+            return hidden || live || streaming ? DatasetKind.TemporaryView : DatasetKind.PublishedView;
+        } else if ((streaming || live) && in.accept("TABLE")) {
+            return streaming ? DatasetKind.StreamingTable : DatasetKind.MaterializedView;
+        } else if (in.at("TABLE")) {
+            throw in.unsupported(
+                    "CREATE TABLE in a pipeline",
+                    "Write CREATE STREAMING TABLE or CREATE MATERIALIZED VIEW, or run it with millrace sql --file.");
+        } else if (in.atAny("FUNCTION", "SCHEMA", "DATABASE", "CATALOG", "VOLUME", "WIDGET")) {
+            throw in.unsupported(
+                    "CREATE " + in.word() + " in a pipeline",
+                    in.at("FUNCTION")
+                            ? "Write the function's expression where it is called."
+                            : "Remove the statement: catalogs and schemas come with their first table.");
+        }
+        throw in.expected(
+                "STREAMING TABLE, MATERIALIZED VIEW, VIEW or FLOW",
+                "STREAMING",
+                "MATERIALIZED",
+                "TEMPORARY",
+                "TABLE",
+                "VIEW",
+                "FLOW");
+    }
+
+    private void dataset(TableName name, DatasetKind kind, boolean isPrivate) {
+        ItemList items = in.at("(") && !in.atQuery() ? ItemList.read(in) : new ItemList();
+        TableShape shape = TableClauses.read(in, items, findings);
+        if (kind == DatasetKind.StreamingTable && in.accept("FLOW")) {
+            inlineFlow(name);
+        } else if (kind != DatasetKind.StreamingTable || !in.atEnd()) {
+            in.accept("AS");
+            addFlow(name, name, false, null);
+        }
+        out.add(new DatasetDefinition(name, kind, isPrivate, shape, place));
+        items.rules(name, scope).forEach(out::add);
+    }
+
+    private void inlineFlow(TableName name) {
+        refuseCdc();
+        Snippet replaceWhere = replaceWhere();
+        boolean once = false;
+        if (replaceWhere == null) {
+            in.expect("INSERT");
+            once = in.accept("ONCE");
+        }
+        in.expect("BY", "NAME");
+        addFlow(name, name, once, replaceWhere);
+    }
+
+    private void flow() {
+        TableName name = scope.qualify(in.parts());
+        if (in.accept("COMMENT")) {
+            in.string();
+        }
+        in.accept("AS");
+        refuseCdc();
+        in.expect("INSERT");
+        boolean onceFirst = in.accept("ONCE");
+        in.expect("INTO");
+        boolean once = (!in.at("ONCE", "BY") && in.accept("ONCE")) || onceFirst;
+        TableName target = scope.qualify(in.parts());
+        out.about(target, () -> {
+            in.expect("BY", "NAME");
+            addFlow(name, target, once, replaceWhere());
+        });
+    }
+
+    private @Nullable Snippet replaceWhere() {
+        if (in.at("REPLACE", "USING")) {
+            throw in.unsupported("REPLACE USING", "Use REPLACE WHERE.");
+        }
+        return in.accept("REPLACE", "WHERE")
+                ? in.until(
+                        "a condition", () -> in.at("BY", "NAME") || in.atAny("SELECT", "WITH") || in.at("(", "SELECT"))
+                : null;
+    }
+
+    private void refuseCdc() {
+        if (in.at("AUTO", "CDC") || in.at("APPLY", "CHANGES")) {
+            throw in.unsupported("AUTO CDC", "Keep each key's latest row with a materialized view over the changes.");
+        }
+    }
+
+    private void addFlow(TableName name, TableName target, boolean once, @Nullable Snippet replaceWhere) {
+        if (!in.atQuery()) {
+            throw in.expected("a query", "SELECT");
+        }
+        out.add(new FlowDefinition(
+                name,
+                target,
+                new FlowDefinition.Sql(in.rest("a query")),
+                scope,
+                once ? FlowDefinition.Mode.ONCE : FlowDefinition.Mode.STANDARD,
+                replaceWhere,
+                false,
+                place));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.millrace.runner.sql;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Snippet;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads names and column lists that stand alone, in a resource's field or a flag. */
+public final class Names {
+    private Names() {}
+
+    /** The parts of a dotted name. Backticks are needed only around a part that holds a dot. */
+    public static List<String> parts(String name, Place place) {
+        if (name.contains("`")) {
+            Cursor cursor = new Cursor(Snippet.of(name, place));
+            List<String> parts = cursor.parts();
+            cursor.expectEnd();
+            return parts;
+        }
+        List<String> parts =
+                Arrays.stream(name.split("\\.", -1)).map(String::strip).toList();
+        if (parts.contains("")) {
+            throw new ProblemException(new Problem(
+                    Reason.InvalidDefinition,
+                    "'" + name + "' is not a name.",
+                    "Write table, schema.table or catalog.schema.table.",
+                    place));
+        }
+        return parts;
+    }
+
+    /** A list such as {@code id BIGINT NOT NULL, note STRING}. */
+    public static ItemList columns(Snippet list) {
+        Cursor cursor = new Cursor(list.withText("(" + list.text() + ")"));
+        ItemList items = ItemList.read(cursor);
+        cursor.expectEnd();
+        return items;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.millrace.runner.sql;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Limits;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.Lexer;
+import dev.millrace.runner.spark.SqlToken;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Splits a file into statements. A semicolon ends one, and so does the end of a notebook's cell or of the file. */
+public final class Script {
+    private static final Pattern CELL_END = Pattern.compile("-- COMMAND -+\\s*");
+    private static final Pattern CODE_CELL = Pattern.compile("-- MAGIC\\s+(%(?!md)\\w+)");
+
+    private Script() {}
+
+    public static List<Snippet> statements(Snippet file, Findings findings) {
+        List<Snippet> statements = new ArrayList<>();
+        SqlToken first = null;
+        int end = 0;
+        for (SqlToken token : Lexer.withComments(file.text())) {
+            if (token.is(";") || CELL_END.matcher(token.text()).matches()) {
+                if (first != null) {
+                    statements.add(file.slice(first.start(), end, first.line()));
+                }
+                first = null;
+            } else if (token.kind() == SqlToken.Kind.COMMENT) {
+                Matcher magic = CODE_CELL.matcher(token.text());
+                if (magic.lookingAt()) {
+                    findings.warn(
+                            Reason.Ignored,
+                            file.placeOf(token.line()),
+                            "This " + magic.group(1) + " cell is skipped, as in a Databricks pipeline.",
+                            "Move any definitions in it to a plain cell.");
+                }
+            } else {
+                first = first == null ? token : first;
+                end = token.end();
+            }
+        }
+        if (first != null) {
+            statements.add(file.slice(first.start(), end, first.line()));
+        }
+        return statements;
+    }
+
+    /** Refuses brackets nested so deep that parsing would take minutes or overflow the stack. */
+    static void checkNesting(Snippet statement, List<SqlToken> tokens) {
+        int depth = 0;
+        for (SqlToken token : tokens) {
+            depth += token.nesting();
+            if (depth > Limits.NESTING) {
+                throw new ProblemException(new Problem(
+                        Reason.LimitExceeded,
+                        "Brackets are nested more than " + Limits.NESTING + " deep.",
+                        "Split the query into temporary views.",
+                        statement.placeOf(token.line())));
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.millrace.runner.sql;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.Lexer;
+import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.SqlToken;
+import dev.millrace.runner.storage.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Reads a pipeline's SQL file. SET and USE hold for the statements after them in that file. */
+public final class SqlSource {
+    private final Definitions.Builder out;
+    private final Findings findings;
+    private Scope scope;
+    private Parameters parameters;
+
+    private SqlSource(Scope scope, Parameters parameters, Definitions.Builder out, Findings findings) {
+        this.scope = scope;
+        this.parameters = parameters;
+        this.out = out;
+        this.findings = findings;
+    }
+
+    public static void read(
+            Snippet file, Scope scope, Parameters parameters, Definitions.Builder out, Findings findings) {
+        SqlSource source = new SqlSource(scope, parameters, out, findings);
+        for (Snippet statement : Script.statements(file, findings)) {
+            findings.check(statement.place(), () -> source.statement(source.fill(statement)));
+        }
+    }
+
+    private Snippet fill(Snippet statement) {
+        try {
+            return parameters.fill(statement);
+        } catch (ProblemException missing) {
+            // Read on with a stand-in: the dataset is then known, and its readers are not reported as well.
+            findings.error(missing);
+            Snippet guessed = new Parameters(parameters.values(), Parameters.STAND_INS.get(0)).fill(statement);
+            Definitions.Builder scratch = new Definitions.Builder();
+            Findings unheard = new Findings();
+            unheard.check(statement.place(), new CreateStatement(new Cursor(guessed), scope, scratch, unheard)::read);
+            out.markBroken(scratch.build());
+            throw missing;
+        }
+    }
+
+    private void statement(Snippet statement) {
+        Cursor in = new Cursor(statement);
+        if (in.atEnd()) {
+            return;
+        } else if (in.at("CREATE")) {
+            new CreateStatement(in, scope, out, findings).read();
+        } else if (in.accept("USE", "CATALOG") || in.accept("SET", "CATALOG")) {
+            scope = new Scope(in.atString() ? in.string() : in.parts().get(0), "default", scope.settings());
+            in.expectEnd();
+        } else if (in.accept("USE")) {
+            useSchema(in);
+        } else if (in.accept("SET")) {
+            set(in);
+        } else if (in.atQuery() || in.atAny("SHOW", "DESCRIBE", "DESC", "EXPLAIN", "LIST")) {
+            skip(in);
+        } else if (in.at("APPLY", "CHANGES")) {
+            throw in.unsupported(
+                    "APPLY CHANGES", "Keep each key's latest row with a materialized view over the changes.");
+        } else if (in.atAny(
+                "INSERT",
+                "UPDATE",
+                "DELETE",
+                "MERGE",
+                "DROP",
+                "ALTER",
+                "TRUNCATE",
+                "OPTIMIZE",
+                "VACUUM",
+                "GRANT",
+                "COPY",
+                "REFRESH")) {
+            throw in.unsupported(
+                    in.word().toUpperCase(Locale.ROOT) + " in a pipeline",
+                    "A pipeline only declares datasets. Run such statements with millrace sql --file.");
+        } else {
+            throw in.expected("CREATE, SET or USE", "CREATE", "SET", "USE");
+        }
+    }
+
+    /** A stray query is skipped, unless a missing semicolon has hidden a definition in it. */
+    private void skip(Cursor in) {
+        Place place = in.place();
+        boolean show = in.at("SHOW");
+        in.until("a query", () -> !show && in.at("CREATE"));
+        in.expectEnd();
+        findings.warn(
+                Reason.Ignored,
+                place,
+                "This query defines nothing and is skipped.",
+                "Remove it, or run it with millrace sql.");
+    }
+
+    private void useSchema(Cursor in) {
+        if (!in.accept("SCHEMA")) {
+            in.accept("DATABASE");
+        }
+        List<String> parts = new ArrayList<>(in.atString() ? List.of(in.string()) : in.parts());
+        in.expectEnd();
+        parts.add("table");
+        TableName example = scope.qualify(parts);
+        scope = new Scope(example.catalog(), example.schema(), scope.settings());
+    }
+
+    private void set(Cursor in) {
+        Place place = in.place();
+        if (in.accept("TIME", "ZONE")) {
+            scope = scope.with("spark.sql.session.timeZone", in.string());
+            in.expectEnd();
+            return;
+        }
+        String key = in.until("a key", () -> in.atAny("=", "CREATE")).text().replace("`", "");
+        if (in.atEnd()) {
+            findings.warn(Reason.Ignored, place, "SET " + key + " sets nothing.", "Write SET " + key + " = value.");
+            return;
+        }
+        in.expect("=");
+        Snippet value = in.atEnd() ? Snippet.of("", place) : in.until("a value", () -> in.at("CREATE"));
+        in.expectEnd();
+        List<SqlToken> tokens = Lexer.tokens(value.text());
+        boolean quoted = tokens.size() == 1 && tokens.get(0).kind() == SqlToken.Kind.STRING;
+        scope = scope.with(key, quoted ? Parsers.unquote(value.text()) : value.text());
+        parameters = parameters.with(key, value.text());
+    }
+}

@@ -1,0 +1,114 @@
+package dev.millrace.runner.sql;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.TableShape;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The clauses between a dataset's column list and its query, in any order. */
+final class TableClauses {
+    private final Cursor in;
+    private final Findings findings;
+    private final Map<String, String> properties = new LinkedHashMap<>();
+    private @Nullable String comment;
+    private List<String> partitionBy = List.of();
+    private List<String> clusterBy = List.of();
+
+    private TableClauses(Cursor in, Findings findings) {
+        this.in = in;
+        this.findings = findings;
+    }
+
+    static TableShape read(Cursor in, ItemList items, Findings findings) {
+        TableClauses clauses = new TableClauses(in, findings);
+        clauses.properties.putAll(items.keys());
+        while (!in.atEnd() && !in.atAny("AS", "FLOW") && (!in.atQuery() || in.at("WITH", "ROW", "FILTER"))) {
+            clauses.clause();
+        }
+        return new TableShape(
+                items.columns(), clauses.comment, clauses.partitionBy, clauses.clusterBy, clauses.properties);
+    }
+
+    private void clause() {
+        Place place = in.place();
+        if (in.accept("COMMENT")) {
+            comment = in.string();
+        } else if (in.accept("TBLPROPERTIES")) {
+            in.list(this::property).forEach(property -> properties.put(property.getKey(), property.getValue()));
+        } else if (in.accept("PARTITIONED", "BY")) {
+            partitionBy = in.list(in::name);
+        } else if (in.accept("CLUSTER", "BY", "AUTO")) {
+            findings.warn(Reason.Ignored, place, "CLUSTER BY AUTO has no effect.", "Name the columns to cluster by.");
+        } else if (in.accept("CLUSTER", "BY", "NONE")) {
+            clusterBy = List.of();
+        } else if (in.accept("CLUSTER", "BY")) {
+            clusterBy = in.list(() -> String.join(".", in.parts()));
+        } else if (in.accept("REFRESH", "POLICY")) {
+            refreshPolicy(place);
+        } else if (in.accept("USING")) {
+            if (!in.accept("DELTA")) {
+                throw in.unsupported("USING " + in.word(), "Remove the clause: every table is a Delta table.");
+            }
+        } else {
+            throw refusal();
+        }
+    }
+
+    private void refreshPolicy(Place place) {
+        if (in.at("INCREMENTAL", "STRICT")) {
+            throw in.unsupported("REFRESH POLICY INCREMENTAL STRICT", "Remove the clause: views are recomputed.");
+        } else if (in.accept("INCREMENTAL")) {
+            findings.warn(
+                    Reason.Ignored, place, "REFRESH POLICY INCREMENTAL has no effect.", "The view is recomputed.");
+        } else if (!in.accept("AUTO") && !in.accept("FULL")) {
+            throw in.expected("AUTO, INCREMENTAL or FULL", "AUTO", "INCREMENTAL", "FULL");
+        }
+    }
+
+    private Map.Entry<String, String> property() {
+        String key = in.atString() ? in.string() : String.join(".", in.parts());
+        in.accept("=");
+        if (in.at(",")) {
+            throw in.expected("a value for " + key);
+        }
+        return Map.entry(
+                key,
+                in.atString()
+                        ? in.string()
+                        : in.until("a value for " + key, () -> in.at(",")).text());
+    }
+
+    private ProblemException refusal() {
+        if (in.accept("SCHEDULE")) {
+            return in.unsupported(
+                    "SCHEDULE on a dataset", "Remove it, and give the Pipeline spec.schedule: " + schedule() + ".");
+        } else if (in.at("TRIGGER", "ON", "UPDATE")) {
+            return in.unsupported(
+                    "TRIGGER ON UPDATE", "Remove it, and give the Pipeline spec.after or spec.mode: Continuous.");
+        } else if (in.at("LOCATION")) {
+            return in.unsupported(
+                    "LOCATION", "Remove it: a table's folder follows from its name and the storage root.");
+        } else if (in.at("WITH", "ROW", "FILTER")) {
+            return in.unsupported("WITH ROW FILTER", "Filter the rows in the query, into a table for those readers.");
+        }
+        return in.expected("AS or a table clause", "COMMENT", "TBLPROPERTIES", "PARTITIONED", "CLUSTER", "SELECT");
+    }
+
+    /** The same schedule as a Pipeline writes it. */
+    private String schedule() {
+        in.accept("REFRESH");
+        if (in.accept("CRON")) {
+            String cron = in.string();
+            return "{cron: \"" + cron + "\"" + (in.accept("AT", "TIME", "ZONE") ? ", timeZone: " + in.string() : "")
+                    + "}";
+        }
+        in.expect("EVERY");
+        return "{every: " + in.integer() + in.name().toLowerCase(Locale.ROOT).charAt(0) + "}";
+    }
+}
