@@ -1,0 +1,22 @@
+package dev.millrace.runner.driver;
+
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Report;
+
+/** An update under way, as much of it as the driver needs. No method but {@link #await} blocks. */
+interface Run {
+    Report report();
+
+    /** The last report, once all that the update held is let go. */
+    Report await();
+
+    void cancel();
+
+    void fail(Problem problem);
+
+    interface Starter {
+        /** Starts the update, and calls {@code onProgress} whenever its report may have changed. */
+        Run start(UpdateRequest request, Runnable onProgress);
+    }
+}
