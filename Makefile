@@ -1,14 +1,33 @@
 MVN ?= mvn -B -ntp
+MILLRACE_CACHE ?= $(HOME)/.cache/millrace
+VERSION := $(shell sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml)
 DIST := target/millrace
+MILLRACE := $(DIST)/bin/millrace
+SCRIPTS = $(shell grep -rlE '^.!/.*\b(ba)?sh$$|^. shellcheck shell=' .ci cli/bin e2e runner-image --exclude-dir=target --exclude-dir=src)
 
-.PHONY: build test test-full format
+# What .ci/install-tools has installed, after the user's own programs.
+export PATH := $(PATH):$(MILLRACE_CACHE)/tools/bin
+export MILLRACE_CACHE VERSION
 
-build:
+.NOTPARALLEL:
+.PHONY: build dist demo test test-full lint format images cluster-up cluster-down e2e e2e-full e2e-faults bench clean
+
+build: dist
+	tar -C target -cf - millrace | gzip -1 >target/millrace-$(VERSION).tar.gz
+
+dist:
+	rm -rf $(DIST) */target/lib
 	$(MVN) -q package -Dmaven.test.skip
-	rm -rf $(DIST) && mkdir -p $(DIST)/bin $(DIST)/lib $(DIST)/conf
-	cp -p cli/target/lib/*.jar crds/target/millrace-*.jar runner-image/target/millrace-*.jar cli/target/millrace-*.jar $(DIST)/lib
+	mkdir -p $(DIST)/bin $(DIST)/lib $(DIST)/conf
+	cp cli/target/lib/*.jar $(foreach module,crds runner-image cli,$(module)/target/millrace-*-$(VERSION).jar) $(DIST)/lib
 	cp runner-image/jvm.options $(DIST)/conf
 	cp cli/bin/millrace $(DIST)/bin
+	ln -s millrace $(DIST)/bin/kubectl-millrace
+	cp -R LICENSE examples $(DIST)
+
+demo: dist
+	$(MILLRACE) run examples/retail/pipeline.yaml --storage target/demo --set landing=$(CURDIR)/examples/retail/data
+	$(MILLRACE) sql --storage target/demo 'SELECT * FROM retail.gold.revenue_by_category ORDER BY revenue DESC'
 
 test:
 	$(MVN) test
@@ -16,5 +35,35 @@ test:
 test-full:
 	$(MVN) test -Pfull
 
+lint:
+	$(MVN) -q spotless:check
+	$(MVN) -q -Plint test-compile
+	shellcheck --external-sources $(SCRIPTS)
+	helm lint --strict charts/millrace
+
 format:
 	$(MVN) -q spotless:apply
+
+images: dist
+	e2e/cluster/images operator runner
+
+cluster-up: images
+	e2e/cluster/up
+
+cluster-down:
+	e2e/cluster/down
+
+e2e:
+	e2e/run quick
+
+e2e-full:
+	e2e/run quick slow
+
+e2e-faults:
+	e2e/run kills
+
+bench: dist
+	set -e; for benchmark in $$(find e2e/bench -maxdepth 1 -type f -perm -u+x | sort); do $$benchmark; done
+
+clean:
+	rm -rf target */target

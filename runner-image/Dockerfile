@@ -1,0 +1,20 @@
+# Drivers, executors and the millrace command. Build it from the repository's root after `make dist`, or use `make images`.
+# The base needs a Java 17 runtime and bash.
+ARG BASE=eclipse-temurin:17-jre-noble
+FROM ${BASE}
+
+# These layers change only with a dependency.
+COPY cli/target/lib /opt/millrace/lib
+COPY runner-image/jvm.options /opt/millrace/conf/
+COPY runner-image/archive-classes runner-image/target/classes/dev/millrace/runner/driver/WarmUp.class /tmp/build/
+RUN useradd --uid 185 --gid 0 --home-dir /tmp --no-create-home --system millrace && /tmp/build/archive-classes
+
+# Each thread's own arena of malloc would count against the container's memory.
+ENV PATH=/opt/millrace/bin:$PATH LANG=C.UTF-8 MALLOC_ARENA_MAX=2
+USER 185
+WORKDIR /tmp
+ENTRYPOINT ["/opt/millrace/bin/entrypoint"]
+
+COPY examples /opt/millrace/examples
+COPY target/millrace/bin runner-image/entrypoint /opt/millrace/bin/
+COPY target/millrace/lib/millrace-*.jar /opt/millrace/lib/
