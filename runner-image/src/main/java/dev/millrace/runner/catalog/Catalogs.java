@@ -3,7 +3,9 @@ package dev.millrace.runner.catalog;
 import dev.millrace.api.CatalogSpec;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.catalog.FolderCatalog;
 import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -21,11 +24,13 @@ public final class Catalogs {
     private record Root(Storage storage, boolean readOnly) {}
 
     private final Storage main;
+    private final List<CatalogSpec> specs;
     private final Map<String, Root> others = new HashMap<>();
     private final Set<Root> formatChecked = ConcurrentHashMap.newKeySet();
 
     public Catalogs(Storage main, List<CatalogSpec> others, Configuration hadoop) {
         this.main = main;
+        this.specs = List.copyOf(others);
         for (CatalogSpec other : others) {
             var root = new Root(Storage.at(other.uri(), hadoop), other.readOnly());
             if (this.others.put(lower(other.name()), root) != null) {
@@ -35,6 +40,11 @@ public final class Catalogs {
                         "Remove or rename one of them. Names ignore letter case.");
             }
         }
+    }
+
+    /** The root of every catalog that spec.catalogs does not list, and of the pipeline's own folder. */
+    public Storage main() {
+        return main;
     }
 
     /** The root that holds this catalog. */
@@ -64,6 +74,18 @@ public final class Catalogs {
         return storage(name.catalog()).holdsTable(locate(name));
     }
 
+    /** The catalog's schemas in order. A schema exists while it holds a table or a view. */
+    public List<String> schemas(String catalog) {
+        Storage storage = storage(catalog);
+        return Stream.concat(
+                        storage.tableFolders(lower(catalog)).stream(), storage.viewFolders(lower(catalog)).stream())
+                .distinct()
+                .filter(schema -> !views(catalog, schema).isEmpty()
+                        || !tables(catalog, schema).isEmpty())
+                .sorted()
+                .toList();
+    }
+
     /** The schema's tables in order, without its views. */
     public List<TableName> tables(String catalog, String schema) {
         return storage(catalog).tableFolders(lower(catalog), lower(schema)).stream()
@@ -89,6 +111,15 @@ public final class Catalogs {
         requireWritable(name);
         Storage storage = storage(name.catalog());
         Optional<PublishedView> stored = view(name);
+        if (stored.isEmpty()
+                && StoredTable.at(storage, locate(name))
+                        .filter(table -> !table.belongsTo(view.owner()))
+                        .isPresent()) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "%s is already a table, and not one of this pipeline.".formatted(name),
+                    "Give this view another name.");
+        }
         if (stored.equals(Optional.of(view))
                 || (stored.isEmpty() && storage.files().create(storage.view(name), view))) {
             return;
@@ -112,12 +143,12 @@ public final class Catalogs {
         }
     }
 
-    /** Makes the name a Spark catalog in this session. May be repeated. */
+    /**
+     * Makes the name a Spark catalog in this session. May be repeated. The session's default catalog also resolves the
+     * three-part names of all others.
+     */
     public void install(SparkSession spark, String catalog) {
-        String key = "spark.sql.catalog." + catalog;
-        spark.conf().set(key, "dev.millrace.runner.spark.catalog.FolderCatalog");
-        spark.conf().set(key + ".root", storage(catalog).root().toString());
-        spark.conf().set(key + ".readOnly", isReadOnly(catalog));
+        FolderCatalog.install(spark, catalog, main.root().toString(), specs);
     }
 
     private static String lower(String name) {

@@ -70,6 +70,10 @@ final class Segments {
         return path;
     }
 
+    static boolean fits(TableName name) {
+        return fits(escape(name.catalog())) && fits(escape(name.schema())) && fits(escape(name.table()));
+    }
+
     private static boolean fits(String escaped) {
         return !escaped.isEmpty() && escaped.length() <= MAX_LENGTH;
     }

@@ -51,9 +51,15 @@ public final class Storage {
         return Segments.encode(name);
     }
 
+    /** Whether each part of the name fits in the name of a folder. */
+    public static boolean canHold(TableName name) {
+        return Segments.fits(name);
+    }
+
     /** Refuses storage that a later release has laid out. Writes nothing. */
     public void checkFormat() {
-        int format = files.read(marker(), Marker.class).map(Marker::formatVersion).orElse(FORMAT);
+        int format =
+                files.read(marker(), Marker.class).map(Marker::formatVersion).orElse(FORMAT);
         if (format > FORMAT) {
             throw new ProblemException(
                     Reason.StorageFormatTooNew,

@@ -1,0 +1,57 @@
+package dev.millrace.runner.storage;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import io.delta.kernel.Table;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.KernelException;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+
+/** A Delta table's properties as they are stored now. Reading them needs no Spark. */
+public record StoredTable(Map<String, String> properties) {
+    /** Empty if the folder holds no table. */
+    public static Optional<StoredTable> at(Storage storage, Path folder) {
+        if (!storage.holdsTable(folder)) {
+            return Optional.empty();
+        }
+        Engine engine = DefaultEngine.create(storage.hadoop());
+        try {
+            Table table = Table.forPath(engine, folder.toString());
+            return Optional.of(new StoredTable(table.getLatestSnapshot(engine).getTableProperties()));
+        } catch (KernelException e) {
+            var problem = new Problem(
+                    Reason.CheckpointDamaged,
+                    "The Delta log of %s cannot be read (%s)."
+                            .formatted(folder, e.getClass().getSimpleName()),
+                    "Restore the folder from a backup, or delete it.",
+                    null);
+            throw new ProblemException(problem, e.getMessage(), e);
+        }
+    }
+
+    /** The pipeline that owns it, as namespace/name. */
+    public Optional<String> owner() {
+        return Optional.ofNullable(properties.get(TableProperties.PIPELINE));
+    }
+
+    public boolean belongsTo(String pipeline) {
+        return owner().equals(Optional.of(pipeline));
+    }
+
+    public Optional<String> generation() {
+        return Optional.ofNullable(properties.get(TableProperties.GENERATION));
+    }
+
+    /** Deletes the log last, so that a table whose deletion was cut short still has its owner and its name. */
+    public static void delete(Storage storage, Path folder) {
+        StateFiles files = storage.files();
+        files.list(folder).stream()
+                .filter(child -> !child.getName().equals("_delta_log"))
+                .forEach(files::delete);
+        files.delete(folder);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.millrace.runner.upkeep;
+
+import dev.millrace.runner.storage.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One dataset in a pipeline's inventory. This is a stored format.
+ *
+ * @param root the storage root of its catalog; null for the pipeline's own, which may therefore be moved
+ * @param removedAt when an update first lacked it, in milliseconds since 1970; null while it is declared
+ * @param deleting its deletion has begun, so it may be incomplete
+ */
+record Entry(
+        TableName name,
+        Inventory.Kind kind,
+        @Nullable String root,
+        @Nullable Long removedAt,
+        boolean deleting) {
+    /** The inventory's file. */
+    record Listing(List<Entry> datasets) {}
+
+    boolean sameAs(Entry other) {
+        return name.equals(other.name) && kind == other.kind && Objects.equals(root, other.root);
+    }
+
+    Entry removed(Instant when) {
+        return new Entry(name, kind, root, when.toEpochMilli(), deleting);
+    }
+
+    Entry beingDeleted() {
+        return new Entry(name, kind, root, removedAt, true);
+    }
+}

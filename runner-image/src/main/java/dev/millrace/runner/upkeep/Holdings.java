@@ -1,0 +1,92 @@
+package dev.millrace.runner.upkeep;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.StoredTable;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The stored inventory, and the datasets that it lists. An entry is only a claim: it is made before the dataset is, and
+ * another pipeline may have got there first. The owner recorded in the dataset decides.
+ */
+record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
+    List<Entry> entries() {
+        return main.files()
+                .read(pipeline.inventory(), Entry.Listing.class)
+                .map(Entry.Listing::datasets)
+                .orElse(List.of());
+    }
+
+    void save(List<Entry> entries) {
+        fence.run();
+        main.files().write(pipeline.inventory(), new Entry.Listing(entries));
+    }
+
+    boolean exists(Entry entry) {
+        return entry.kind() == Inventory.Kind.View ? main.files().exists(path(entry)) : main.holdsTable(path(entry));
+    }
+
+    boolean isOurs(Entry entry) {
+        return owner(entry).equals(Optional.of(pipeline.id()));
+    }
+
+    /** Deletes the dataset if it is this pipeline's, with its checkpoints and state, and then its entry. */
+    void delete(Entry entry) {
+        if (isOursToDelete(entry)) {
+            save(entries().stream()
+                    .map(other -> other.sameAs(entry) ? other.beingDeleted() : other)
+                    .toList());
+            if (entry.kind() == Inventory.Kind.View) {
+                main.files().delete(path(entry));
+            } else {
+                intact(entry)
+                        .flatMap(StoredTable::generation)
+                        .map(Storage::encode)
+                        .ifPresent(generation -> {
+                            main.files().delete(new Path(pipeline.checkpoints(), generation));
+                            main.files().delete(new Path(pipeline.state(), generation));
+                        });
+                StoredTable.delete(main, path(entry));
+            }
+        }
+        save(entries().stream().filter(other -> !other.sameAs(entry)).toList());
+    }
+
+    /** What is left of a half-deleted log names no owner, but was found to be ours before the deletion began. */
+    private boolean isOursToDelete(Entry entry) {
+        return entry.deleting() && entry.kind() != Inventory.Kind.View
+                ? intact(entry).map(table -> table.belongsTo(pipeline.id())).orElse(true)
+                : isOurs(entry);
+    }
+
+    private Optional<StoredTable> intact(Entry entry) {
+        try {
+            return StoredTable.at(main, path(entry));
+        } catch (ProblemException e) {
+            if (e.problem().reason() != Reason.CheckpointDamaged) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private Optional<String> owner(Entry entry) {
+        return entry.kind() == Inventory.Kind.View
+                ? main.files().read(path(entry), PublishedView.class).map(PublishedView::owner)
+                : StoredTable.at(main, path(entry)).flatMap(StoredTable::owner);
+    }
+
+    private Path path(Entry entry) {
+        Storage storage = entry.root() == null ? main : Storage.at(entry.root(), main.hadoop());
+        return switch (entry.kind()) {
+            case Table -> storage.table(entry.name());
+            case PrivateTable -> pipeline.privateTable(entry.name());
+            case View -> storage.view(entry.name());
+        };
+    }
+}

@@ -1,0 +1,137 @@
+package dev.millrace.runner.upkeep;
+
+import dev.millrace.api.PipelineSpec.RemovedDatasets;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.TableName;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+
+/** What a pipeline owns, and what becomes of a dataset that has left its definition. Its methods need the lease. */
+public final class Inventory {
+    /** A half-applied sync looks like a removal, and must not cost data. */
+    private static final Duration GRACE = Duration.ofDays(7);
+
+    /** The names are stored, and must not change. */
+    public enum Kind {
+        Table,
+        PrivateTable,
+        View
+    }
+
+    public record Owned(TableName name, Kind kind) {}
+
+    private final Catalogs catalogs;
+    private final PipelineFolder pipeline;
+    private final Clock clock;
+
+    public Inventory(Catalogs catalogs, PipelineFolder pipeline) {
+        this(catalogs, pipeline, Clock.systemUTC());
+    }
+
+    Inventory(Catalogs catalogs, PipelineFolder pipeline, Clock clock) {
+        this.catalogs = catalogs;
+        this.pipeline = pipeline;
+        this.clock = clock;
+    }
+
+    /** Whether the owner, given as namespace/name, has this table left over from an earlier definition. */
+    public static boolean listsAsRemoved(Storage storage, String owner, TableName name) {
+        String[] id = owner.split("/", 2);
+        return id.length == 2
+                && new Holdings(storage, storage.pipeline(id[0], id[1]), () -> {})
+                        .entries().stream()
+                                .anyMatch(entry -> entry.name().equals(name)
+                                        && entry.kind() == Kind.Table
+                                        && entry.removedAt() != null);
+    }
+
+    /**
+     * Notes the datasets of the whole definition. Call it before creating any, so that none is ever unlisted.
+     *
+     * @param fence throws if the lease is lost
+     */
+    public void record(Collection<Owned> declared, Runnable fence) {
+        var holdings = new Holdings(catalogs.main(), pipeline, fence);
+        List<Entry> wanted = declared.stream()
+                .distinct()
+                .map(this::entry)
+                .sorted(Comparator.comparing(Entry::name).thenComparing(Entry::kind))
+                .toList();
+        // Neither a half-deleted table nor a view that would hide its successor can wait for the sweep.
+        holdings.entries().stream()
+                .filter(entry -> entry.deleting()
+                        || (entry.kind() == Kind.View && declared.contains(new Owned(entry.name(), Kind.Table))))
+                .forEach(holdings::delete);
+        List<Entry> before = holdings.entries();
+        var after = new ArrayList<>(wanted);
+        for (Entry entry : before) {
+            if (wanted.stream().anyMatch(entry::sameAs)) {
+                continue;
+            }
+            if (entry.removedAt() != null ? holdings.exists(entry) : holdings.isOurs(entry)) {
+                after.add(entry.removedAt() != null ? entry : entry.removed(clock.instant()));
+            }
+        }
+        if (!after.equals(before)) {
+            holdings.save(after);
+        }
+    }
+
+    /** Drops what has been removed for long enough, if the policy says so. Gives a note on each removed dataset. */
+    public List<Problem> sweep(RemovedDatasets policy, Runnable fence) {
+        var holdings = new Holdings(catalogs.main(), pipeline, fence);
+        var notes = new ArrayList<Problem>();
+        for (Entry entry : holdings.entries()) {
+            if (entry.removedAt() == null) {
+                continue;
+            }
+            Instant due = Instant.ofEpochMilli(entry.removedAt()).plus(GRACE).truncatedTo(ChronoUnit.SECONDS);
+            if (policy == RemovedDatasets.Retain
+                    || catalogs.isReadOnly(entry.name().catalog())) {
+                notes.add(note(entry, "is kept as it is", "Declare it again, or set removedDatasets: Drop."));
+            } else if (clock.instant().isBefore(due)) {
+                notes.add(note(
+                        entry,
+                        "will be dropped by the first update after " + due,
+                        "To keep it, declare it again or set removedDatasets: Retain."));
+            } else {
+                holdings.delete(entry);
+                notes.add(note(entry, "has been dropped", "Declare it again to build it anew."));
+            }
+        }
+        return notes;
+    }
+
+    private Entry entry(Owned owned) {
+        Storage storage = owned.kind() == Kind.PrivateTable
+                ? catalogs.main()
+                : catalogs.storage(owned.name().catalog());
+        String root = storage.root().equals(catalogs.main().root())
+                ? null
+                : storage.root().toString();
+        return new Entry(owned.name(), owned.kind(), root, null, false);
+    }
+
+    private static Problem note(Entry entry, String fate, String remedy) {
+        String kind = switch (entry.kind()) {
+            case Table -> "table";
+            case PrivateTable -> "private table";
+            case View -> "view";
+        };
+        return new Problem(
+                Reason.DatasetRemoved,
+                "The %s %s is no longer in the pipeline, and %s.".formatted(kind, entry.name(), fate),
+                remedy,
+                null);
+    }
+}

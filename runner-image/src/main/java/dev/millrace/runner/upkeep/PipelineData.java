@@ -1,0 +1,36 @@
+package dev.millrace.runner.upkeep;
+
+import dev.millrace.runner.storage.Lease;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.Storage;
+
+/** Carries out {@code deletionPolicy: Delete}. */
+public final class PipelineData {
+    private PipelineData() {}
+
+    /**
+     * Deletes the tables and views that the pipeline owns, and then its folder. If it is cut short, calling it again
+     * finishes the work. It needs no Spark.
+     *
+     * @param owner as for {@link Lease#acquire}
+     */
+    public static void delete(Storage storage, String namespace, String name, String owner) {
+        storage.checkFormat();
+        PipelineFolder pipeline = storage.pipeline(namespace, name);
+        if (!storage.files().exists(pipeline.root())) {
+            return;
+        }
+        try (Lease lease = Lease.acquire(storage, pipeline, owner, lost -> {})) {
+            var holdings = new Holdings(storage, pipeline, lease::check);
+            holdings.entries().forEach(holdings::delete);
+            // The lease goes last, so that no new run starts among the remains.
+            storage.files().list(pipeline.root()).stream()
+                    .filter(child -> !child.equals(pipeline.lease()))
+                    .forEach(child -> {
+                        lease.check();
+                        storage.files().delete(child);
+                    });
+            storage.files().delete(pipeline.root());
+        }
+    }
+}
