@@ -38,7 +38,7 @@ test-full:
 lint:
 	$(MVN) -q spotless:check
 	$(MVN) -q -Plint test-compile
-	shellcheck --external-sources $(SCRIPTS)
+	shellcheck $(SCRIPTS)
 	helm lint --strict charts/millrace
 
 format:
@@ -60,7 +60,7 @@ e2e-full:
 	e2e/run quick slow
 
 e2e-faults:
-	e2e/run kills
+	e2e/run faults
 
 bench: dist
 	set -e; for benchmark in $$(find e2e/bench -maxdepth 1 -type f -perm -u+x | sort); do $$benchmark; done

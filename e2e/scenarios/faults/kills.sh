@@ -1,0 +1,119 @@
+# shellcheck shell=bash
+# Numbered rows flow into a continuous pipeline while its driver, its executor and the operator are killed.
+# Afterwards every row must be there once, and every count exact. SEED picks the order, the means and the delays.
+source e2e/scenario.sh
+
+seed=${SEED:-1}
+rows_per_file=100
+victims=()
+for ((n = 0; n < ${KILLS:-30}; n++)); do
+  case $((n % 3)) in 0) victims+=(driver) ;; 1) victims+=(executor) ;; 2) victims+=(operator) ;; esac
+done
+
+# SIGKILL reaches a container's first process only from outside its namespace, so these pods share theirs.
+share_processes() {
+  operator patch deployment millrace --patch "{\"spec\": {\"template\": {\"spec\": {\"shareProcessNamespace\": $1}}}}"
+  operator set env deployment millrace "MILLRACE_RETRY_INITIAL=$2" "MILLRACE_RETRY_MAX=$3"
+  operator rollout status deployment millrace --timeout=4m
+}
+restore+=("share_processes false 5s 5m")
+share_processes true 1s 2s >/dev/null
+
+start_toolbox lake
+# shellcheck disable=SC2016
+toolbox bash -c 'mkdir /lake/landing
+  for ((file = 0; ; file++)); do
+    [[ -e /lake/stop ]] && echo $((file * $0)) >/lake/fed && exit
+    seq $((file * $0 + 1)) $((file * $0 + $0)) | sed "s/.*/{\"n\": &}/" >/lake/.partial
+    mv /lake/.partial /lake/landing/$file.json
+    sleep 1
+  done >/dev/null 2>&1 &' $rows_per_file
+
+pipeline numbers <<'YAML'
+mode: Continuous
+configuration: {pipelines.trigger.interval: 1 second}
+compute:
+  executors: {min: 1, max: 1, cpu: 100m}
+  podTemplate: {spec: {shareProcessNamespace: true}}
+sources:
+  - sql: |
+      CREATE OR REFRESH STREAMING TABLE raw AS SELECT n FROM STREAM read_files('/lake/landing', format => 'json');
+      CREATE OR REFRESH STREAMING TABLE clean (
+        CONSTRAINT dropped EXPECT (n % 10 != 3) ON VIOLATION DROP ROW,
+        CONSTRAINT quarantined EXPECT (n % 10 != 7) ON VIOLATION QUARANTINE ROW,
+        CONSTRAINT warned EXPECT (n % 4 != 0)
+      ) AS SELECT n FROM STREAM(raw);
+YAML
+
+commits() { toolbox find /lake/tables -path '*/_delta_log/*' -name '[0-9]*.json' 2>/dev/null | wc -l || true; }
+commits_past() { (($(commits) > $1)); }
+
+pod_of() {
+  if [[ $1 == operator ]]; then
+    namespace=millrace get 'pods -l app.kubernetes.io/name=millrace' \
+      '.items[] | select(.metadata.deletionTimestamp == null and .status.containerStatuses[0].ready).metadata.name'
+  else
+    running "$1"
+  fi | head -1 | grep .
+}
+
+# strike VICTIM MEANS: fails if there was no such pod to strike.
+strike() {
+  local pod run=kubectl
+  [[ $1 == operator ]] && run=operator
+  pod=$(pod_of "$1") || return
+  case $2 in
+    SIGKILL)
+      # The shell dies with its container, so what it printed tells whether the JVM was there.
+      # shellcheck disable=SC2016
+      [[ $($run exec "$pod" -- bash -c 'jvm=$(grep -lx java /proc/[0-9]*/comm | cut -d/ -f3)
+        [[ $jvm ]] && echo found && kill -KILL $jvm' || true) == found ]] || return
+      # The kubelet would restart it in place, but later each time.
+      [[ $1 != operator ]] || $run delete pod "$pod" --wait=false
+      ;;
+    deletion) $run delete pod "$pod" --wait=false ;;
+    force-deletion) $run delete pod "$pod" --force --grace-period=0 ;;
+  esac
+}
+
+RANDOM=$seed
+means=(SIGKILL SIGKILL deletion force-deletion)
+seen=2
+for ((n = 0; n < ${#victims[@]}; n++)); do
+  pick=$((n + RANDOM % (${#victims[@]} - n)))
+  victim=${victims[pick]} how=${means[RANDOM % ${#means[@]}]} delay=$((RANDOM % 3)).$((RANDOM % 10))
+  victims[pick]=${victims[n]}
+  # A driver is struck while it writes. The others may also be struck while the pipeline recovers.
+  [[ $victim != driver ]] || wait_until "a new driver commits" commits_past "$seen"
+  wait_until "there is a running $victim" pod_of "$victim"
+  sleep $delay
+  wait_until "the $victim is struck" strike "$victim" "$how"
+  if [[ $victim == driver ]]; then
+    wait_until "the driver is gone" runs driver 0
+    seen=$(commits)
+  fi
+  say "kill $((n + 1)): the $victim by $how, at $(commits) commits"
+done
+
+toolbox touch /lake/stop
+wait_until "the feed has stopped" toolbox test -s /lake/fed
+total=$(toolbox cat /lake/fed)
+tenth=$((total / 10))
+await "all $total rows have been judged" pipelineupdate/numbers-1 \
+  "any(.status.flows[]; (.name | endswith(\"clean\")) and .outputRows + .droppedRows + .quarantinedRows >= $total)"
+kubectl patch pipeline numbers --type merge --patch '{"spec": {"suspend": true}}' >/dev/null
+settles_as Canceled numbers-1
+
+flow() { get pipelineupdate/numbers-1 ".status.flows[] | select(.name | endswith(\"$1\")) | $2"; }
+expect "raw's count is exact" "$total" "$(flow raw .outputRows)"
+expect "clean's counts are exact" "[$((8 * tenth)),$tenth,$tenth]" "$(flow clean '[.outputRows, .droppedRows, .quarantinedRows]')"
+expect "each rule's counts are exact" "[[$((9 * tenth)),$tenth],[$((9 * tenth)),$tenth],[$((total * 3 / 4)),$((total / 4))]]" \
+  "$(flow clean '.expectations | sort_by(.name) | map([.passed, .failed])')"
+
+# For each table: its rows, and how many different numbers it holds of those that belong there.
+tally() { echo "SELECT '$1' AS name, count(*), count(DISTINCT n) FILTER (WHERE n BETWEEN 1 AND $total AND $2) FROM $1"; }
+expect "every row is in its table once" \
+  "[\"clean\",$((8 * tenth)),$((8 * tenth))] [\"clean_quarantine\",$tenth,$tenth] [\"raw\",$total,$total]" \
+  "$(sql "$(tally raw true) UNION ALL $(tally clean 'n % 10 NOT IN (3, 7)') UNION ALL $(tally clean_quarantine 'n % 10 = 7')
+    ORDER BY name" | paste -sd ' ')"
+say "seed $seed: ${#victims[@]} kills, $(get pipelineupdate/numbers-1 .status.attempt) attempts, $(commits) commits, $total rows"

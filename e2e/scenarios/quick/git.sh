@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# A commit starts an update, which records it. deletionPolicy: Delete then removes what the pipeline made.
+source e2e/scenario.sh
+
+start_toolbox lake
+start_pod git "$(image servers)" '.spec.containers[0].readinessProbe = {tcpSocket: {port: 9418}, periodSeconds: 1}' \
+  sh -c 'git init -q -b main /tmp/shop && exec git daemon --export-all --base-path=/tmp'
+kubectl expose pod git --port 9418 >/dev/null
+
+# commit ROWS: prints the commit's id.
+commit() {
+  kubectl exec -i git -- sh -c 'cd /tmp/shop && mkdir -p sql && cat >sql/numbers.sql && git add . &&
+    git -c user.name=test -c user.email=test@example.com commit -qm Edit && git rev-parse HEAD' \
+    <<<"CREATE OR REFRESH MATERIALIZED VIEW numbers AS SELECT id FROM range($1)"
+}
+
+outcome() { get "pipelineupdate/$1" '.status | "\(.gitCommits[0]) \(.outputRows)"'; }
+
+first=$(commit 3)
+pipeline shop <<'YAML'
+development: true
+deletionPolicy: Delete
+sources:
+  - git: {url: "git://git/shop", path: sql, interval: 10s}
+YAML
+settles_as Completed shop-1
+expect "it ran the first commit" "$first 3" "$(outcome shop-1)"
+
+second=$(commit 5)
+settles_as Completed shop-2
+expect "it ran the second commit" "$second 5" "$(outcome shop-2)"
+
+files() { toolbox find /lake -path '*/numbers/*' -type f | wc -l; }
+(($(files) > 0)) || fail "the table is not in the claim"
+kubectl delete pipeline shop --timeout=4m >/dev/null
+expect "its table is deleted with it" 0 "$(files)"

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Storage on a real S3 server, written by a driver and an executor with credentials from a Secret.
+source e2e/scenario.sh
+
+secret=$(head -c 15 /dev/urandom | base32)
+kubectl create secret generic s3 --from-literal AWS_ACCESS_KEY_ID=millrace --from-literal "AWS_SECRET_ACCESS_KEY=$secret" \
+  --from-literal AWS_ENDPOINT_URL=http://s3:8333 --from-literal AWS_REGION=us-east-1 \
+  --from-literal AWS_EC2_METADATA_DISABLED=true >/dev/null
+from_secret='.spec.containers[0].envFrom = [{secretRef: {name: "s3"}}]'
+
+# SeaweedFS takes its one identity from the same two variables.
+start_pod s3 "$(image servers)" "$from_secret | .spec.containers[0].readinessProbe = {tcpSocket: {port: 8333}, periodSeconds: 1}" \
+  weed server -dir=/tmp -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -master.volumeSizeLimitMB=64 -volume.max=32
+kubectl expose pod s3 --port 8333 >/dev/null
+kubectl exec -i s3 -- weed shell -master=127.0.0.1:9333 <<<'s3.bucket.create -name lake' >/dev/null
+
+forward s3 8333
+s3() { curl --silent --noproxy '*' --output /dev/null --write-out '%{http_code}' "${@:2}" "$address/lake/$1"; }
+signed=(--aws-sigv4 aws:amz:us-east-1:s3 --user "millrace:$secret" -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD')
+seq 1000 | sed 's/.*/{"n": &}/' >"$scratch/1.json"
+expect "the server wants credentials" 403 "$(s3 landing/1.json --upload-file "$scratch/1.json")"
+expect "a file lands in the bucket" 200 "$(s3 landing/1.json --upload-file "$scratch/1.json" "${signed[@]}")"
+
+storage=s3a://lake/prod
+pipeline bucket <<YAML
+storage: {uri: "$storage"}
+envFrom: [{secretRef: {name: s3}}]
+compute: {executors: {min: 1, max: 1, cpu: 100m}}
+sources:
+  - sql: |
+      CREATE OR REFRESH STREAMING TABLE numbers AS
+      SELECT n, java_method('java.lang.System', 'getenv', 'HOSTNAME') AS pod
+      FROM STREAM read_files('s3a://lake/landing', format => 'json');
+      CREATE OR REFRESH MATERIALIZED VIEW total AS
+      SELECT count(*) AS rows, sum(n) AS sum, every(pod LIKE '%-exec-%') AS on_executors FROM numbers;
+YAML
+settles_as Completed bucket-1
+
+start_pod toolbox "$(image runner)" "$from_secret" sleep infinity
+expect "another process reads the result" '[1000,500500,true]' "$(sql 'SELECT * FROM total')"
+
+log=$(kubectl exec s3 -- bash -c "echo 'fs.tree /buckets/lake/prod/pipelines/$namespace/bucket/logs' | weed shell -master=127.0.0.1:9333")
+expect_match "the log is in the bucket" '00001.log' "$log"
+expect "the secret is in no resource, Event or pod" 0 \
+  "$(kubectl get millrace,events,pods,configmaps --output yaml | grep -c "$secret" || true)"

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What the schema can tell is wrong is refused at apply, by a real API server, with no webhook.
+source e2e/scenario.sh
+
+manifest() { echo "{apiVersion: millrace.dev/v1alpha1, kind: $1, metadata: {name: ${3:-x}}, spec: {$2}}"; }
+
+# refused REGEX KIND SPEC [NAME]
+refused() {
+  local answer
+  if answer=$(manifest "${@:2}" | kubectl apply --dry-run=server -f - 2>&1); then fail "$2 {$3} was accepted"; fi
+  expect_match "refused: $2 {$3}" "$1" "$answer"
+}
+
+claim='storage: {claimName: lake}'
+refused 'storage: Required' Pipeline 'mode: Triggered'
+refused 'exactly one of uri and claimName' Pipeline 'storage: {claimName: lake, uri: "s3a://lake"}'
+refused 'relative path' Pipeline 'storage: {claimName: lake, subPath: ../up}'
+refused 'Unsupported value: "Sometimes"' Pipeline "$claim, mode: Sometimes"
+refused 'need mode Triggered' Pipeline "$claim, mode: Continuous, schedule: {every: 6h}"
+refused 'spec.timeout' Pipeline "$claim, timeout: soon"
+refused 'unknown field "spec.developement"' Pipeline "$claim, developement: true"
+refused 'min must not exceed max' Pipeline "$claim, compute: {executors: {min: 3, max: 2}}"
+refused 'spec.compute.driver.memory' Pipeline "$claim, compute: {driver: {memory: lots}}"
+refused 'exactly one of' Pipeline "$claim, sources: [{sql: a, path: /b}]"
+refused 'exactly one of query and files' Flow 'pipelineRef: {name: p}, target: {name: t}'
+refused 'Unsupported value: "Shrug"' Expectation 'pipelineRef: {name: p}, datasets: [t], condition: a, action: Shrug'
+
+manifest Pipeline "$claim, suspend: true" | apply
+refused 'storage cannot be changed' Pipeline 'storage: {claimName: other}, suspend: true'
+
+manifest PipelineUpdate 'pipelineRef: {name: absent}' | apply
+refused 'cancel' PipelineUpdate 'pipelineRef: {name: absent}, fullRefreshAll: true'
+manifest PipelineUpdate 'pipelineRef: {name: absent}, cancel: true' | apply
+settles_as Canceled x
