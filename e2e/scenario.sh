@@ -143,7 +143,7 @@ clean_up() {
   for step in "${restore[@]}"; do $step >/dev/null; done
   kubectl delete pipelines --all --timeout=2m >/dev/null
   kubectl delete pods --all --grace-period=1 --timeout=1m >/dev/null
-  kubectl delete namespace "$namespace" --wait=false >/dev/null
+  command kubectl delete namespace "$namespace" --wait=false >/dev/null
   rm -rf "$scratch"
   exit $status
 }

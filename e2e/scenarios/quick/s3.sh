@@ -12,7 +12,7 @@ from_secret='.spec.containers[0].envFrom = [{secretRef: {name: "s3"}}]'
 start_pod s3 "$(image servers)" "$from_secret | .spec.containers[0].readinessProbe = {tcpSocket: {port: 8333}, periodSeconds: 1}" \
   weed server -dir=/tmp -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -master.volumeSizeLimitMB=64 -volume.max=32
 kubectl expose pod s3 --port 8333 >/dev/null
-kubectl exec -i s3 -- weed shell -master=127.0.0.1:9333 <<<'s3.bucket.create -name lake' >/dev/null
+kubectl exec -i s3 -- weed shell -master=127.0.0.1:9333 <<<'s3.bucket.create -name lake' >/dev/null 2>&1
 
 forward s3 8333
 s3() { curl --silent --noproxy '*' --output /dev/null --write-out '%{http_code}' "${@:2}" "$address/lake/$1"; }
@@ -39,7 +39,7 @@ settles_as Completed bucket-1
 start_pod toolbox "$(image runner)" "$from_secret" sleep infinity
 expect "another process reads the result" '[1000,500500,true]' "$(sql 'SELECT * FROM total')"
 
-log=$(kubectl exec s3 -- bash -c "echo 'fs.tree /buckets/lake/prod/pipelines/$namespace/bucket/logs' | weed shell -master=127.0.0.1:9333")
+log=$(kubectl exec s3 -- bash -c "echo 'fs.tree /buckets/lake/prod/pipelines/$namespace/bucket/logs' | weed shell -master=127.0.0.1:9333 2>/dev/null")
 expect_match "the log is in the bucket" '00001.log' "$log"
 expect "the secret is in no resource, Event or pod" 0 \
   "$(kubectl get millrace,events,pods,configmaps --output yaml | grep -c "$secret" || true)"
