@@ -1,10 +1,45 @@
 package dev.millrace.api;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 @Group(Api.GROUP)
 @Version(Api.VERSION)
-public class Expectation extends CustomResource<ExpectationSpec, Void> implements Namespaced {}
+@Categories(Api.CATEGORY)
+@JsonClassDescription("A rule that the rows of a Pipeline's datasets should meet.")
+@AdditionalPrinterColumn(name = "Pipeline", jsonPath = ".spec.pipelineRef.name")
+@AdditionalPrinterColumn(name = "Action", jsonPath = ".spec.action")
+@AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
+@AdditionalPrinterColumn(name = "Passed", jsonPath = ".status.passed", type = Type.INTEGER)
+@AdditionalPrinterColumn(name = "Failed", jsonPath = ".status.failed", type = Type.INTEGER)
+@AdditionalPrinterColumn(name = "Message", jsonPath = ".status.conditions[?(@.type==\"Ready\")].message", priority = 1)
+@AdditionalPrinterColumn(name = "Age", jsonPath = ".metadata.creationTimestamp", type = Type.DATE)
+public class Expectation extends CustomResource<ExpectationSpec, ExpectationStatus> implements Namespaced {
+    @Override
+    @Required
+    @JsonPropertyDescription("What is asked for.")
+    public ExpectationSpec getSpec() {
+        return super.getSpec();
+    }
+
+    @Override
+    @Default(ResourceStatus.UNSEEN)
+    @JsonPropertyDescription("What the operator has seen and done.")
+    public ExpectationStatus getStatus() {
+        return super.getStatus();
+    }
+
+    @Override
+    protected ExpectationStatus initStatus() {
+        return new ExpectationStatus();
+    }
+}

@@ -1,10 +1,46 @@
 package dev.millrace.api;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 @Group(Api.GROUP)
 @Version(Api.VERSION)
-public class Flow extends CustomResource<FlowSpec, Void> implements Namespaced {}
+@Categories(Api.CATEGORY)
+@JsonClassDescription("One query that writes one dataset of a Pipeline.")
+@AdditionalPrinterColumn(name = "Pipeline", jsonPath = ".spec.pipelineRef.name")
+@AdditionalPrinterColumn(name = "Target", jsonPath = ".spec.target.name")
+@AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
+@AdditionalPrinterColumn(name = "State", jsonPath = ".status.state")
+@AdditionalPrinterColumn(name = "Rows", jsonPath = ".status.outputRows", type = Type.INTEGER)
+@AdditionalPrinterColumn(name = "Dropped", jsonPath = ".status.droppedRows", type = Type.INTEGER)
+@AdditionalPrinterColumn(name = "Message", jsonPath = ".status.conditions[?(@.type==\"Ready\")].message", priority = 1)
+@AdditionalPrinterColumn(name = "Age", jsonPath = ".metadata.creationTimestamp", type = Type.DATE)
+public class Flow extends CustomResource<FlowSpec, FlowStatus> implements Namespaced {
+    @Override
+    @Required
+    @JsonPropertyDescription("What is asked for.")
+    public FlowSpec getSpec() {
+        return super.getSpec();
+    }
+
+    @Override
+    @Default(ResourceStatus.UNSEEN)
+    @JsonPropertyDescription("What the operator has seen and done.")
+    public FlowStatus getStatus() {
+        return super.getStatus();
+    }
+
+    @Override
+    protected FlowStatus initStatus() {
+        return new FlowStatus();
+    }
+}

@@ -12,11 +12,31 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.once) || !self.once || !has(self.target.type) || self.target.type == 'StreamingTable'",
         message = "once needs a streaming table as the target")
 public record FlowSpec(
-        @JsonPropertyDescription("The Pipeline that the flow belongs to.") @Required Reference pipelineRef,
-        @JsonPropertyDescription("The flow's name in SQL terms, if not metadata.name. Its checkpoint is kept under this name.") @Size(min = 1, max = 1024) @Nullable String name,
-        @JsonPropertyDescription("The dataset that the flow writes.") @Required FlowTarget target,
-        @JsonPropertyDescription("The SQL query that gives the rows.") @Size(min = 1) @Nullable String query,
-        @JsonPropertyDescription("Files to read, in place of a query.") @Nullable FileSpec files,
-        @JsonPropertyDescription("Runs only once, and again after a full refresh.") boolean once,
-        @JsonPropertyDescription("In a continuous pipeline, how often the flow looks for new data.") @Pattern(Api.DURATION) @Nullable String triggerInterval,
-        @JsonPropertyDescription("Leaves the flow out of updates. Readers go on with the rows that are there.") boolean suspend) {}
+        @JsonPropertyDescription("The Pipeline that the flow belongs to.") @Required
+        Reference pipelineRef,
+
+        @JsonPropertyDescription(
+                "The flow's name in SQL terms, if not metadata.name. Its checkpoint is kept under this name.")
+        @Size(min = 1, max = 1024)
+        @Nullable
+        String name,
+
+        @JsonPropertyDescription("The dataset that the flow writes.") @Required
+        FlowTarget target,
+
+        @JsonPropertyDescription("The SQL query that gives the rows.") @Size(min = 1) @Nullable
+        String query,
+
+        @JsonPropertyDescription("Files to read, in place of a query.") @Nullable
+        FileSpec files,
+
+        @JsonPropertyDescription("Runs only once, and again after a full refresh.")
+        boolean once,
+
+        @JsonPropertyDescription("In a continuous pipeline, how often the flow looks for new data.")
+        @Pattern(Api.DURATION)
+        @Nullable
+        String triggerInterval,
+
+        @JsonPropertyDescription("Leaves the flow out of updates. Readers go on with the rows that are there.")
+        boolean suspend) {}

@@ -10,15 +10,28 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
-        value = "has(self.type) || !(has(self.comment) || has(self.schema) || has(self.partitionBy) || has(self.clusterBy) || has(self.properties))",
+        value =
+                "has(self.type) || !(has(self.comment) || has(self.schema) || has(self.partitionBy) || has(self.clusterBy) || has(self.properties))",
         message = "comment, schema, partitionBy, clusterBy and properties need type, since they declare the dataset")
-@ValidationRule(value = "!has(self.partitionBy) || !has(self.clusterBy)", message = "set only one of partitionBy and clusterBy")
+@ValidationRule(
+        value = "!has(self.partitionBy) || !has(self.clusterBy)",
+        message = "set only one of partitionBy and clusterBy")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record FlowTarget(
-        @JsonPropertyDescription("The dataset, with one to three parts as in SQL.") @Required @Size(min = 1, max = 1024) String name,
-        @JsonPropertyDescription("Declares the dataset. Without it, the dataset is a streaming table that is declared elsewhere.") @Nullable Type type,
-        @JsonPropertyDescription("The dataset's comment.") @Nullable String comment,
-        @JsonPropertyDescription("The column list as in SQL, such as \"id BIGINT NOT NULL, name STRING\".") @Nullable String schema,
+        @JsonPropertyDescription("The dataset, with one to three parts as in SQL.") @Required @Size(min = 1, max = 1024)
+        String name,
+
+        @JsonPropertyDescription(
+                "Declares the dataset. Without it, the dataset is a streaming table that is declared elsewhere.")
+        @Nullable
+        Type type,
+
+        @JsonPropertyDescription("The dataset's comment.") @Nullable
+        String comment,
+
+        @JsonPropertyDescription("The column list as in SQL, such as \"id BIGINT NOT NULL, name STRING\".") @Nullable
+        String schema,
+
         @JsonPropertyDescription("The partition columns.") List<String> partitionBy,
         @JsonPropertyDescription("The clustering columns.") List<String> clusterBy,
         @JsonPropertyDescription("Table properties.") Map<String, String> properties) {
@@ -29,5 +42,9 @@ public record FlowTarget(
         properties = Api.mapOrEmpty(properties);
     }
 
-    public enum Type { StreamingTable, MaterializedView, View }
+    public enum Type {
+        StreamingTable,
+        MaterializedView,
+        View
+    }
 }

@@ -11,14 +11,34 @@ import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 public record GitSource(
-        @JsonPropertyDescription("The repository. Credentials belong in secretRef.")
-        @Required @Size(min = 1, max = 1024)
-        @ValidationRule(value = "!self.matches('^[a-z+]+://[^/@]*:[^/@]*@')", message = "must not hold a password: use secretRef")
+        @JsonPropertyDescription(
+                "The repository, as an https://, http:// or file:// URL. Credentials belong in secretRef.")
+        @ValidationRule(
+                value = "self.matches('^(https?|file)://')",
+                message = "must begin with https://, http:// or file://; SSH is not supported")
+        @Required
+        @Size(min = 1, max = 1024)
+        @ValidationRule(
+                value = "!self.matches('^[a-z+]+://[^/@]*:[^/@]*@')",
+                message = "must not hold a password: use secretRef")
         String url,
-        @JsonPropertyDescription("A branch, a tag or a full commit id.") @Default("main") @Size(min = 1, max = 255) String revision,
-        @JsonPropertyDescription("The folder or file in the repository that holds the code. The default is the whole repository.") @Size(max = 1024) @Nullable String path,
-        @JsonPropertyDescription("How often to look for a new commit.") @Default("5m") @Pattern(Api.DURATION) String interval,
-        @JsonPropertyDescription("A Secret with the credentials for the repository.") @Nullable Reference secretRef) {
+
+        @JsonPropertyDescription("A branch, a tag or a full commit id.") @Default("main") @Size(min = 1, max = 255)
+        String revision,
+
+        @JsonPropertyDescription(
+                "The folder or file in the repository that holds the code. The default is the whole repository.")
+        @Size(max = 1024)
+        @Nullable
+        String path,
+
+        @JsonPropertyDescription("How often to look for a new commit.") @Default("5m") @Pattern(Api.DURATION)
+        String interval,
+
+        @JsonPropertyDescription(
+                "A Secret with the keys username and password (a token goes there), and ca.crt for a private certificate authority.")
+        @Nullable
+        Reference secretRef) {
 
     public GitSource {
         revision = requireNonNullElse(revision, "main");

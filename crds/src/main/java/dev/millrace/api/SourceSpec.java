@@ -9,7 +9,16 @@ import org.jspecify.annotations.Nullable;
         value = "[has(self.sql), has(self.configMap), has(self.git), has(self.path)].exists_one(set, set)",
         message = "set exactly one of sql, configMap, git and path")
 public record SourceSpec(
-        @JsonPropertyDescription("SQL statements that declare datasets and flows.") @Nullable String sql,
-        @JsonPropertyDescription("A ConfigMap whose keys ending in .sql hold the code.") @Nullable Reference configMap,
-        @JsonPropertyDescription("Code in a Git repository.") @Nullable GitSource git,
-        @JsonPropertyDescription("A file or folder in the image or on a mounted volume.") @Size(min = 1, max = 1024) @Nullable String path) {}
+        @JsonPropertyDescription("SQL statements that declare datasets and flows.") @Nullable
+        String sql,
+
+        @JsonPropertyDescription("A ConfigMap whose keys ending in .sql hold the code.") @Nullable
+        Reference configMap,
+
+        @JsonPropertyDescription("Code in a Git repository.") @Nullable
+        GitSource git,
+
+        @JsonPropertyDescription("A file or folder in the image or on a mounted volume.")
+        @Size(min = 1, max = 1024)
+        @Nullable
+        String path) {}

@@ -1,6 +1,7 @@
 package dev.millrace.report;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ public record FlowReport(
 
         @JsonPropertyDescription("Where the flow stands.") FlowState state,
 
-        @JsonPropertyDescription("How it brings its table up to date.") @Nullable
+        @JsonPropertyDescription("How it brings its table up to date.") @SchemaFrom(type = String.class) @Nullable
         Technique technique,
 
         @JsonPropertyDescription("Rows written to the table.")

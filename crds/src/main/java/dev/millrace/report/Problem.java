@@ -1,11 +1,14 @@
 package dev.millrace.report;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import org.jspecify.annotations.Nullable;
 
 /** An error or a warning. It reaches status and Events, so it never holds a row's values or a secret. */
 public record Problem(
-        @JsonPropertyDescription("The kind of problem.") Reason reason,
+        @JsonPropertyDescription("The kind of problem.") @SchemaFrom(type = String.class)
+        Reason reason,
+
         @JsonPropertyDescription("What is wrong.") String message,
         @JsonPropertyDescription("What to do about it.") String remedy,
 

@@ -20,6 +20,7 @@ public enum Reason {
     TableOwnedElsewhere(Kind.MISTAKE),
     RefreshRefused(Kind.MISTAKE),
     FlowRenamed(Kind.MISTAKE),
+    InvalidSchedule(Kind.MISTAKE),
 
     ExpectationFailed(Kind.NEEDS_PERSON),
     IncompatibleChange(Kind.NEEDS_PERSON),
@@ -29,6 +30,7 @@ public enum Reason {
     SourceHistoryGone(Kind.NEEDS_PERSON),
     CheckpointDamaged(Kind.NEEDS_PERSON),
     StorageFormatTooNew(Kind.NEEDS_PERSON),
+    TimedOut(Kind.NEEDS_PERSON),
 
     FlowFailed(Kind.TRANSIENT),
     StorageUnavailable(Kind.TRANSIENT),
@@ -37,6 +39,15 @@ public enum Reason {
     LeaseLost(Kind.TRANSIENT),
     DriverLost(Kind.TRANSIENT),
     ExecutorsUnavailable(Kind.TRANSIENT),
+    QuotaExceeded(Kind.TRANSIENT),
+    PodRefused(Kind.TRANSIENT),
+    Unschedulable(Kind.TRANSIENT),
+    ImageUnavailable(Kind.TRANSIENT),
+    PodNotStarted(Kind.TRANSIENT),
+    Evicted(Kind.TRANSIENT),
+    OutOfMemory(Kind.TRANSIENT),
+    DriverUnreachable(Kind.TRANSIENT),
+    DriverStuck(Kind.TRANSIENT),
     @JsonEnumDefaultValue
     InternalError(Kind.TRANSIENT),
 

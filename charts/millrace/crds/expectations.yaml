@@ -1,0 +1,178 @@
+# Generated from dev.millrace.api.Expectation by `mvn test -pl operator -am -Dtest=CrdTest -Dcrds.write`.
+---
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "expectations.millrace.dev"
+spec:
+  group: "millrace.dev"
+  names:
+    kind: "Expectation"
+    categories:
+    - "millrace"
+    plural: "expectations"
+    singular: "expectation"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".spec.pipelineRef.name"
+      name: "Pipeline"
+      priority: 0
+      type: "string"
+    - jsonPath: ".spec.action"
+      name: "Action"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: "Ready"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.passed"
+      name: "Passed"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.failed"
+      name: "Failed"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "A rule that the rows of a Pipeline's datasets should meet."
+        properties:
+          spec:
+            description: "What is asked for."
+            properties:
+              action:
+                default: "Warn"
+                description: "What becomes of a row that violates it: Warn keeps it,\
+                  \ Drop drops it, Fail stops the flow, Quarantine moves it to <table>_quarantine."
+                enum:
+                - "Drop"
+                - "Fail"
+                - "Quarantine"
+                - "Warn"
+                type: "string"
+              condition:
+                description: "A SQL condition that each row should meet. NULL counts\
+                  \ as a violation."
+                minLength: 1
+                type: "string"
+              datasets:
+                description: "The tables and views to check. Globs are allowed."
+                items:
+                  type: "string"
+                maxItems: 1000
+                minItems: 1
+                type: "array"
+              name:
+                description: "The rule's name in SQL terms, if not metadata.name."
+                maxLength: 1024
+                minLength: 1
+                type: "string"
+              pipelineRef:
+                description: "The Pipeline whose datasets are checked."
+                properties:
+                  name:
+                    description: "Its name, in the same namespace."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                required:
+                - "name"
+                type: "object"
+            required:
+            - "condition"
+            - "datasets"
+            - "pipelineRef"
+            type: "object"
+          status:
+            default:
+              observedGeneration: -1
+            description: "What the operator has seen and done."
+            properties:
+              conditions:
+                description: "Ready is always there. Reconciling means work in progress,\
+                  \ and Stalled that a person must act."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When status last changed, in RFC 3339."
+                      type: "string"
+                    message:
+                      description: "Why, for a person."
+                      type: "string"
+                    observedGeneration:
+                      description: "The generation that it describes."
+                      type: "integer"
+                    reason:
+                      description: "Why, in one word."
+                      type: "string"
+                    status:
+                      description: "True or False."
+                      type: "string"
+                    type:
+                      description: "Ready, Reconciling or Stalled; on an update also\
+                        \ Complete or Failed."
+                      type: "string"
+                  required:
+                  - "status"
+                  - "type"
+                  type: "object"
+                type: "array"
+              failed:
+                description: "Rows for which the rule was false or NULL in that update."
+                type: "integer"
+              observedGeneration:
+                description: "The generation that this status describes, or -1 until\
+                  \ the operator has seen one."
+                type: "integer"
+              passed:
+                description: "Rows that met the rule in the latest update, over all\
+                  \ its datasets."
+                type: "integer"
+              problem:
+                description: "The error that the latest update found in this resource."
+                properties:
+                  message:
+                    description: "What is wrong."
+                    type: "string"
+                  place:
+                    description: "Where it was written."
+                    properties:
+                      line:
+                        description: "The line, counted from 1."
+                        type: "integer"
+                      resource:
+                        description: "The Flow or Expectation that holds it, as Kind/name."
+                        type: "string"
+                      source:
+                        description: "The file, ConfigMap key or resource field."
+                        type: "string"
+                    type: "object"
+                  reason:
+                    description: "The kind of problem."
+                    type: "string"
+                  remedy:
+                    description: "What to do about it."
+                    type: "string"
+                type: "object"
+              update:
+                description: "The PipelineUpdate that the counts come from."
+                type: "string"
+            type: "object"
+        required:
+        - "spec"
+        type: "object"
+    served: true
+    storage: true
+    subresources:
+      status: {}

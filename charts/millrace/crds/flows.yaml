@@ -1,0 +1,269 @@
+# Generated from dev.millrace.api.Flow by `mvn test -pl operator -am -Dtest=CrdTest -Dcrds.write`.
+---
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "flows.millrace.dev"
+spec:
+  group: "millrace.dev"
+  names:
+    kind: "Flow"
+    categories:
+    - "millrace"
+    plural: "flows"
+    singular: "flow"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".spec.pipelineRef.name"
+      name: "Pipeline"
+      priority: 0
+      type: "string"
+    - jsonPath: ".spec.target.name"
+      name: "Target"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: "Ready"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.state"
+      name: "State"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.outputRows"
+      name: "Rows"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.droppedRows"
+      name: "Dropped"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "One query that writes one dataset of a Pipeline."
+        properties:
+          spec:
+            description: "What is asked for."
+            properties:
+              files:
+                description: "Files to read, in place of a query."
+                properties:
+                  format:
+                    description: "The files' format, as for read_files: csv, json,\
+                      \ parquet, avro, orc, text, xml or binaryFile."
+                    maxLength: 64
+                    minLength: 1
+                    type: "string"
+                  options:
+                    additionalProperties:
+                      type: "string"
+                    description: "Options of read_files."
+                    type: "object"
+                  path:
+                    description: "A folder, file or glob. It may use ${parameters}."
+                    maxLength: 4096
+                    minLength: 1
+                    type: "string"
+                required:
+                - "path"
+                type: "object"
+              name:
+                description: "The flow's name in SQL terms, if not metadata.name.\
+                  \ Its checkpoint is kept under this name."
+                maxLength: 1024
+                minLength: 1
+                type: "string"
+              once:
+                description: "Runs only once, and again after a full refresh."
+                type: "boolean"
+              pipelineRef:
+                description: "The Pipeline that the flow belongs to."
+                properties:
+                  name:
+                    description: "Its name, in the same namespace."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                required:
+                - "name"
+                type: "object"
+              query:
+                description: "The SQL query that gives the rows."
+                minLength: 1
+                type: "string"
+              suspend:
+                description: "Leaves the flow out of updates. Readers go on with the\
+                  \ rows that are there."
+                type: "boolean"
+              target:
+                description: "The dataset that the flow writes."
+                properties:
+                  clusterBy:
+                    description: "The clustering columns."
+                    items:
+                      type: "string"
+                    type: "array"
+                  comment:
+                    description: "The dataset's comment."
+                    type: "string"
+                  name:
+                    description: "The dataset, with one to three parts as in SQL."
+                    maxLength: 1024
+                    minLength: 1
+                    type: "string"
+                  partitionBy:
+                    description: "The partition columns."
+                    items:
+                      type: "string"
+                    type: "array"
+                  properties:
+                    additionalProperties:
+                      type: "string"
+                    description: "Table properties."
+                    type: "object"
+                  schema:
+                    description: "The column list as in SQL, such as \"id BIGINT NOT\
+                      \ NULL, name STRING\"."
+                    type: "string"
+                  type:
+                    description: "Declares the dataset. Without it, the dataset is\
+                      \ a streaming table that is declared elsewhere."
+                    enum:
+                    - "MaterializedView"
+                    - "StreamingTable"
+                    - "View"
+                    type: "string"
+                required:
+                - "name"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "comment, schema, partitionBy, clusterBy and properties\
+                    \ need type, since they declare the dataset"
+                  rule: "has(self.type) || !(has(self.comment) || has(self.schema)\
+                    \ || has(self.partitionBy) || has(self.clusterBy) || has(self.properties))"
+                - message: "set only one of partitionBy and clusterBy"
+                  rule: "!has(self.partitionBy) || !has(self.clusterBy)"
+              triggerInterval:
+                description: "In a continuous pipeline, how often the flow looks for\
+                  \ new data."
+                pattern: "^([1-9][0-9]{0,3}[smhdw]){1,4}$"
+                type: "string"
+            required:
+            - "pipelineRef"
+            - "target"
+            type: "object"
+            x-kubernetes-validations:
+            - message: "set exactly one of query and files"
+              rule: "has(self.query) != has(self.files)"
+            - message: "once needs a streaming table as the target"
+              rule: "!has(self.once) || !self.once || !has(self.target.type) || self.target.type\
+                \ == 'StreamingTable'"
+          status:
+            default:
+              observedGeneration: -1
+            description: "What the operator has seen and done."
+            properties:
+              conditions:
+                description: "Ready is always there. Reconciling means work in progress,\
+                  \ and Stalled that a person must act."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When status last changed, in RFC 3339."
+                      type: "string"
+                    message:
+                      description: "Why, for a person."
+                      type: "string"
+                    observedGeneration:
+                      description: "The generation that it describes."
+                      type: "integer"
+                    reason:
+                      description: "Why, in one word."
+                      type: "string"
+                    status:
+                      description: "True or False."
+                      type: "string"
+                    type:
+                      description: "Ready, Reconciling or Stalled; on an update also\
+                        \ Complete or Failed."
+                      type: "string"
+                  required:
+                  - "status"
+                  - "type"
+                  type: "object"
+                type: "array"
+              droppedRows:
+                description: "Rows dropped by an expectation in that update."
+                type: "integer"
+              observedGeneration:
+                description: "The generation that this status describes, or -1 until\
+                  \ the operator has seen one."
+                type: "integer"
+              outputRows:
+                description: "Rows written in that update."
+                type: "integer"
+              problem:
+                description: "The error that the latest update found in this resource."
+                properties:
+                  message:
+                    description: "What is wrong."
+                    type: "string"
+                  place:
+                    description: "Where it was written."
+                    properties:
+                      line:
+                        description: "The line, counted from 1."
+                        type: "integer"
+                      resource:
+                        description: "The Flow or Expectation that holds it, as Kind/name."
+                        type: "string"
+                      source:
+                        description: "The file, ConfigMap key or resource field."
+                        type: "string"
+                    type: "object"
+                  reason:
+                    description: "The kind of problem."
+                    type: "string"
+                  remedy:
+                    description: "What to do about it."
+                    type: "string"
+                type: "object"
+              quarantinedRows:
+                description: "Rows moved to the quarantine table in that update."
+                type: "integer"
+              state:
+                description: "Where the flow stands in the latest update."
+                enum:
+                - "Completed"
+                - "Excluded"
+                - "Failed"
+                - "Idle"
+                - "Queued"
+                - "Running"
+                - "Skipped"
+                - "Stopped"
+                type: "string"
+              technique:
+                description: "How it brings its table up to date."
+                type: "string"
+              update:
+                description: "The PipelineUpdate that the counts come from."
+                type: "string"
+            type: "object"
+        required:
+        - "spec"
+        type: "object"
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,52 @@
+{{- define "millrace.selector" -}}
+app.kubernetes.io/name: millrace
+app.kubernetes.io/component: operator
+{{- end }}
+
+{{- define "millrace.labels" -}}
+{{ include "millrace.selector" . }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* Names objects outside the release's namespace, so that releases in two namespaces do not collide. */}}
+{{- define "millrace.qualifiedName" -}}
+millrace-operator-{{ .Release.Namespace }}
+{{- end }}
+
+{{- define "millrace.subject" -}}
+- kind: ServiceAccount
+  name: millrace
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+
+{{- define "millrace.rules" -}}
+- apiGroups: [millrace.dev]
+  resources: [pipelines, flows, expectations, pipelineupdates]
+  verbs: [get, list, watch]
+- apiGroups: [millrace.dev]
+  resources: [pipelines/status, flows/status, expectations/status, pipelineupdates/status]
+  verbs: [patch]
+# For the finalizer of deletionPolicy: Delete.
+- apiGroups: [millrace.dev]
+  resources: [pipelines]
+  verbs: [patch]
+- apiGroups: [millrace.dev]
+  resources: [pipelineupdates]
+  verbs: [create, delete]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create]
+# It writes each driver's token, and reads no Secret.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [create]
+# A volume that cannot be mounted shows only in Events.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list, create]
+{{- end }}

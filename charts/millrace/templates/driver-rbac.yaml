@@ -1,0 +1,34 @@
+{{- /* The chart grants this, not the operator: applying a Pipeline must never bring a new right into a namespace. */}}
+{{- range $namespace := .Values.watchNamespaces | default .Values.pipelineNamespaces }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: millrace-driver
+  namespace: {{ quote $namespace }}
+  labels: {{- include "millrace.labels" $ | nindent 4 }}
+---
+# What Spark needs to start and remove executors.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: millrace-driver
+  namespace: {{ quote $namespace }}
+  labels: {{- include "millrace.labels" $ | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, patch, delete, deletecollection]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: millrace-driver
+  namespace: {{ quote $namespace }}
+  labels: {{- include "millrace.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: millrace-driver}
+subjects:
+  - kind: ServiceAccount
+    name: millrace-driver
+    namespace: {{ quote $namespace }}
+{{- end }}

@@ -1,0 +1,25 @@
+package dev.millrace.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Technique;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import org.jspecify.annotations.Nullable;
+
+public class FlowStatus extends MemberStatus {
+    @JsonPropertyDescription("Where the flow stands in the latest update.")
+    public @Nullable FlowState state;
+
+    @JsonPropertyDescription("How it brings its table up to date.")
+    @SchemaFrom(type = String.class)
+    public @Nullable Technique technique;
+
+    @JsonPropertyDescription("Rows written in that update.")
+    public @Nullable Long outputRows;
+
+    @JsonPropertyDescription("Rows dropped by an expectation in that update.")
+    public @Nullable Long droppedRows;
+
+    @JsonPropertyDescription("Rows moved to the quarantine table in that update.")
+    public @Nullable Long quarantinedRows;
+}
