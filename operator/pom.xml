@@ -63,36 +63,17 @@
       <artifactId>kubernetes-server-mock</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>crd-generator-api-v2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-      </plugin>
-      <!-- Writes target/crds, which a test compares with the chart's copies. -->
-      <plugin>
-        <groupId>io.fabric8</groupId>
-        <artifactId>crd-generator-maven-plugin</artifactId>
-        <version>${fabric8.version}</version>
-        <executions>
-          <execution>
-            <phase>process-test-classes</phase>
-            <goals>
-              <goal>generate</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <customResourceClasses>
-                <name>dev.millrace.api.Pipeline</name>
-                <name>dev.millrace.api.Flow</name>
-                <name>dev.millrace.api.Expectation</name>
-                <name>dev.millrace.api.PipelineUpdate</name>
-              </customResourceClasses>
-              <outputDirectory>${project.basedir}/target/crds</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

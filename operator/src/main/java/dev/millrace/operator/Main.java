@@ -1,0 +1,33 @@
+package dev.millrace.operator;
+
+import dev.millrace.operator.settings.Settings;
+import dev.millrace.protocol.Json;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.slf4j.LoggerFactory;
+
+/** The operator's process. It has no shutdown steps: any moment is a safe one to be killed at. */
+public final class Main {
+    private static final int PORT = 8080;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        try {
+            // With the protocol's JSON rules, a status written by a later release cannot stop the watches.
+            var client = new KubernetesClientBuilder()
+                    .withKubernetesSerialization(new KubernetesSerialization(Json.MAPPER.copy(), true))
+                    .build();
+            var operator = new MillraceOperator(
+                    client, Settings.from(System.getenv()), LeaderElectionConfigurationBuilder::build);
+            Endpoints.serve(new InetSocketAddress(PORT), operator);
+            operator.start();
+        } catch (IOException | RuntimeException e) {
+            LoggerFactory.getLogger(Main.class).error("The operator could not start", e);
+            System.exit(1);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.millrace.operator;
+
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.driver.DriverLinks;
+import dev.millrace.operator.metrics.Metrics;
+import dev.millrace.operator.pod.Tokens;
+import dev.millrace.operator.settings.Settings;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the parts together. Every replica watches the cluster, and only the leader writes to it. */
+final class MillraceOperator implements AutoCloseable {
+    private static final String LEASE = "millrace";
+    private static final int RECONCILE_THREADS = 16;
+
+    private final Metrics metrics = new Metrics();
+    private final DriverLinks links;
+    private final Orphans orphans;
+    private final Operator operator;
+    private final boolean elected;
+    private volatile boolean started;
+
+    /** Without an {@code election}, which completes the lease's settings, this is taken to be the only replica. */
+    MillraceOperator(
+            KubernetesClient client,
+            Settings settings,
+            @Nullable Function<LeaderElectionConfigurationBuilder, LeaderElectionConfiguration> election) {
+        var cluster = new Cluster(client);
+        var tokens = new Tokens(client, settings.namespace());
+        links = new DriverLinks(settings, tokens, cluster::wake);
+        orphans = new Orphans(cluster, settings.timing());
+        elected = election != null;
+        operator = new Operator(configuration -> {
+            configuration.withKubernetesClient(client).withConcurrentReconciliationThreads(RECONCILE_THREADS);
+            if (election != null) {
+                configuration.withLeaderElectionConfiguration(
+                        election.apply(LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(LEASE)
+                                .withLeaseNamespace(settings.namespace())
+                                .withLeaderCallbacks(
+                                        new LeaderCallbacks(orphans::start, orphans::close, leader -> {}))));
+            }
+        });
+        operator.register(new PipelineReconciler(cluster, settings, tokens, links, metrics), controller -> {
+            controller
+                    .withGenerationAware(false)
+                    .withTriggerReconcilerOnAllEvents(true)
+                    .withRetry(new GenericRetry()
+                            .setInitialInterval(100)
+                            .setMaxInterval(30_000)
+                            .withoutMaxAttempts());
+            if (!settings.watchNamespaces().isEmpty()) {
+                controller.settingNamespaces(settings.watchNamespaces());
+            }
+        });
+    }
+
+    void start() {
+        operator.start();
+        if (!elected) {
+            orphans.start();
+        }
+        started = true;
+    }
+
+    boolean isReady() {
+        return started;
+    }
+
+    boolean isHealthy() {
+        return !started || operator.getRuntimeInfo().allEventSourcesAreHealthy();
+    }
+
+    String metrics() {
+        return metrics.scrape();
+    }
+
+    @Override
+    public void close() {
+        orphans.close();
+        operator.stop();
+        links.close();
+    }
+}

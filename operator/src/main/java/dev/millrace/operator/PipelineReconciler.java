@@ -1,0 +1,157 @@
+package dev.millrace.operator;
+
+import dev.millrace.api.Condition;
+import dev.millrace.api.Pipeline;
+import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.definition.Definitions;
+import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.driver.DriverLinks;
+import dev.millrace.operator.metrics.Metrics;
+import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.pod.Tokens;
+import dev.millrace.operator.settings.Settings;
+import dev.millrace.operator.status.MemberStatuses;
+import dev.millrace.operator.status.Readiness;
+import dev.millrace.operator.status.Verdict;
+import dev.millrace.operator.task.DataDeletion;
+import dev.millrace.operator.task.GitPolling;
+import dev.millrace.operator.task.Tasks;
+import dev.millrace.operator.trigger.DueRuns;
+import dev.millrace.operator.trigger.UpdateRequests;
+import dev.millrace.operator.update.Admission;
+import dev.millrace.operator.update.History;
+import dev.millrace.operator.update.Launcher;
+import dev.millrace.operator.update.Outcomes;
+import dev.millrace.operator.update.PodSweep;
+import dev.millrace.operator.update.Queue;
+import dev.millrace.operator.update.Round;
+import dev.millrace.operator.update.Supervisor;
+import dev.millrace.operator.update.UpdateRunner;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The only controller. A Pipeline's updates, pods, Flows and Expectations are all handled in its own reconciliation,
+ * which the SDK never runs twice at once; that is what makes "one update and one driver at a time" a local decision.
+ */
+@ControllerConfiguration(name = "pipelines")
+final class PipelineReconciler implements Reconciler<Pipeline> {
+    private final Cluster cluster;
+    private final Metrics metrics;
+    private final DriverLinks links;
+    private final Definitions definitions;
+    private final Admission admission;
+    private final GitPolling git;
+    private final DataDeletion deletion;
+    private final UpdateRequests requests;
+    private final UpdateRunner runner;
+    private final PodSweep sweep;
+    private final MemberStatuses members;
+
+    PipelineReconciler(Cluster cluster, Settings settings, Tokens tokens, DriverLinks links, Metrics metrics) {
+        this.cluster = cluster;
+        this.metrics = metrics;
+        this.links = links;
+        var pods = new Pods(cluster);
+        var tasks = new Tasks(pods, settings);
+        var pins = new Pins(cluster, settings);
+        definitions = new Definitions(cluster, settings.timing());
+        admission = Admission.over(cluster, settings);
+        git = new GitPolling(tasks, cluster.events(), settings.timing());
+        deletion = new DataDeletion(cluster, pods, tasks, settings.timing());
+        requests = new UpdateRequests(cluster);
+        members = new MemberStatuses(cluster);
+        runner = new UpdateRunner(
+                cluster,
+                new Launcher(pods, pins, tokens, admission, settings),
+                new Supervisor(pods, pins, links, members, metrics, settings.timing()),
+                metrics,
+                settings.timing());
+        sweep = new PodSweep(pods, links, settings);
+    }
+
+    @Override
+    public List<EventSource<?, Pipeline>> prepareEventSources(EventSourceContext<Pipeline> context) {
+        return cluster.watch(context);
+    }
+
+    @Override
+    public UpdateControl<Pipeline> reconcile(Pipeline pipeline, Context<Pipeline> context) {
+        var alarm = new Alarm(Instant.ofEpochMilli(System.currentTimeMillis()));
+        if (context.isPrimaryResourceDeleted()) {
+            forget(pipeline);
+        } else if (pipeline.isMarkedForDeletion()) {
+            forget(pipeline);
+            deletion.finish(pipeline, alarm);
+        } else {
+            advance(observe(deletion.setFinalizer(pipeline), alarm));
+        }
+        var control = UpdateControl.<Pipeline>noUpdate();
+        return alarm.delay(Instant.now()).map(control::rescheduleAfter).orElse(control);
+    }
+
+    private Round observe(Pipeline pipeline, Alarm alarm) {
+        var status = Cluster.copy(pipeline.getStatus());
+        var updates = cluster.updatesOf(pipeline);
+        git.poll(pipeline, status, updates, alarm);
+        var definition = definitions.observe(pipeline, status.git, alarm);
+        return new Round(pipeline, status, definition, new Queue(updates), cluster.podsOf(pipeline), alarm);
+    }
+
+    private void advance(Round round) {
+        metrics.register(round.pipeline(), round.queue().all());
+        runner.enlist(round);
+        Outcomes.record(round);
+        var due = DueRuns.of(round, cluster::pipeline);
+        if (requests.make(round, due)) {
+            // That the request was met is saved before its update can start, so that no crash asks for it twice.
+            round.alarm().again();
+            save(round, due);
+            return;
+        }
+        runner.advance(round);
+        Outcomes.record(round);
+        admission.settle(round);
+        links.keepOnly(round.id(), round.queue().open());
+        sweep.run(round);
+        members.show(round);
+        save(round, due);
+        History.expired(round).forEach(cluster::delete);
+    }
+
+    private void save(Round round, DueRuns due) {
+        var before = round.pipeline().getStatus();
+        var status = round.status();
+        var verdict = Readiness.of(round, due.problem());
+        status.activeUpdate = round.queue().current().map(Names::of).orElse(null);
+        verdict.applyTo(status, round.pipeline(), round.now());
+        var saved = cluster.writeStatus(round.pipeline(), status);
+        metrics.showState(saved, round.queue().open());
+        if (verdict.kind() == Verdict.Kind.STALLED && !before.holds(Condition.STALLED)) {
+            cluster.events().warning(saved, verdict.reason(), verdict.message());
+        }
+        if (before.observedGeneration != status.observedGeneration
+                || !Objects.equals(before.lastCompletionTime, status.lastCompletionTime)) {
+            cluster.wakeFollowers(saved);
+        }
+    }
+
+    private void forget(Pipeline pipeline) {
+        var id = ResourceID.fromResource(pipeline);
+        links.keepOnly(id, List.of());
+        admission.leave(id);
+        definitions.forget(id);
+        metrics.forget(id);
+        cluster.wakeFollowers(pipeline);
+    }
+}

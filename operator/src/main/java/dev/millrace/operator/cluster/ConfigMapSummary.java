@@ -1,0 +1,44 @@
+package dev.millrace.operator.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is cached of a ConfigMap. Any of them may become a source, so all are watched, and keeping their texts would tie
+ * the operator's memory to the size of the cluster.
+ *
+ * @param binaryKey a key that names code but is stored as bytes, which kubectl does with a file that is not UTF-8
+ */
+public record ConfigMapSummary(String digest, @Nullable String binaryKey) {
+    private static final String DIGEST = "digest";
+    private static final String BINARY_KEY = "binaryKey";
+
+    public static ConfigMapSummary ofCached(ConfigMap shrunk) {
+        return new ConfigMapSummary(
+                requireNonNull(shrunk.getData().get(DIGEST)), shrunk.getData().get(BINARY_KEY));
+    }
+
+    public static String digest(Map<String, String> data) {
+        return Hashes.of(data);
+    }
+
+    static ConfigMap shrink(ConfigMap whole) {
+        var shrunk = new ConfigMapBuilder()
+                .withNewMetadata()
+                .withNamespace(whole.getMetadata().getNamespace())
+                .withName(whole.getMetadata().getName())
+                .withResourceVersion(whole.getMetadata().getResourceVersion())
+                .endMetadata()
+                .addToData(DIGEST, digest(whole.getData()));
+        whole.getBinaryData().keySet().stream()
+                .filter(key -> key.toLowerCase(Locale.ROOT).endsWith(".sql"))
+                .findFirst()
+                .ifPresent(key -> shrunk.addToData(BINARY_KEY, key));
+        return shrunk.build();
+    }
+}

@@ -1,0 +1,29 @@
+package dev.millrace.operator.definition;
+
+import dev.millrace.api.ExpectationSpec;
+import dev.millrace.api.FlowSpec;
+import dev.millrace.operator.status.Verdict;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Pipeline's definition as it is now.
+ *
+ * @param digests of each ConfigMap source, whose texts are read only when an update takes the definition
+ * @param blocker why no update can take it
+ * @param settled whether it has stood still for the quiet spell
+ */
+public record Definition(
+        String hash,
+        Map<String, String> digests,
+        Map<String, FlowSpec> flows,
+        Map<String, ExpectationSpec> expectations,
+        List<String> gitCommits,
+        @Nullable Verdict blocker,
+        boolean settled) {
+
+    public boolean canBeTaken() {
+        return blocker == null && settled;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.millrace.operator.definition;
+
+import dev.millrace.api.Pipeline;
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.api.PipelineUpdateStatus;
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.ConfigMapSummary;
+import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.cluster.Refusals;
+import dev.millrace.operator.settings.Settings;
+import dev.millrace.operator.update.Updates;
+import dev.millrace.protocol.DriverApi;
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/** Keeps the definition that an update took in a ConfigMap of its own, for its retries and for a restarted operator. */
+public final class Pins {
+    private static final String KEY = "definition.json.gz";
+    private static final int MAX_BYTES = 1_000_000;
+
+    private final Cluster cluster;
+    private final Settings settings;
+
+    public Pins(Cluster cluster, Settings settings) {
+        this.cluster = cluster;
+        this.settings = settings;
+    }
+
+    /** Pins the present definition and notes it in {@code status}. False if a ConfigMap has changed again meanwhile. */
+    public boolean take(Pipeline pipeline, Definition definition, PipelineUpdate update, PipelineUpdateStatus status) {
+        String namespace = pipeline.getMetadata().getNamespace();
+        var texts = new TreeMap<String, Map<String, String>>();
+        for (var source : definition.digests().entrySet()) {
+            var live = cluster.client()
+                    .configMaps()
+                    .inNamespace(namespace)
+                    .withName(source.getKey())
+                    .get();
+            if (live == null || !ConfigMapSummary.digest(live.getData()).equals(source.getValue())) {
+                return false;
+            }
+            texts.put(source.getKey(), live.getData());
+        }
+        var bundle = new PipelineBundle(
+                namespace,
+                Names.of(pipeline),
+                pipeline.getSpec(),
+                texts,
+                definition.flows(),
+                definition.expectations(),
+                definition.gitCommits());
+        store(new ConfigMapBuilder()
+                .withMetadata(Labels.within(pipeline)
+                        .withName(name(update, definition.hash()))
+                        .withOwnerReferences(Labels.owner(update))
+                        .build())
+                .withImmutable(true)
+                .addToBinaryData(KEY, pack(bundle))
+                .build());
+        status.definitionHash = definition.hash();
+        status.gitCommits = definition.gitCommits();
+        status.image = settings.imageOf(pipeline.getSpec());
+        status.continuous = Updates.runsContinuously(update, pipeline.getSpec());
+        return true;
+    }
+
+    /** Empty if the update has taken no definition, or if someone has deleted the ConfigMap. */
+    public Optional<PipelineBundle> load(PipelineUpdate update) {
+        return Optional.ofNullable(update.getStatus().definitionHash)
+                .map(hash -> cluster.client()
+                        .configMaps()
+                        .inNamespace(update.getMetadata().getNamespace())
+                        .withName(name(update, hash))
+                        .get())
+                .map(pin -> pin.getBinaryData().get(KEY))
+                .map(Pins::unpack);
+    }
+
+    private void store(ConfigMap pin) {
+        try {
+            Cluster.createIfAbsent(cluster.client().resource(pin));
+        } catch (KubernetesClientException e) {
+            throw new ProblemException(Refusals.of(e, "the ConfigMap that keeps the update's definition"));
+        }
+    }
+
+    private static String name(PipelineUpdate update, String hash) {
+        return Names.child(update, hash, "-definition");
+    }
+
+    private static String pack(PipelineBundle bundle) {
+        var bytes = new ByteArrayOutputStream();
+        try (var zip = new GZIPOutputStream(bytes)) {
+            Json.MAPPER.writeValue(zip, bundle);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (bytes.size() > MAX_BYTES) {
+            throw new ProblemException(
+                    Reason.LimitExceeded,
+                    "The Pipeline with its Flows, Expectations and ConfigMaps is over 1 MB even when compressed.",
+                    "Keep the code in Git or in the image.");
+        }
+        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    }
+
+    private static PipelineBundle unpack(String packed) {
+        try (var zip =
+                new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
+            return Json.MAPPER.readValue(zip.readNBytes(DriverApi.MAX_REQUEST_BYTES), PipelineBundle.class);
+        } catch (IOException e) {
+            throw new ProblemException(
+                    Reason.InvalidDefinition,
+                    "The update's stored definition cannot be read.",
+                    "Create another update.");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.millrace.operator.driver;
+
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Report;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Calls to one driver. */
+final class DriverClient {
+    /** Longer than a driver holds a request for news. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(35);
+
+    /** Users' code runs in a driver, so its answer must not be able to fill the operator's memory. */
+    private static final int MAX_ANSWER_BYTES = 16 << 20;
+
+    private final HttpClient http;
+    private final String pod;
+    private final String base;
+    private final String token;
+
+    DriverClient(HttpClient http, String pod, String base, String token) {
+        this.http = http;
+        this.pod = pod;
+        this.base = base;
+        this.token = token;
+    }
+
+    record Answer(int code, String version, @Nullable Report report) {}
+
+    String pod() {
+        return pod;
+    }
+
+    int put(String path, UpdateRequest request) throws IOException, InterruptedException {
+        var body = BodyPublishers.ofByteArray(Json.MAPPER.writeValueAsBytes(request));
+        return http.send(request("PUT", path, body), BodyHandlers.discarding()).statusCode();
+    }
+
+    Answer get(String path) throws IOException, InterruptedException {
+        var response = http.send(request("GET", path, BodyPublishers.noBody()), BodyHandlers.ofInputStream());
+        try (var body = response.body()) {
+            return new Answer(
+                    response.statusCode(),
+                    response.headers().firstValue("ETag").orElse("").replaceAll("\\D", ""),
+                    response.statusCode() == 200
+                            ? Json.MAPPER.readValue(body.readNBytes(MAX_ANSWER_BYTES), Report.class)
+                            : null);
+        }
+    }
+
+    /** Sends and forgets. The caller repeats it until it sees the effect. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void tell(String method, String path) {
+        http.sendAsync(request(method, path, BodyPublishers.noBody()), BodyHandlers.discarding());
+    }
+
+    private HttpRequest request(String method, String path, BodyPublisher body) {
+        return HttpRequest.newBuilder(URI.create(base + path))
+                .method(method, body)
+                .header("Authorization", "Bearer " + token)
+                .header("Content-Type", "application/json")
+                .timeout(TIMEOUT)
+                .build();
+    }
+}

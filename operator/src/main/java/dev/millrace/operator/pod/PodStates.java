@@ -1,0 +1,182 @@
+package dev.millrace.operator.pod;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.cluster.Texts;
+import dev.millrace.protocol.DriverApi;
+import dev.millrace.protocol.Json;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a pod's status says. */
+public final class PodStates {
+    private static final Set<String> NO_IMAGE =
+            Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
+    private static final Set<String> NO_CONTAINER = Set.of("CreateContainerConfigError", "CreateContainerError");
+
+    private PodStates() {}
+
+    public static boolean isReady(Pod pod) {
+        return !pod.isMarkedForDeletion()
+                && isRunning(pod)
+                && status(pod).getPodIP() != null
+                && main(pod)
+                        .filter(container -> Boolean.TRUE.equals(container.getReady()))
+                        .isPresent();
+    }
+
+    public static boolean isRunning(Pod pod) {
+        return !hasEnded(pod)
+                && main(pod)
+                        .map(ContainerStatus::getState)
+                        .map(ContainerState::getRunning)
+                        .isPresent();
+    }
+
+    /** Whether its process is certainly dead. Being deleted is not enough: on a lost node it may run on. */
+    public static boolean hasEnded(Pod pod) {
+        return isOver(pod) || termination(pod).isPresent();
+    }
+
+    /** Whether all its containers have ended, sidecars too. */
+    public static boolean isOver(Pod pod) {
+        return "Failed".equals(status(pod).getPhase())
+                || "Succeeded".equals(status(pod).getPhase());
+    }
+
+    /** The JSON that the main container left as its termination message, if it left any. */
+    public static Optional<JsonNode> lastWords(Pod pod) {
+        try {
+            String message =
+                    termination(pod).map(ContainerStateTerminated::getMessage).orElse("");
+            return Optional.of(Json.MAPPER.readTree(message)).filter(JsonNode::isObject);
+        } catch (JsonProcessingException e) {
+            return Optional.empty();
+        }
+    }
+
+    static Optional<Problem> startTrouble(Pod pod) {
+        var unschedulable = condition(pod, "PodScheduled", "False")
+                .map(condition -> problem(
+                        Reason.Unschedulable,
+                        pod,
+                        "cannot be scheduled: " + Texts.sentence(condition.getMessage()),
+                        "Create what it lacks, ask for less in compute, or add a node."));
+        return unschedulable.or(() -> Stream.concat(
+                        status(pod).getInitContainerStatuses().stream(), status(pod).getContainerStatuses().stream())
+                .flatMap(container -> waiting(pod, container).stream())
+                .findFirst());
+    }
+
+    private static Optional<Problem> waiting(Pod pod, ContainerStatus container) {
+        var waiting = Optional.ofNullable(container.getState())
+                .map(ContainerState::getWaiting)
+                .filter(state -> state.getReason() != null);
+        // The kubelet's text goes back and forth while it retries a pull, and would be a status write each time.
+        return waiting.filter(state -> NO_IMAGE.contains(state.getReason()))
+                .map(state -> problem(
+                        Reason.ImageUnavailable,
+                        pod,
+                        "cannot pull the image " + container.getImage() + ".",
+                        "Correct the image's name, or add imagePullSecrets to compute.podTemplate."))
+                .or(() -> waiting.filter(state -> NO_CONTAINER.contains(state.getReason()))
+                        .map(state -> notStarted(pod, state.getMessage())));
+    }
+
+    static Problem notStarted(Pod pod, String why) {
+        return problem(
+                Reason.PodNotStarted,
+                pod,
+                "cannot start: " + Texts.sentence(why),
+                "Create what it lacks, or correct the Pipeline.");
+    }
+
+    /** The cause, if it was Kubernetes or the JVM that ended the pod. */
+    public static Optional<Problem> killed(Pod pod) {
+        if (termination(pod)
+                .filter(end -> "OOMKilled".equals(end.getReason())
+                        || Objects.equals(end.getExitCode(), DriverApi.EXIT_OUT_OF_HEAP))
+                .isPresent()) {
+            return Optional.of(problem(
+                    Reason.OutOfMemory,
+                    pod,
+                    "ran out of memory.",
+                    "Raise compute.driver.memory, or give the work to executors."));
+        }
+        var eviction = "Evicted".equals(status(pod).getReason())
+                ? Optional.of(Texts.sentence(status(pod).getMessage()))
+                : condition(pod, "DisruptionTarget", "True").map(condition -> Texts.sentence(condition.getMessage()));
+        return eviction.map(why -> problem(
+                Reason.Evicted,
+                pod,
+                "was evicted: " + why,
+                "If it keeps happening, look at the node and the pod's priority."));
+    }
+
+    /** Why a pod that has ended, or is being deleted, gave no result. */
+    public static Problem loss(Pod pod) {
+        String how = termination(pod)
+                .map(end -> "exited with code " + end.getExitCode() + " and left no result.")
+                .orElse(
+                        pod.isMarkedForDeletion()
+                                ? "was deleted."
+                                : "failed. " + Texts.sentence(status(pod).getMessage()));
+        return killed(pod).orElseGet(() -> problem(Reason.DriverLost, pod, how, "Its log may tell why."));
+    }
+
+    public static Problem gone(String name) {
+        return new Problem(Reason.DriverLost, "Pod " + name + " was deleted.", "What it had committed is kept.", null);
+    }
+
+    /** A pod's deletionTimestamp is the end of its grace period, by when a kubelet that is alive has killed it. */
+    public static Optional<Problem> stuck(Pod pod, Duration margin, Alarm alarm) {
+        if (!pod.isMarkedForDeletion() || !alarm.passed(pod.getMetadata().getDeletionTimestamp(), margin)) {
+            return Optional.empty();
+        }
+        return Optional.of(problem(
+                Reason.DriverStuck,
+                pod,
+                "is still terminating, so it may still be writing, and no other driver starts.",
+                "Once its node is certainly down, run: kubectl delete pod --force -n "
+                        + pod.getMetadata().getNamespace() + " " + Names.of(pod)));
+    }
+
+    private static Problem problem(Reason reason, Pod pod, String what, String remedy) {
+        return new Problem(reason, "Pod " + Names.of(pod) + " " + what, remedy, null);
+    }
+
+    private static Optional<PodCondition> condition(Pod pod, String type, String value) {
+        return status(pod).getConditions().stream()
+                .filter(condition -> type.equals(condition.getType()) && value.equals(condition.getStatus()))
+                .findFirst();
+    }
+
+    private static Optional<ContainerStateTerminated> termination(Pod pod) {
+        return main(pod).map(ContainerStatus::getState).map(ContainerState::getTerminated);
+    }
+
+    private static Optional<ContainerStatus> main(Pod pod) {
+        return status(pod).getContainerStatuses().stream()
+                .filter(container -> DriverApi.CONTAINER.equals(container.getName()))
+                .findFirst();
+    }
+
+    private static PodStatus status(Pod pod) {
+        return requireNonNullElse(pod.getStatus(), new PodStatus());
+    }
+}

@@ -1,0 +1,23 @@
+package dev.millrace.operator.pod;
+
+import dev.millrace.operator.cluster.Labels;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.Locale;
+
+/** What a pod is for, as its label says. */
+public enum Role {
+    DRIVER,
+    EXECUTOR,
+    /** A driver that only validates, and so may run beside another. */
+    VALIDATOR,
+    GIT,
+    DELETE;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public boolean isOf(Pod pod) {
+        return Labels.label(pod, Labels.ROLE).equals(label());
+    }
+}

@@ -1,0 +1,56 @@
+package dev.millrace.operator.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Durations;
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.protocol.DriverApi;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What the chart tells the operator.
+ *
+ * @param namespace the operator's own
+ * @param watchNamespaces empty for all
+ * @param maxUpdates how many Pipelines may update at once; 0 for no limit, as for {@code maxUpdatesPerNamespace}
+ */
+public record Settings(
+        String namespace,
+        Set<String> watchNamespaces,
+        String runnerImage,
+        String runnerPullPolicy,
+        int maxUpdates,
+        int maxUpdatesPerNamespace,
+        int driverPort,
+        Timing timing) {
+
+    public static Settings from(Map<String, String> environment) {
+        return new Settings(
+                required(environment, "MILLRACE_NAMESPACE"),
+                Pattern.compile(",")
+                        .splitAsStream(environment.getOrDefault("MILLRACE_WATCH_NAMESPACES", ""))
+                        .filter(name -> !name.isEmpty())
+                        .collect(Collectors.toSet()),
+                required(environment, "MILLRACE_RUNNER_IMAGE"),
+                environment.getOrDefault("MILLRACE_RUNNER_PULL_POLICY", "IfNotPresent"),
+                Integer.parseInt(environment.getOrDefault("MILLRACE_MAX_UPDATES", "0")),
+                Integer.parseInt(environment.getOrDefault("MILLRACE_MAX_UPDATES_PER_NAMESPACE", "0")),
+                DriverApi.PORT,
+                Timing.standard(
+                        Durations.parse(environment.getOrDefault("MILLRACE_RETRY_INITIAL", "5s")),
+                        Durations.parse(environment.getOrDefault("MILLRACE_RETRY_MAX", "5m"))));
+    }
+
+    /** The image that a Pipeline's new pods get. */
+    public String imageOf(PipelineSpec spec) {
+        String own = spec.compute().image();
+        return own == null || own.isEmpty() ? runnerImage : own;
+    }
+
+    private static String required(Map<String, String> environment, String name) {
+        return requireNonNull(environment.get(name), "The variable " + name + " is not set.");
+    }
+}

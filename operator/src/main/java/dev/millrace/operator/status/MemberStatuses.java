@@ -1,0 +1,139 @@
+package dev.millrace.operator.status;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.api.Expectation;
+import dev.millrace.api.Flow;
+import dev.millrace.api.MemberStatus;
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.update.Round;
+import dev.millrace.operator.update.Transitions;
+import dev.millrace.operator.update.Updates;
+import dev.millrace.report.ExpectationReport;
+import dev.millrace.report.FlowReport;
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.CustomResource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** The status of Flows and Expectations, from the reports of their Pipeline's updates. */
+public final class MemberStatuses {
+    private final Cluster cluster;
+
+    public MemberStatuses(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Takes the whole report, since the update's own status may list only some flows. */
+    public void record(Round round, PipelineUpdate update, Report report) {
+        var flows = Updates.validates(update) ? List.<FlowReport>of() : report.flows();
+        var byFlow = flows.stream().collect(Collectors.groupingBy(flow -> String.valueOf(flow.resource())));
+        var byRule = flows.stream()
+                .filter(flow -> flow.state() != FlowState.Excluded)
+                .flatMap(flow -> flow.expectations().stream())
+                .collect(Collectors.groupingBy(rule -> String.valueOf(rule.resource())));
+        // A stream that still runs an earlier definition knows nothing of the errors in the present one.
+        boolean judges = round.isCurrent(update.getStatus().definitionHash)
+                && (report.state() == UpdateState.Running
+                        || report.state() == UpdateState.Completed
+                        || !report.problems().isEmpty());
+        edit(round, Flow.class, (flow, status) -> {
+            var own = byFlow.getOrDefault(key(flow), List.of()).stream().findFirst();
+            own.ifPresent(counts -> {
+                status.update = Names.of(update);
+                status.state = counts.state();
+                status.technique = counts.technique();
+                status.outputRows = counts.outputRows();
+                status.droppedRows = counts.droppedRows();
+                status.quarantinedRows = counts.quarantinedRows();
+            });
+            if (judges) {
+                status.problem = problemOf(flow, report)
+                        .or(() -> own.flatMap(counts -> failure(counts, report)))
+                        .map(Texts::clip)
+                        .orElse(null);
+            }
+        });
+        edit(round, Expectation.class, (expectation, status) -> {
+            var rules = byRule.get(key(expectation));
+            if (rules != null) {
+                status.update = Names.of(update);
+                status.passed =
+                        rules.stream().mapToLong(ExpectationReport::passed).sum();
+                status.failed =
+                        rules.stream().mapToLong(ExpectationReport::failed).sum();
+            }
+            if (judges) {
+                status.problem = problemOf(expectation, report).map(Texts::clip).orElse(null);
+            }
+        });
+    }
+
+    /** What holds without a report: new and edited members get a status, and no flow runs once its driver is gone. */
+    public void show(Round round) {
+        var running = round.queue().open().stream()
+                .filter(Updates::isOnDriver)
+                .map(Names::of)
+                .collect(Collectors.toSet());
+        edit(round, Flow.class, (flow, status) -> {
+            if (Transitions.isUnfinished(status.state) && !running.contains(status.update)) {
+                status.state = FlowState.Stopped;
+            }
+        });
+        edit(round, Expectation.class, (expectation, status) -> {});
+    }
+
+    private <S extends MemberStatus, T extends CustomResource<?, S>> void edit(
+            Round round, Class<T> type, BiConsumer<T, S> change) {
+        for (T member : cluster.membersOf(type, round.pipeline())) {
+            S status = Cluster.copy(member.getStatus());
+            if (status.observedGeneration != member.getMetadata().getGeneration()) {
+                status.problem = null;
+            }
+            change.accept(member, status);
+            verdict(status).applyTo(status, member, round.now());
+            cluster.writeStatus(member, status);
+            if (status.problem != null && !status.problem.equals(member.getStatus().problem)) {
+                cluster.events().warning(member, status.problem.reason().name(), status.problem.toString());
+            }
+        }
+    }
+
+    private static Verdict verdict(MemberStatus status) {
+        return status.problem == null
+                ? Verdict.ready("Accepted", "No update has found an error in it.")
+                : Verdict.of(status.problem);
+    }
+
+    private static Optional<Problem> problemOf(HasMetadata member, Report report) {
+        return report.problems().stream()
+                .filter(problem -> problem.place() != null
+                        && key(member).equals(problem.place().resource()))
+                .findFirst();
+    }
+
+    /** The error of a flow that failed may be placed elsewhere, as in the rule that it broke. */
+    private static Optional<Problem> failure(FlowReport flow, Report report) {
+        return flow.state() == FlowState.Failed
+                ? Optional.of(new Problem(
+                        requireNonNullElse(report.reason(), Reason.FlowFailed),
+                        requireNonNullElse(flow.message(), "The flow failed."),
+                        "The update's status has more.",
+                        null))
+                : Optional.empty();
+    }
+
+    private static String key(HasMetadata member) {
+        return member.getKind() + "/" + Names.of(member);
+    }
+}

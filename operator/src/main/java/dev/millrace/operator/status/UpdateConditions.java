@@ -1,0 +1,45 @@
+package dev.millrace.operator.status;
+
+import dev.millrace.api.Condition;
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.api.PipelineUpdateStatus;
+import dev.millrace.operator.update.Outcomes;
+import dev.millrace.report.Reason;
+import dev.millrace.report.UpdateState;
+import java.time.Instant;
+
+/** The conditions of a PipelineUpdate. Like a Job, one that has ended has Complete or Failed. */
+public final class UpdateConditions {
+    private UpdateConditions() {}
+
+    public static void set(PipelineUpdateStatus status, PipelineUpdate update, Instant now) {
+        String reason = reason(status);
+        String message = describe(status);
+        switch (status.state) {
+            case Completed -> Verdict.ready(reason, message).applyTo(status, update, now, Condition.COMPLETE);
+            case Failed, Canceled -> Verdict.stalled(reason, message).applyTo(status, update, now, Condition.FAILED);
+            default -> open(status).applyTo(status, update, now);
+        }
+    }
+
+    /** How an update that has not ended stands. */
+    static Verdict open(PipelineUpdateStatus status) {
+        boolean streams = status.continuous && status.state == UpdateState.Running;
+        if (status.reason == Reason.DriverStuck || (streams && status.reason != null && !status.reason.isRetryable())) {
+            return Verdict.stalled(reason(status), describe(status));
+        }
+        return streams && status.reason == null && Outcomes.allFlowsRun(status)
+                ? Verdict.ready(reason(status), "All flows are running.")
+                : Verdict.reconciling(reason(status), describe(status));
+    }
+
+    public static String describe(PipelineUpdateStatus status) {
+        return status.nextAttemptTime == null || status.reason == null || status.reason == Reason.DriverStuck
+                ? status.message
+                : "Attempt " + status.attempt + " failed, and another follows. " + status.message;
+    }
+
+    private static String reason(PipelineUpdateStatus status) {
+        return status.reason == null ? status.state.name() : status.reason.name();
+    }
+}

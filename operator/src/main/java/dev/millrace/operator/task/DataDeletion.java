@@ -1,0 +1,120 @@
+package dev.millrace.operator.task;
+
+import dev.millrace.api.Api;
+import dev.millrace.api.Pipeline;
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.pod.PodSpecs;
+import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.settings.Timing;
+import dev.millrace.report.Problem;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out {@code deletionPolicy: Delete}. Only such a Pipeline has a finalizer, and it holds for a bounded time:
+ * after that the data is kept, and an Event says so.
+ */
+public final class DataDeletion {
+    private static final String FINALIZER = Api.GROUP + "/delete-data";
+
+    private final Cluster cluster;
+    private final Pods pods;
+    private final Tasks tasks;
+    private final Timing timing;
+    private final Map<String, Failure> failures = new ConcurrentHashMap<>();
+
+    private record Failure(Problem problem, Instant retryTime) {}
+
+    public DataDeletion(Cluster cluster, Pods pods, Tasks tasks, Timing timing) {
+        this.cluster = cluster;
+        this.pods = pods;
+        this.tasks = tasks;
+        this.timing = timing;
+    }
+
+    public Pipeline setFinalizer(Pipeline pipeline) {
+        return setFinalizer(pipeline, deletes(pipeline));
+    }
+
+    public void finish(Pipeline pipeline, Alarm alarm) {
+        if (!pipeline.hasFinalizer(FINALIZER)) {
+            return;
+        }
+        String uid = pipeline.getMetadata().getUid();
+        String name = Names.child(pipeline, "", "-delete");
+        var failure = failures.get(uid);
+        if (!deletes(pipeline)) {
+            release(pipeline, name);
+        } else if (alarm.passed(pipeline.getMetadata().getDeletionTimestamp(), timing.deletion())) {
+            keep(
+                    pipeline,
+                    name,
+                    failure == null
+                            ? "It could not be deleted in time."
+                            : failure.problem().toString());
+        } else if (stopOthers(pipeline, name) && (failure == null || alarm.passed(failure.retryTime()))) {
+            var progress = tasks.run(pipeline, name, PodSpecs::deleteTask, timing.deletion(), alarm);
+            if (progress.result() != null) {
+                conclude(pipeline, name, progress.result().problem(), alarm);
+            } else if (progress.trouble() != null) {
+                failures.put(uid, new Failure(progress.trouble(), alarm.now()));
+            }
+        }
+    }
+
+    private void conclude(Pipeline pipeline, String name, @Nullable Problem problem, Alarm alarm) {
+        if (problem == null) {
+            cluster.events().normal(pipeline, "DataDeleted", "The pipeline's tables and checkpoints are deleted.");
+            release(pipeline, name);
+        } else if (!problem.reason().isRetryable() || problem.message().contains("because it is being terminated")) {
+            // A namespace that is being deleted takes no pod again, and waiting would only hold it up.
+            keep(pipeline, name, problem.toString());
+        } else {
+            var retryTime = alarm.now().plus(timing.poll().multipliedBy(3));
+            failures.put(pipeline.getMetadata().getUid(), new Failure(problem, retryTime));
+            pods.find(pipeline, name).ifPresent(pods::delete);
+            alarm.at(retryTime);
+        }
+    }
+
+    /** True once no driver is left that could write again what is deleted. */
+    private boolean stopOthers(Pipeline pipeline, String task) {
+        var others = pods.writers(pipeline).stream()
+                .filter(pod -> !Names.of(pod).equals(task))
+                .toList();
+        others.forEach(pods::delete);
+        return others.isEmpty();
+    }
+
+    private void keep(Pipeline pipeline, String task, String why) {
+        cluster.events().warning(pipeline, "DataKept", "The pipeline's data is kept, or what is left of it. " + why);
+        release(pipeline, task);
+    }
+
+    private void release(Pipeline pipeline, String task) {
+        pods.find(pipeline, task).ifPresent(pods::delete);
+        setFinalizer(pipeline, false);
+        failures.remove(pipeline.getMetadata().getUid());
+    }
+
+    private Pipeline setFinalizer(Pipeline pipeline, boolean wanted) {
+        if (pipeline.hasFinalizer(FINALIZER) == wanted) {
+            return pipeline;
+        }
+        var others = pipeline.getFinalizers().stream().filter(finalizer -> !finalizer.equals(FINALIZER));
+        return cluster.writeFinalizers(
+                pipeline,
+                Stream.concat(others, wanted ? Stream.of(FINALIZER) : Stream.empty())
+                        .toList());
+    }
+
+    private static boolean deletes(Pipeline pipeline) {
+        return pipeline.getSpec().deletionPolicy() == PipelineSpec.DeletionPolicy.Delete;
+    }
+}

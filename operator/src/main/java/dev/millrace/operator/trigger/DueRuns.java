@@ -1,0 +1,138 @@
+package dev.millrace.operator.trigger;
+
+import dev.millrace.api.Pipeline;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.update.Round;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the clock and upstream Pipelines ask of a Pipeline. However many ticks and completions have piled up, they ask
+ * for one update, and they go on asking until {@link #answer} is called.
+ */
+public final class DueRuns {
+    private final Round round;
+    private final Map<String, String> upstream = new TreeMap<>();
+    private @Nullable Schedule schedule;
+    private @Nullable Cause cause;
+    private @Nullable Problem problem;
+
+    private DueRuns(Round round) {
+        this.round = round;
+    }
+
+    public static DueRuns of(Round round, Function<ResourceID, Optional<Pipeline>> pipelines) {
+        var due = new DueRuns(round);
+        due.readUpstream(name -> pipelines.apply(
+                new ResourceID(name, round.pipeline().getMetadata().getNamespace())));
+        due.readSchedule();
+        return due;
+    }
+
+    /** What is wrong with {@code schedule} or {@code after}. */
+    public @Nullable Problem problem() {
+        return problem;
+    }
+
+    @Nullable
+    Cause cause() {
+        return cause;
+    }
+
+    void answer() {
+        round.status().upstream = upstream;
+        if (schedule != null && cause == Cause.Schedule) {
+            planNext(schedule);
+        }
+    }
+
+    private void readSchedule() {
+        var status = round.status();
+        var spec = round.spec().schedule();
+        try {
+            schedule = spec == null
+                    ? null
+                    : Schedule.of(
+                            spec, Instant.parse(round.pipeline().getMetadata().getCreationTimestamp()));
+        } catch (ProblemException e) {
+            problem = e.problem();
+        }
+        if (schedule == null) {
+            status.schedule = null;
+            status.nextScheduleTime = null;
+            return;
+        }
+        if (!schedule.describe().equals(status.schedule)) {
+            status.schedule = schedule.describe();
+            planNext(schedule);
+        }
+        if (status.nextScheduleTime != null && round.alarm().passed(Instant.parse(status.nextScheduleTime))) {
+            cause = Cause.Schedule;
+        }
+    }
+
+    private void planNext(Schedule from) {
+        round.status().nextScheduleTime =
+                from.next(round.now()).map(Instant::toString).orElse(null);
+    }
+
+    private void readUpstream(Function<String, Optional<Pipeline>> pipelines) {
+        var seen = new TreeMap<String, String>();
+        for (var reference : round.spec().after()) {
+            String name = reference.name();
+            String completed = pipelines
+                    .apply(name)
+                    .map(other -> other.getStatus().lastCompletionTime)
+                    .orElse("");
+            // What completed before this Pipeline began to follow it asks for nothing.
+            seen.put(name, round.status().upstream.getOrDefault(name, completed));
+            upstream.put(name, completed);
+            if (!completed.isEmpty() && !completed.equals(seen.get(name))) {
+                cause = Cause.Upstream;
+            }
+        }
+        round.status().upstream = seen;
+        cycle(round.pipeline(), pipelines).ifPresent(names -> {
+            problem = new Problem(
+                    Reason.DependencyCycle,
+                    "These Pipelines would update each other for ever: " + String.join(" after ", names) + ".",
+                    "Remove one of them from another's after.",
+                    null);
+            cause = null;
+            round.status().upstream = upstream;
+        });
+    }
+
+    /** The shortest way from the Pipeline back to itself. */
+    private static Optional<List<String>> cycle(Pipeline start, Function<String, Optional<Pipeline>> pipelines) {
+        var visited = new HashSet<String>();
+        var paths = new ArrayDeque<List<String>>(List.of(List.of(Names.of(start))));
+        while (!paths.isEmpty()) {
+            var path = paths.remove();
+            var last = path.size() == 1 ? Optional.of(start) : pipelines.apply(path.get(path.size() - 1));
+            for (var next : last.map(pipeline -> pipeline.getSpec().after()).orElse(List.of())) {
+                var longer =
+                        Stream.concat(path.stream(), Stream.of(next.name())).toList();
+                if (next.name().equals(Names.of(start))) {
+                    return Optional.of(longer);
+                }
+                if (visited.add(next.name())) {
+                    paths.add(longer);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.millrace.operator.trigger;
+
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.api.PipelineUpdateSpec;
+import dev.millrace.api.Reference;
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.update.Round;
+import java.util.List;
+import java.util.Map;
+
+/** Makes the operator's own updates. */
+public final class UpdateRequests {
+    private final Cluster cluster;
+
+    public UpdateRequests(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** True if it made an update, or found one that answers what is due. */
+    public boolean make(Round round, DueRuns due) {
+        var request = Triggers.decide(round, due.cause());
+        request.ifPresent(wanted -> create(round, wanted));
+        boolean answered = due.cause() != null && Triggers.isCovered(round);
+        if (answered) {
+            due.answer();
+        }
+        return request.isPresent() || answered;
+    }
+
+    private void create(Round round, Triggers.Request request) {
+        var pipeline = round.pipeline();
+        PipelineUpdate made;
+        // A name may be taken by a user's update, by one of a deleted namesake, or by one that a crash left uncounted.
+        do {
+            var update = new PipelineUpdate();
+            update.setMetadata(Labels.within(pipeline)
+                    .withName(Names.update(pipeline, ++round.status().lastUpdateNumber))
+                    .withOwnerReferences(Labels.owner(pipeline))
+                    .addToAnnotations(Labels.CAUSE, request.cause().name())
+                    .build());
+            update.setSpec(new PipelineUpdateSpec(
+                    new Reference(Names.of(pipeline)),
+                    List.of(),
+                    List.of(),
+                    false,
+                    request.validateOnly(),
+                    Map.of(),
+                    false));
+            made = cluster.createOrGet(update);
+        } while (!Labels.isOwnedBy(made, pipeline) || round.queue().has(Names.of(made)));
+        round.queue().put(made);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.millrace.operator.update;
+
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.operator.cluster.Labels;
+import java.util.Comparator;
+import java.util.List;
+
+/** Which finished updates to delete. */
+public final class History {
+    private History() {}
+
+    /** Never one that someone else made: Argo CD would make it again, and run its full refresh again. */
+    public static List<PipelineUpdate> expired(Round round) {
+        return round.queue().all().stream()
+                .filter(update -> Updates.isFinal(update) && Labels.isManaged(update) && !update.isMarkedForDeletion())
+                .sorted(Comparator.comparing(Outcomes::completionTime).reversed())
+                .skip(round.spec().historyLimit())
+                .toList();
+    }
+}

@@ -1,0 +1,201 @@
+package dev.millrace.operator.update;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Durations;
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.cluster.Refusals;
+import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.pod.PodSpecs;
+import dev.millrace.operator.pod.PodStates;
+import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.pod.Tokens;
+import dev.millrace.operator.settings.Settings;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.report.UpdateState;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Takes an update from the queue to a driver that is ready for it. */
+public final class Launcher {
+    private final Pods pods;
+    private final Pins pins;
+    private final Tokens tokens;
+    private final Admission admission;
+    private final Settings settings;
+
+    public Launcher(Pods pods, Pins pins, Tokens tokens, Admission admission, Settings settings) {
+        this.pods = pods;
+        this.pins = pins;
+        this.tokens = tokens;
+        this.admission = admission;
+        this.settings = settings;
+    }
+
+    void launch(Step step) {
+        var status = step.status();
+        if (status.nextAttemptTime != null && !step.alarm().passed(Instant.parse(status.nextAttemptTime))) {
+            return;
+        }
+        var obstacle = Obstacles.of(step.round(), step.update());
+        if (obstacle.isPresent()) {
+            Transitions.say(status, obstacle.get());
+            if (Obstacles.mayInterrupt(step.round(), step.update())) {
+                pin(step);
+            }
+            return;
+        }
+        var specs = specs(step);
+        status.beside = Updates.validates(step.update())
+                && step.round().queue().stream().isPresent();
+        if (status.beside) {
+            launchBeside(step, specs);
+        } else {
+            launchAlone(step, specs);
+        }
+    }
+
+    /** The stream's driver can judge an edit only if the edit leaves its image, volumes and settings as they are. */
+    private void launchBeside(Step step, PodSpecs specs) {
+        step.round().queue().stream()
+                .map(PipelineUpdate::getStatus)
+                .filter(stream -> stream.state == UpdateState.Running)
+                .flatMap(stream -> pods.find(step.pipeline(), requireNonNull(stream.driverPod)))
+                .filter(pod -> PodStates.isReady(pod) && suits(pod, specs, step))
+                .ifPresentOrElse(
+                        pod -> Transitions.launched(step.status(), Names.of(pod), step.now()),
+                        () -> create(step, specs, Role.VALIDATOR));
+    }
+
+    private void launchAlone(Step step, PodSpecs specs) {
+        String own = Updates.nextPod(step.update());
+        if (!admission.admit(
+                step.round().id(), Instant.parse(step.update().getMetadata().getCreationTimestamp()))) {
+            Transitions.say(step.status(), "Waiting for room under maxConcurrentUpdates.");
+            return;
+        }
+        var others = pods.writers(step.pipeline()).stream()
+                .filter(pod -> !Names.of(pod).equals(own))
+                .toList();
+        if (others.isEmpty()) {
+            create(step, specs, Role.DRIVER);
+            return;
+        }
+        Pod last = others.get(0);
+        if (others.size() == 1
+                && specs.isDevelopment()
+                && PodSweep.isReusable(step.round(), last)
+                && suits(last, specs, step)) {
+            Transitions.launched(step.status(), Names.of(last), step.now());
+            return;
+        }
+        if (PodSweep.isReusable(step.round(), last) && specs.isDevelopment() && !PodSweep.isInUse(step.round(), last)) {
+            // It suits the Pipeline, so the sweep would keep it, but not this update's own settings.
+            pods.delete(last);
+        }
+        PodStates.stuck(last, step.timing().stuck(), step.alarm())
+                .ifPresentOrElse(problem -> Transitions.say(step.status(), problem), () -> {
+                    if (step.status().nextAttemptTime == null) {
+                        Transitions.say(step.status(), "Waiting for pod " + Names.of(last) + " to end.");
+                    }
+                });
+    }
+
+    /** The pod comes before the status that names it. If the operator dies in between, the same name finds it again. */
+    private void create(Step step, PodSpecs specs, Role role) {
+        String name = Updates.nextPod(step.update());
+        try {
+            // A full quota would refuse even the creation of a pod that is there.
+            if (pods.find(step.pipeline(), name).isEmpty()) {
+                pods.create(specs.driver(name, role, step.update().getSpec(), tokens.publish(step.pipeline())));
+            }
+            Transitions.launched(step.status(), name, step.now());
+        } catch (KubernetesClientException e) {
+            refused(step, Refusals.of(e, "the driver"));
+        }
+    }
+
+    /** Waiting for a quota is waiting in a queue, and has no deadline. Any other refusal has startTimeout. */
+    private static void refused(Step step, Problem problem) {
+        var status = step.status();
+        if (status.reason != problem.reason() || status.nextAttemptTime != null) {
+            status.stateTime = step.now().toString();
+            status.nextAttemptTime = null;
+        }
+        Transitions.say(status, problem);
+        step.alarm().in(step.timing().poll());
+        if (problem.reason().isMistake()
+                || (problem.reason() != Reason.QuotaExceeded && step.hasSpent(startTimeout(step)))) {
+            status.attempt++;
+            step.fail(problem);
+        }
+    }
+
+    void awaitDriver(Step step) {
+        var status = step.status();
+        var pod = pods.find(step.pipeline(), step.pod()).orElse(null);
+        boolean pinned = Updates.isPinned(step.update());
+        if (pod == null) {
+            step.fail(PodStates.gone(step.pod()));
+        } else if (PodStates.hasEnded(pod) || pod.isMarkedForDeletion()) {
+            status.failedPod = step.isGuestOn(pod) ? status.failedPod : step.pod();
+            step.fail(PodStates.loss(pod));
+        } else if (!pinned && (step.round().definition().blocker() != null || !suits(pod, specs(step), step))) {
+            Transitions.requeued(status, "The Pipeline changed before its driver had started.", step.now());
+        } else if (!PodStates.isReady(pod)) {
+            awaitStart(step, pod);
+        } else if (pinned || (step.round().definition().settled() && pin(step))) {
+            Transitions.enter(status, UpdateState.Initializing, step.now());
+            Transitions.say(status, "Pod " + step.pod() + " has the update.");
+        }
+    }
+
+    private void awaitStart(Step step, Pod pod) {
+        var trouble = pods.startTrouble(pod);
+        step.alarm().in(step.timing().poll());
+        if (step.hasSpent(startTimeout(step))) {
+            step.fail(trouble.orElse(new Problem(
+                    Reason.PodNotStarted,
+                    "Pod " + step.pod() + " was not ready after "
+                            + step.round().spec().compute().startTimeout() + ".",
+                    "Check that its image is a Millrace runner, or raise compute.startTimeout.",
+                    null)));
+        } else {
+            trouble.ifPresentOrElse(
+                    problem -> Transitions.say(step.status(), problem),
+                    () -> Transitions.say(step.status(), "Waiting for pod " + step.pod() + "."));
+        }
+    }
+
+    private boolean pin(Step step) {
+        boolean taken = pins.take(step.pipeline(), step.round().definition(), step.update(), step.status());
+        if (!taken) {
+            step.alarm().in(step.timing().poll());
+        }
+        return taken;
+    }
+
+    private PodSpecs specs(Step step) {
+        var pinned = pins.load(step.update());
+        if (pinned.isEmpty()) {
+            step.status().definitionHash = null;
+            return new PodSpecs(step.pipeline(), settings);
+        }
+        return new PodSpecs(step.pipeline(), pinned.get().spec(), requireNonNull(step.status().image), settings);
+    }
+
+    private static boolean suits(Pod pod, PodSpecs specs, Step step) {
+        return Labels.annotation(pod, Labels.COMPUTE)
+                .equals(specs.computeHash(step.update().getSpec().configuration()));
+    }
+
+    private static Duration startTimeout(Step step) {
+        return Durations.parse(step.round().spec().compute().startTimeout());
+    }
+}

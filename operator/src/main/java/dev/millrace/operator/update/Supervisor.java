@@ -1,0 +1,158 @@
+package dev.millrace.operator.update;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.driver.DriverLink;
+import dev.millrace.operator.driver.DriverLinks;
+import dev.millrace.operator.metrics.Metrics;
+import dev.millrace.operator.pod.PodSpecs;
+import dev.millrace.operator.pod.PodStates;
+import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.settings.Timing;
+import dev.millrace.operator.status.MemberStatuses;
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.Optional;
+
+/** Follows an attempt that a driver has, to its end. */
+public final class Supervisor {
+    private final Pods pods;
+    private final Pins pins;
+    private final DriverLinks links;
+    private final MemberStatuses members;
+    private final Metrics metrics;
+    private final Timing timing;
+
+    public Supervisor(Pods pods, Pins pins, DriverLinks links, MemberStatuses members, Metrics metrics, Timing timing) {
+        this.pods = pods;
+        this.pins = pins;
+        this.links = links;
+        this.members = members;
+        this.metrics = metrics;
+        this.timing = timing;
+    }
+
+    void follow(Step step) {
+        var pod = pods.find(step.pipeline(), step.pod());
+        var link = links.find(step.update())
+                .or(() -> pod.filter(PodStates::isRunning).map(running -> open(step, running)));
+        var heard = link.flatMap(open -> open.report(step.alarm()));
+        var report = heard.filter(said -> said.state().isFinal())
+                .or(() -> pod.flatMap(ended -> lastWords(step, ended)))
+                .or(() -> heard);
+        report.ifPresent(said -> show(step, said));
+        if (report.isPresent() && report.get().state().isFinal()) {
+            conclude(step, report.get(), pod);
+        } else if (pod.isEmpty()) {
+            step.fail(PodStates.gone(step.pod()));
+        } else if (PodStates.hasEnded(pod.get())) {
+            blame(step, pod.get());
+            step.fail(PodStates.loss(pod.get()));
+        } else {
+            giveUpReason(step, pod.get(), link).ifPresent(problem -> {
+                if (!step.isGuestOn(pod.get())) {
+                    pods.delete(pod.get());
+                }
+                step.fail(problem);
+            });
+        }
+    }
+
+    private DriverLink open(Step step, Pod pod) {
+        var update = step.update();
+        var request = pins.load(update)
+                .filter(bundle -> step.status().state == UpdateState.Initializing)
+                .map(bundle -> new UpdateRequest(
+                        update.getMetadata().getUid(),
+                        step.status().attempt,
+                        Updates.cause(update),
+                        step.pipeline().getMetadata().getUid(),
+                        PodSpecs.storage(bundle.spec()),
+                        bundle,
+                        Updates.selection(update),
+                        Updates.validates(update),
+                        update.getSpec().configuration()));
+        return links.open(step.pipeline(), update, pod, request.orElse(null));
+    }
+
+    /** A driver may have run several updates, and its termination message is about only one. */
+    private static Optional<Report> lastWords(Step step, Pod pod) {
+        try {
+            return PodStates.lastWords(pod)
+                    .filter(words -> words.path("id")
+                            .asText()
+                            .equals(step.update().getMetadata().getUid()))
+                    .map(words -> Json.MAPPER.convertValue(words, Report.class))
+                    .filter(report -> report.state() != null && report.state().isFinal());
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private void show(Step step, Report report) {
+        var status = step.status();
+        metrics.countRows(step.pipeline(), step.update(), report);
+        members.record(step.round(), step.update(), report);
+        StatusLimits.fill(status, report);
+        if (status.state == UpdateState.Stopping || report.state().isFinal()) {
+            return;
+        }
+        if (report.state() == UpdateState.Running) {
+            Transitions.enter(status, UpdateState.Running, step.now());
+        }
+        report.problems().stream()
+                .findFirst()
+                .or(() -> report.warnings().stream()
+                        .filter(warning -> warning.reason() == Reason.ExecutorsUnavailable)
+                        .findFirst())
+                .ifPresentOrElse(
+                        problem -> Transitions.say(status, problem),
+                        () -> Transitions.say(
+                                status,
+                                report.message().isEmpty()
+                                        ? "Pod " + step.pod() + " has the update."
+                                        : report.message()));
+    }
+
+    private static void conclude(Step step, Report report, Optional<Pod> pod) {
+        var status = step.status();
+        if (report.state() == UpdateState.Completed) {
+            Transitions.completed(status, report.message(), step.now());
+            return;
+        }
+        pod.ifPresent(present -> blame(step, present));
+        var reason = requireNonNullElse(report.reason(), Reason.DriverLost);
+        var killed = pod.flatMap(PodStates::killed).filter(cause -> reason == Reason.DriverLost);
+        if (killed.isPresent()) {
+            step.fail(killed.get());
+        } else {
+            status.reason = reason;
+            status.message = Texts.clip(report.message());
+            step.endAttempt();
+        }
+    }
+
+    private static void blame(Step step, Pod pod) {
+        if (step.status().stopCause == null && !step.isGuestOn(pod)) {
+            step.status().failedPod = step.pod();
+        }
+    }
+
+    private Optional<Problem> giveUpReason(Step step, Pod pod, Optional<DriverLink> link) {
+        if (step.status().state == UpdateState.Stopping) {
+            link.ifPresent(DriverLink::stopUpdate);
+            step.alarm().in(timing.poll());
+            if (step.hasSpent(timing.stop())) {
+                return Optional.of(PodStates.gone(step.pod()));
+            }
+        }
+        return link.flatMap(DriverLink::problem).or(() -> PodStates.stuck(pod, timing.stuck(), step.alarm()));
+    }
+}
