@@ -5,6 +5,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.spark.catalog.Statement;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
@@ -34,7 +35,7 @@ public final class AdHocSql {
     /** A command has run when this returns; a query runs when its rows are asked for. */
     public static Dataset<Row> run(SparkSession spark, Catalogs catalogs, String statement) {
         catalogs.main().checkFormat();
-        SparkSession session = Statement.isolated(spark);
+        SparkSession session = CommandSessions.from(spark);
         catalogs.install(session, CATALOG);
         session.conf().set("spark.sql.defaultCatalog", CATALOG);
         try {

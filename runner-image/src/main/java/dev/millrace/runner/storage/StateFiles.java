@@ -1,5 +1,6 @@
 package dev.millrace.runner.storage;
 
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.Problem;
@@ -36,7 +37,11 @@ public final class StateFiles {
     public <T> Optional<T> read(Path file, Class<T> type) {
         return attempt("read", file, fs -> {
             try {
-                return Optional.of(Json.MAPPER.readValue(bytes(fs, file), type));
+                T value = Json.MAPPER.readValue(bytes(fs, file), type);
+                if (value == null) {
+                    throw new JsonParseException("null");
+                }
+                return Optional.of(value);
             } catch (FileNotFoundException e) {
                 return absent(fs, file, e);
             } catch (JsonProcessingException e) {
@@ -66,7 +71,8 @@ public final class StateFiles {
 
     /** When the file was last written, by the clock of the storage. */
     public Instant modified(Path file) {
-        return attempt("read", file, fs -> Instant.ofEpochMilli(fs.getFileStatus(file).getModificationTime()));
+        return attempt(
+                "read", file, fs -> Instant.ofEpochMilli(fs.getFileStatus(file).getModificationTime()));
     }
 
     /** The folder's children in order of name, without writes in progress. Empty if the folder is missing. */
@@ -117,14 +123,13 @@ public final class StateFiles {
 
     private boolean put(FileSystem fs, Path file, Object value, boolean overwrite) throws IOException {
         var line = List.of(Json.MAPPER.writeValueAsString(value));
-        LogStore store =
-                switch (fs.getUri().getScheme()) {
-                    case "file" -> new DiskLogStore(hadoop);
-                    case "s3", "s3a" -> new S3LogStore(hadoop);
-                    case "gs" -> new GCSLogStore(hadoop);
-                    case "abfs", "abfss" -> new AzureLogStore(hadoop);
-                    default -> new HDFSLogStore(hadoop);
-                };
+        LogStore store = switch (fs.getUri().getScheme()) {
+            case "file" -> new DiskLogStore(hadoop);
+            case "s3", "s3a" -> new S3LogStore(hadoop);
+            case "gs" -> new GCSLogStore(hadoop);
+            case "abfs", "abfss" -> new AzureLogStore(hadoop);
+            default -> new HDFSLogStore(hadoop);
+        };
         if (!(store instanceof S3LogStore)) {
             fs.mkdirs(file.getParent());
         }
@@ -146,7 +151,8 @@ public final class StateFiles {
         } catch (IOException e) {
             var problem = new Problem(
                     Reason.StorageUnavailable,
-                    "Could not %s %s (%s: %s).".formatted(verb, path, e.getClass().getSimpleName(), e.getMessage()),
+                    "Could not %s %s (%s: %s)."
+                            .formatted(verb, path, e.getClass().getSimpleName(), e.getMessage()),
                     "Check that the storage can be reached, has room, and lets this user read and write.",
                     null);
             throw new ProblemException(problem, null, e);

@@ -35,9 +35,10 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         return owner(entry).equals(Optional.of(pipeline.id()));
     }
 
-    /** Deletes the dataset if it is this pipeline's, with its checkpoints and state, and then its entry. */
-    void delete(Entry entry) {
-        if (isOursToDelete(entry)) {
+    /** Deletes the dataset with its checkpoints and state if it is this pipeline's, and says so. Its entry goes anyway. */
+    boolean delete(Entry entry) {
+        boolean ours = isOursToDelete(entry);
+        if (ours) {
             save(entries().stream()
                     .map(other -> other.sameAs(entry) ? other.beingDeleted() : other)
                     .toList());
@@ -55,6 +56,7 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
             }
         }
         save(entries().stream().filter(other -> !other.sameAs(entry)).toList());
+        return ours;
     }
 
     /** What is left of a half-deleted log names no owner, but was found to be ours before the deletion began. */

@@ -104,8 +104,7 @@ public final class Inventory {
                         entry,
                         "will be dropped by the first update after " + due,
                         "To keep it, declare it again or set removedDatasets: Retain."));
-            } else {
-                holdings.delete(entry);
+            } else if (holdings.delete(entry)) {
                 notes.add(note(entry, "has been dropped", "Declare it again to build it anew."));
             }
         }

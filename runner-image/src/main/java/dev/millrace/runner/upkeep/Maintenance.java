@@ -2,7 +2,7 @@ package dev.millrace.runner.upkeep;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.spark.catalog.Statement;
+import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.spark.catalog.TableLog;
 import dev.millrace.runner.storage.StateFiles;
 import io.delta.tables.DeltaTable;
@@ -38,10 +38,16 @@ public final class Maintenance {
 
     private static final Map<String, String> SETTINGS = Map.of(
             // With Delta's 1 GiB, a table that grows slowly would be rewritten whole each time.
-            "spark.databricks.delta.optimize.minFileSize", String.valueOf(32 << 20),
-            "spark.databricks.delta.optimize.maxFileSize", String.valueOf(256 << 20),
+            "spark.databricks.delta.optimize.minFileSize",
+            String.valueOf(32 << 20),
+            "spark.databricks.delta.optimize.maxFileSize",
+            String.valueOf(256 << 20),
+            // Delta otherwise ignores the hours that it is given.
+            "spark.databricks.delta.vacuum.retentionWindowIgnore.enabled",
+            "false",
             // Its two commits would make the table look changed to the views that read it.
-            "spark.databricks.delta.vacuum.logging.enabled", "false");
+            "spark.databricks.delta.vacuum.logging.enabled",
+            "false");
 
     private final SparkSession spark;
     private final Path table;
@@ -98,7 +104,7 @@ public final class Maintenance {
         fence.run();
         // Recorded as failed until it has worked, so that maintenance that kills the driver does not do so in a loop.
         files.write(file, tended.failed(now));
-        SparkSession session = Statement.isolated(spark);
+        SparkSession session = CommandSessions.from(spark);
         SETTINGS.forEach(session.conf()::set);
         DeltaTable delta = DeltaTable.forPath(session, table.toString());
         List<Problem> notes = List.of();

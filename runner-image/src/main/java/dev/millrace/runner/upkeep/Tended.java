@@ -10,7 +10,7 @@ import java.time.Instant;
  * @param failedAt the last failure, after which maintenance pauses
  */
 record Tended(long optimizedAt, long optimizedVersion, long optimizedFiles, long vacuumedAt, long failedAt) {
-    static final Tended NEVER = new Tended(0, 0, 0, 0, 0);
+    static final Tended NEVER = new Tended(0, -1, 0, 0, 0);
 
     private static final int MANY_FILES = 50;
     private static final Duration HOUR = Duration.ofHours(1);

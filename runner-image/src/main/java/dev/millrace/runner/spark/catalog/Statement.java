@@ -56,11 +56,6 @@ public record Statement(List<List<String>> targets, boolean drops) {
         return Scala.list(UnresolvedAttribute.parseAttributeName(quoted));
     }
 
-    /** A session with the same settings, whose own changes to them go no further. */
-    public static SparkSession isolated(SparkSession spark) {
-        return ((org.apache.spark.sql.classic.SparkSession) spark).cloneSession();
-    }
-
     private static void collect(LogicalPlan plan, List<List<String>> targets) {
         if (plan instanceof InsertIntoStatement insert) {
             targets.add(name(insert.table()));
