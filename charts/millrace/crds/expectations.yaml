@@ -17,23 +17,18 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: ".spec.pipelineRef.name"
       name: "Pipeline"
-      priority: 0
       type: "string"
     - jsonPath: ".spec.action"
       name: "Action"
-      priority: 0
       type: "string"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: "Ready"
-      priority: 0
       type: "string"
     - jsonPath: ".status.passed"
       name: "Passed"
-      priority: 0
       type: "integer"
     - jsonPath: ".status.failed"
       name: "Failed"
-      priority: 0
       type: "integer"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: "Message"
@@ -41,7 +36,6 @@ spec:
       type: "string"
     - jsonPath: ".metadata.creationTimestamp"
       name: "Age"
-      priority: 0
       type: "date"
     name: "v1alpha1"
     schema:

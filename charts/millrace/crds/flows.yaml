@@ -17,27 +17,21 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: ".spec.pipelineRef.name"
       name: "Pipeline"
-      priority: 0
       type: "string"
     - jsonPath: ".spec.target.name"
       name: "Target"
-      priority: 0
       type: "string"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: "Ready"
-      priority: 0
       type: "string"
     - jsonPath: ".status.state"
       name: "State"
-      priority: 0
       type: "string"
     - jsonPath: ".status.outputRows"
       name: "Rows"
-      priority: 0
       type: "integer"
     - jsonPath: ".status.droppedRows"
       name: "Dropped"
-      priority: 0
       type: "integer"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: "Message"
@@ -45,7 +39,6 @@ spec:
       type: "string"
     - jsonPath: ".metadata.creationTimestamp"
       name: "Age"
-      priority: 0
       type: "date"
     name: "v1alpha1"
     schema:

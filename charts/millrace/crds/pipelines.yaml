@@ -17,23 +17,18 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: ".spec.mode"
       name: "Mode"
-      priority: 0
       type: "string"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: "Ready"
-      priority: 0
       type: "string"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
       name: "Status"
-      priority: 0
       type: "string"
     - jsonPath: ".status.activeUpdate"
       name: "Update"
-      priority: 0
       type: "string"
     - jsonPath: ".status.lastCompletionTime"
       name: "Completed"
-      priority: 0
       type: "date"
     - jsonPath: ".status.nextScheduleTime"
       name: "Next"
@@ -45,7 +40,6 @@ spec:
       type: "string"
     - jsonPath: ".metadata.creationTimestamp"
       name: "Age"
-      priority: 0
       type: "date"
     name: "v1alpha1"
     schema:

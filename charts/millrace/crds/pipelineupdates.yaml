@@ -17,27 +17,21 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: ".spec.pipelineRef.name"
       name: "Pipeline"
-      priority: 0
       type: "string"
     - jsonPath: ".status.state"
       name: "State"
-      priority: 0
       type: "string"
     - jsonPath: ".status.cause"
       name: "Cause"
-      priority: 0
       type: "string"
     - jsonPath: ".status.attempt"
       name: "Attempt"
-      priority: 0
       type: "integer"
     - jsonPath: ".status.outputRows"
       name: "Rows"
-      priority: 0
       type: "integer"
     - jsonPath: ".status.reason"
       name: "Reason"
-      priority: 0
       type: "string"
     - jsonPath: ".status.driverPod"
       name: "Driver"
@@ -49,7 +43,6 @@ spec:
       type: "string"
     - jsonPath: ".metadata.creationTimestamp"
       name: "Age"
-      priority: 0
       type: "date"
     name: "v1alpha1"
     schema:

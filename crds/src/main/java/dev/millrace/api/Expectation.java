@@ -1,5 +1,7 @@
 package dev.millrace.api;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
@@ -35,11 +37,6 @@ public class Expectation extends CustomResource<ExpectationSpec, ExpectationStat
     @Default(ResourceStatus.UNSEEN)
     @JsonPropertyDescription("What the operator has seen and done.")
     public ExpectationStatus getStatus() {
-        return super.getStatus();
-    }
-
-    @Override
-    protected ExpectationStatus initStatus() {
-        return new ExpectationStatus();
+        return requireNonNullElseGet(super.getStatus(), ExpectationStatus::new);
     }
 }

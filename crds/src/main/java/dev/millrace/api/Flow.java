@@ -1,5 +1,7 @@
 package dev.millrace.api;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
@@ -36,11 +38,6 @@ public class Flow extends CustomResource<FlowSpec, FlowStatus> implements Namesp
     @Default(ResourceStatus.UNSEEN)
     @JsonPropertyDescription("What the operator has seen and done.")
     public FlowStatus getStatus() {
-        return super.getStatus();
-    }
-
-    @Override
-    protected FlowStatus initStatus() {
-        return new FlowStatus();
+        return requireNonNullElseGet(super.getStatus(), FlowStatus::new);
     }
 }

@@ -1,5 +1,7 @@
 package dev.millrace.api;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
@@ -37,11 +39,6 @@ public class PipelineUpdate extends CustomResource<PipelineUpdateSpec, PipelineU
     @Default(ResourceStatus.UNSEEN)
     @JsonPropertyDescription("What the operator has seen and done.")
     public PipelineUpdateStatus getStatus() {
-        return super.getStatus();
-    }
-
-    @Override
-    protected PipelineUpdateStatus initStatus() {
-        return new PipelineUpdateStatus();
+        return requireNonNullElseGet(super.getStatus(), PipelineUpdateStatus::new);
     }
 }

@@ -124,6 +124,8 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         admission.settle(round);
         links.keepOnly(round.id(), round.queue().open());
         sweep.run(round);
+        // Only after the sweep, which needs the earlier name to notice that its update was deleted.
+        round.status().activeUpdate = round.queue().current().map(Names::of).orElse(null);
         members.show(round);
         save(round, due);
         History.expired(round).forEach(cluster::delete);
@@ -133,7 +135,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         var before = round.pipeline().getStatus();
         var status = round.status();
         var verdict = Readiness.of(round, due.problem());
-        status.activeUpdate = round.queue().current().map(Names::of).orElse(null);
+
         verdict.applyTo(status, round.pipeline(), round.now());
         var saved = cluster.writeStatus(round.pipeline(), status);
         metrics.showState(saved, round.queue().open());

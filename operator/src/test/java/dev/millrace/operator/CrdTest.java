@@ -99,6 +99,10 @@ class CrdTest {
                 version.withArrayProperty("additionalPrinterColumns"),
                 columns -> columns.sorted(Comparator.comparing(
                         column -> declared.indexOf(column.get("name").asText()))));
+        // The API server drops a zero, and server-side apply would take the difference for a conflict.
+        version.findParents("priority").stream()
+                .filter(column -> column.get("priority").asInt() == 0)
+                .forEach(column -> ((ObjectNode) column).remove("priority"));
         version.findValues("x-kubernetes-validations").forEach(rules -> rewrite((ArrayNode) rules, Stream::distinct));
         version.withObject("/schema/openAPIV3Schema/properties/status/default").retain("observedGeneration");
         return crd;

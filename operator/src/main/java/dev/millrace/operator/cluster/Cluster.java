@@ -1,15 +1,11 @@
 package dev.millrace.operator.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Expectation;
 import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.api.Reference;
 import dev.millrace.protocol.Json;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.CustomResource;
@@ -18,33 +14,19 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
-import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
-import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
-import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
-import io.javaoperatorsdk.operator.processing.event.source.informer.ManagedInformerEventSource;
-import io.javaoperatorsdk.operator.processing.event.source.informer.TransformingItemStore;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The cluster as the watches show it. What is written through this class shows in the next read, watch or no watch. */
 public final class Cluster {
-    private static final String BY_PIPELINE = "pipeline";
-    private static final long PAGE = 100;
-
     private final KubernetesClient client;
     private final Events events;
-    private final SimpleInboundEventSource<Pipeline> wakeUps = new SimpleInboundEventSource<>();
-    private final Map<Class<?>, ManagedInformerEventSource<?, ?, ?>> caches = new ConcurrentHashMap<>();
+    private final Watches watches = new Watches();
 
     public Cluster(KubernetesClient client) {
         this.client = client;
@@ -52,46 +34,11 @@ public final class Cluster {
     }
 
     public List<EventSource<?, Pipeline>> watch(EventSourceContext<Pipeline> context) {
-        caches.put(Pipeline.class, (ManagedInformerEventSource<?, ?, ?>) context.getPrimaryCache());
-        var configMaps = new InformerEventSource<>(
-                informer(ConfigMap.class)
-                        .withItemStore(
-                                new TransformingItemStore<>(Cache::metaNamespaceKeyFunc, ConfigMapSummary::shrink))
-                        .withSecondaryToPrimaryMapper(this::readersOf)
-                        .build(),
-                context);
-        caches.put(ConfigMap.class, configMaps);
-        return List.of(
-                wakeUps,
-                configMaps,
-                members(informer(Flow.class), context),
-                members(informer(Expectation.class), context),
-                members(informer(PipelineUpdate.class), context),
-                members(informer(Pod.class).withLabelSelector(Labels.ROLE), context));
+        return watches.open(context);
     }
 
-    private static <T extends HasMetadata> InformerEventSourceConfiguration.Builder<T> informer(Class<T> type) {
-        return InformerEventSourceConfiguration.from(type, Pipeline.class)
-                .withNamespacesInheritedFromController()
-                .withInformerListLimit(PAGE)
-                // Spares the SDK an index that nothing reads.
-                .withPrimaryToSecondaryMapper(pipeline -> Set.of());
-    }
-
-    private <T extends HasMetadata> InformerEventSource<T, Pipeline> members(
-            InformerEventSourceConfiguration.Builder<T> informer, EventSourceContext<Pipeline> context) {
-        informer.withSecondaryToPrimaryMapper(member -> Set.of(pipelineOf(member)))
-                .withOnUpdateFilter((member, before) -> {
-                    // A Flow that moves to another Pipeline also changes the one that it left.
-                    if (!pipelineOf(before).equals(pipelineOf(member))) {
-                        wake(pipelineOf(before));
-                    }
-                    return true;
-                });
-        var source = new InformerEventSource<>(informer.build(), context);
-        source.addIndexer(BY_PIPELINE, member -> List.of(pipelineOf(member).toString()));
-        caches.put(source.resourceType(), source);
-        return source;
+    public void wake(ResourceID pipeline) {
+        watches.wake(pipeline);
     }
 
     /** The Pipeline that a Flow, an Expectation, an update or a pod belongs to. */
@@ -109,26 +56,9 @@ public final class Cluster {
         return new ResourceID(name, member.getMetadata().getNamespace());
     }
 
-    private Set<ResourceID> readersOf(ConfigMap configMap) {
-        var reference = new Reference(Names.of(configMap));
-        return neighbours(configMap)
-                .filter(pipeline ->
-                        pipeline.getSpec().sources().stream().anyMatch(source -> reference.equals(source.configMap())))
-                .map(ResourceID::fromResource)
-                .collect(Collectors.toSet());
-    }
-
-    private Stream<Pipeline> neighbours(HasMetadata resource) {
-        return cache(Pipeline.class).list(resource.getMetadata().getNamespace());
-    }
-
-    public void wake(ResourceID pipeline) {
-        wakeUps.propagateEvent(pipeline);
-    }
-
     /** Wakes all that run after any Pipeline, since an edit can close or open a cycle that is several steps long. */
     public void wakeFollowers(Pipeline pipeline) {
-        neighbours(pipeline)
+        watches.neighbours(pipeline)
                 .filter(other -> !other.getSpec().after().isEmpty())
                 .map(ResourceID::fromResource)
                 .forEach(this::wake);
@@ -143,27 +73,20 @@ public final class Cluster {
     }
 
     public Optional<Pipeline> pipeline(ResourceID id) {
-        return cache(Pipeline.class).get(id);
+        return watches.get(Pipeline.class, id);
     }
 
     /** The object of that name in the Pipeline's namespace. */
     public <T extends HasMetadata> Optional<T> find(Class<T> type, Pipeline pipeline, String name) {
-        return cache(type).get(new ResourceID(name, pipeline.getMetadata().getNamespace()));
+        return watches.get(type, new ResourceID(name, pipeline.getMetadata().getNamespace()));
     }
 
     public <T extends HasMetadata> Stream<T> all(Class<T> type) {
-        return latest(type, cache(type).list());
+        return watches.all(type);
     }
 
     public <T extends HasMetadata> List<T> membersOf(Class<T> type, Pipeline pipeline) {
-        return latest(
-                        type,
-                        cache(type)
-                                .byIndex(
-                                        BY_PIPELINE,
-                                        ResourceID.fromResource(pipeline).toString())
-                                .stream())
-                .toList();
+        return watches.membersOf(type, ResourceID.fromResource(pipeline));
     }
 
     public List<Pod> podsOf(Pipeline pipeline) {
@@ -182,7 +105,7 @@ public final class Cluster {
 
     /** Creates the object, or gives the one that has its name. */
     public <T extends HasMetadata> T createOrGet(T resource) {
-        return remember(createOrGet(client, resource));
+        return watches.remember(createOrGet(client, resource));
     }
 
     public static <T extends HasMetadata> T createOrGet(KubernetesClient client, T resource) {
@@ -213,13 +136,14 @@ public final class Cluster {
             return resource;
         }
         String patch = lockedPatch(resource, "/status", wanted);
-        return remember(client.resource(resource).subresource("status").patch(PatchContext.of(PatchType.JSON), patch));
+        return watches.remember(
+                client.resource(resource).subresource("status").patch(PatchContext.of(PatchType.JSON), patch));
     }
 
     public Pipeline writeFinalizers(Pipeline pipeline, List<String> finalizers) {
         String patch = lockedPatch(pipeline, "/metadata/finalizers", Json.MAPPER.valueToTree(finalizers));
         var written = client.resource(pipeline).patch(PatchContext.of(PatchType.JSON), patch);
-        return pipeline.isMarkedForDeletion() ? pipeline : remember(written);
+        return pipeline.isMarkedForDeletion() ? pipeline : watches.remember(written);
     }
 
     /** A patch, since a whole object would carry the spec back with the defaults that Java has filled in. */
@@ -237,21 +161,5 @@ public final class Cluster {
     @SuppressWarnings("unchecked")
     public static <S> S copy(S status) {
         return (S) Json.MAPPER.convertValue(Json.MAPPER.valueToTree(status), status.getClass());
-    }
-
-    @SuppressWarnings("unchecked")
-    private <T extends HasMetadata> T remember(T written) {
-        cache((Class<T>) written.getClass()).handleRecentResourceCreate(ResourceID.fromResource(written), written);
-        return written;
-    }
-
-    /** Lists and indexes show only what the watch has delivered; a read by name also shows what was just written. */
-    private <T extends HasMetadata> Stream<T> latest(Class<T> type, Stream<T> listed) {
-        return listed.flatMap(resource -> cache(type).get(ResourceID.fromResource(resource)).stream());
-    }
-
-    @SuppressWarnings("unchecked")
-    private <T extends HasMetadata> ManagedInformerEventSource<T, ?, ?> cache(Class<T> type) {
-        return (ManagedInformerEventSource<T, ?, ?>) requireNonNull(caches.get(type));
     }
 }

@@ -42,8 +42,10 @@ public final class DataDeletion {
         return setFinalizer(pipeline, deletes(pipeline));
     }
 
-    public void finish(Pipeline pipeline, Alarm alarm) {
-        if (!pipeline.hasFinalizer(FINALIZER)) {
+    public void finish(Pipeline cached, Alarm alarm) {
+        // A stale copy could start the task again after the finalizer has gone, or after the policy was taken back.
+        var pipeline = cluster.client().resource(cached).get();
+        if (pipeline == null || !pipeline.isMarkedForDeletion() || !pipeline.hasFinalizer(FINALIZER)) {
             return;
         }
         String uid = pipeline.getMetadata().getUid();

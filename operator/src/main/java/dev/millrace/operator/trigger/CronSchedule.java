@@ -48,8 +48,9 @@ final class CronSchedule implements Schedule {
                     "Use an IANA name, such as Europe/Berlin.");
         }
         try {
-            times = ExecutionTime.forCron(
-                    (quartz ? QUARTZ : CRONTAB).parse(expression).validate());
+            // The library reads SUN as 7, which cannot begin a range.
+            var parsed = quartz ? QUARTZ.parse(expression) : CRONTAB.parse(expression.replaceAll("(?i)SUN-", "0-"));
+            times = ExecutionTime.forCron(parsed.validate());
         } catch (IllegalArgumentException e) {
             throw invalid("is not valid: " + Texts.sentence(e.getMessage()));
         }

@@ -152,7 +152,7 @@ public final class Launcher {
             awaitStart(step, pod);
         } else if (pinned || (step.round().definition().settled() && pin(step))) {
             Transitions.enter(status, UpdateState.Initializing, step.now());
-            Transitions.say(status, "Pod " + step.pod() + " has the update.");
+            Transitions.say(status, Transitions.progress(status));
         }
     }
 

@@ -53,9 +53,7 @@ public final class PodSweep {
         }
         if (Role.GIT.isOf(pod)) {
             return GitRevisions.needPolling(round.spec())
-                    && Names.of(pod)
-                            .equals(GitPolling.podName(
-                                    round.pipeline(), round.pipeline().getStatus().git));
+                    && Names.of(pod).equals(GitPolling.podName(round.pipeline(), round.status().git));
         }
         return isInUse(round, pod) || isWarm(round, pod) || keepForItsLog(round, pod);
     }

@@ -9,6 +9,7 @@ import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,7 +29,7 @@ final class StatusLimits {
     static void fill(PipelineUpdateStatus status, Report report) {
         // A new attempt that is still planning has no flows yet, and a termination message may have had to drop some.
         boolean wasCut = report.state().isFinal() && report.flows().size() < status.flows.size();
-        if (!report.flows().isEmpty() && !wasCut) {
+        if (report.state() == UpdateState.Running || (!report.flows().isEmpty() && !wasCut)) {
             var flows = report.flows().stream()
                     .sorted(Comparator.comparingInt(StatusLimits::rank))
                     .map(flow -> inState(flow, flow.state()));

@@ -20,7 +20,7 @@ final class Stops {
         if (Updates.validates(update)) {
             return isObsolete(round, update) ? Optional.of(StopCause.Superseded) : Optional.empty();
         }
-        if (round.spec().suspend() && status.attempt > 0) {
+        if (round.spec().suspend() && (status.attempt > 0 || Updates.isPinned(update))) {
             return Optional.of(StopCause.Suspended);
         }
         String timeout = round.spec().timeout();

@@ -115,10 +115,7 @@ public final class Supervisor {
                 .ifPresentOrElse(
                         problem -> Transitions.say(status, problem),
                         () -> Transitions.say(
-                                status,
-                                report.message().isEmpty()
-                                        ? "Pod " + step.pod() + " has the update."
-                                        : report.message()));
+                                status, report.message().isEmpty() ? Transitions.progress(status) : report.message()));
     }
 
     private static void conclude(Step step, Report report, Optional<Pod> pod) {

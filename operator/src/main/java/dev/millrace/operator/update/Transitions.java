@@ -61,6 +61,12 @@ public final class Transitions {
         status.message = Texts.clip(problem.toString());
     }
 
+    /** What to say of an attempt whose driver has nothing to say itself. */
+    static String progress(PipelineUpdateStatus status) {
+        return (status.state == UpdateState.Running ? "Running" : "Checking the definition") + " in pod "
+                + status.driverPod + ".";
+    }
+
     static void launched(PipelineUpdateStatus status, String pod, Instant now) {
         enter(status, UpdateState.WaitingForResources, now);
         say(status, "Waiting for pod " + pod + ".");

@@ -1,0 +1,128 @@
+package dev.millrace.operator.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Expectation;
+import dev.millrace.api.Flow;
+import dev.millrace.api.Pipeline;
+import dev.millrace.api.PipelineUpdate;
+import dev.millrace.api.Reference;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.ManagedInformerEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.TransformingItemStore;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The watches, their caches, and which Pipeline each change wakes. */
+final class Watches {
+    private static final String BY_PIPELINE = "pipeline";
+    private static final long PAGE = 100;
+
+    private final SimpleInboundEventSource<Pipeline> wakeUps = new SimpleInboundEventSource<>();
+    private final Map<Class<?>, ManagedInformerEventSource<?, ?, ?>> caches = new ConcurrentHashMap<>();
+
+    List<EventSource<?, Pipeline>> open(EventSourceContext<Pipeline> context) {
+        caches.put(Pipeline.class, (ManagedInformerEventSource<?, ?, ?>) context.getPrimaryCache());
+        var configMaps = new InformerEventSource<>(
+                informer(ConfigMap.class)
+                        .withItemStore(
+                                new TransformingItemStore<>(Cache::metaNamespaceKeyFunc, ConfigMapSummary::shrink))
+                        .withSecondaryToPrimaryMapper(this::readersOf)
+                        .build(),
+                context);
+        caches.put(ConfigMap.class, configMaps);
+        return List.of(
+                wakeUps,
+                configMaps,
+                members(informer(Flow.class), context),
+                members(informer(Expectation.class), context),
+                members(informer(PipelineUpdate.class), context),
+                members(informer(Pod.class).withLabelSelector(Labels.ROLE), context));
+    }
+
+    private static <T extends HasMetadata> InformerEventSourceConfiguration.Builder<T> informer(Class<T> type) {
+        return InformerEventSourceConfiguration.from(type, Pipeline.class)
+                .withNamespacesInheritedFromController()
+                .withInformerListLimit(PAGE)
+                // Spares the SDK an index that nothing reads.
+                .withPrimaryToSecondaryMapper(pipeline -> Set.of());
+    }
+
+    private <T extends HasMetadata> InformerEventSource<T, Pipeline> members(
+            InformerEventSourceConfiguration.Builder<T> informer, EventSourceContext<Pipeline> context) {
+        informer.withSecondaryToPrimaryMapper(member -> Set.of(Cluster.pipelineOf(member)))
+                .withOnUpdateFilter((member, before) -> {
+                    // A Flow that moves to another Pipeline also changes the one that it left.
+                    if (!Cluster.pipelineOf(before).equals(Cluster.pipelineOf(member))) {
+                        wake(Cluster.pipelineOf(before));
+                    }
+                    return true;
+                });
+        var source = new InformerEventSource<>(informer.build(), context);
+        source.addIndexer(
+                BY_PIPELINE, member -> List.of(Cluster.pipelineOf(member).toString()));
+        caches.put(source.resourceType(), source);
+        return source;
+    }
+
+    private Set<ResourceID> readersOf(ConfigMap configMap) {
+        var reference = new Reference(Names.of(configMap));
+        return neighbours(configMap)
+                .filter(pipeline ->
+                        pipeline.getSpec().sources().stream().anyMatch(source -> reference.equals(source.configMap())))
+                .map(ResourceID::fromResource)
+                .collect(Collectors.toSet());
+    }
+
+    Stream<Pipeline> neighbours(HasMetadata resource) {
+        return cache(Pipeline.class).list(resource.getMetadata().getNamespace());
+    }
+
+    void wake(ResourceID pipeline) {
+        wakeUps.propagateEvent(pipeline);
+    }
+
+    <T extends HasMetadata> Optional<T> get(Class<T> type, ResourceID id) {
+        return cache(type).get(id);
+    }
+
+    <T extends HasMetadata> Stream<T> all(Class<T> type) {
+        return latest(type, cache(type).list());
+    }
+
+    <T extends HasMetadata> List<T> membersOf(Class<T> type, ResourceID pipeline) {
+        return latest(type, cache(type).byIndex(BY_PIPELINE, pipeline.toString()).stream())
+                .toList();
+    }
+
+    /** Lets reads see what was just written, until the watch delivers it. */
+    @SuppressWarnings("unchecked")
+    <T extends HasMetadata> T remember(T written) {
+        cache((Class<T>) written.getClass()).handleRecentResourceCreate(ResourceID.fromResource(written), written);
+        return written;
+    }
+
+    /** Lists and indexes show only what the watch has delivered; a read by name also shows what was just written. */
+    private <T extends HasMetadata> Stream<T> latest(Class<T> type, Stream<T> listed) {
+        return listed.flatMap(resource -> cache(type).get(ResourceID.fromResource(resource)).stream());
+    }
+
+    @SuppressWarnings("unchecked")
+    private <T extends HasMetadata> ManagedInformerEventSource<T, ?, ?> cache(Class<T> type) {
+        return (ManagedInformerEventSource<T, ?, ?>) requireNonNull(caches.get(type));
+    }
+}

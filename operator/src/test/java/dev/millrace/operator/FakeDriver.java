@@ -1,0 +1,132 @@
+package dev.millrace.operator;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.FlowReport;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Speaks the driver's protocol on loopback, for all pods at once. A test tells each run how it goes. */
+final class FakeDriver implements AutoCloseable {
+    final List<Run> runs = new CopyOnWriteArrayList<>();
+    volatile Runnable onShutdown = () -> {};
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final HttpServer server;
+
+    /** One attempt, as its driver got it. */
+    static final class Run {
+        final UpdateRequest request;
+        final String authorization;
+        volatile boolean ignoresStop;
+        volatile boolean askedToStop;
+        volatile boolean silent;
+        private Report report;
+        private int version;
+
+        Run(UpdateRequest request, String authorization) {
+            this.request = request;
+            this.authorization = authorization;
+            this.report = Reports.of(UpdateState.Initializing);
+        }
+
+        synchronized void say(Report next) {
+            report = next;
+            version++;
+            notifyAll();
+        }
+
+        void run(FlowReport... flows) {
+            say(Reports.of(UpdateState.Running, flows));
+        }
+
+        void complete(FlowReport... flows) {
+            say(Reports.of(UpdateState.Completed, flows));
+        }
+
+        void fail(Reason reason) {
+            say(Reports.failed(new Problem(reason, "It went wrong.", "Mend it.", null)));
+        }
+
+        String sql() {
+            return request.pipeline().spec().sources().get(0).sql();
+        }
+
+        private synchronized Report after(String query, HttpExchange exchange) throws InterruptedException {
+            long deadline = System.currentTimeMillis() + 1000;
+            while (("after=" + version).equals(query) && System.currentTimeMillis() < deadline) {
+                wait(1000);
+            }
+            exchange.getResponseHeaders().set("ETag", "\"" + version + "\"");
+            return report;
+        }
+    }
+
+    FakeDriver() throws IOException {
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/v1/updates/", exchange -> {
+            try (exchange) {
+                serve(exchange);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        server.createContext("/v1/shutdown", exchange -> {
+            try (exchange) {
+                exchange.sendResponseHeaders(202, -1);
+                onShutdown.run();
+            }
+        });
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    int port() {
+        return server.getAddress().getPort();
+    }
+
+    private void serve(HttpExchange exchange) throws IOException, InterruptedException {
+        String id = exchange.getRequestURI().getPath().substring("/v1/updates/".length());
+        var run = runs.stream()
+                .filter(known -> known.request.id().equals(id))
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+        if (exchange.getRequestMethod().equals("PUT")) {
+            var request = Json.MAPPER.readValue(exchange.getRequestBody(), UpdateRequest.class);
+            if (run == null || run.request.attempt() != request.attempt()) {
+                runs.add(new Run(request, exchange.getRequestHeaders().getFirst("Authorization")));
+            }
+            exchange.sendResponseHeaders(202, -1);
+        } else if (run == null || run.silent) {
+            exchange.sendResponseHeaders(run == null ? 404 : 500, -1);
+        } else if (exchange.getRequestMethod().equals("DELETE")) {
+            run.askedToStop = true;
+            if (!run.ignoresStop) {
+                run.say(Reports.of(UpdateState.Canceled));
+            }
+            exchange.sendResponseHeaders(202, -1);
+        } else {
+            byte[] body = Json.MAPPER.writeValueAsBytes(
+                    run.after(exchange.getRequestURI().getQuery(), exchange));
+            exchange.sendResponseHeaders(200, body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+}
