@@ -1,6 +1,7 @@
 package dev.millrace.report;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Where something was written. */
@@ -12,7 +13,8 @@ public record Place(
         Integer line,
 
         @JsonPropertyDescription("The Flow or Expectation that holds it, as Kind/name.") @Nullable
-        String resource) {
+        String resource)
+        implements Serializable {
 
     public static Place of(String source) {
         return new Place(source, null, null);

@@ -11,7 +11,7 @@ public class ProblemException extends RuntimeException {
     private final String what;
     private final String remedy;
     private final @Nullable String detail;
-    private final transient @Nullable Place place;
+    private final @Nullable Place place;
 
     public ProblemException(Reason reason, String message, String remedy) {
         this(new Problem(reason, message, remedy, null));

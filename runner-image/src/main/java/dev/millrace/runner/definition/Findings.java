@@ -5,6 +5,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The errors and warnings of one validation, gathered so that they are reported together, each once. */
 public final class Findings {
     private final Map<Problem, ProblemException> errors = new LinkedHashMap<>();
+    private final Map<Problem, Place> subjects = new HashMap<>();
     private final Set<Problem> warnings = new LinkedHashSet<>();
 
     public void error(Reason reason, Place place, String message, String remedy) {
@@ -40,6 +42,7 @@ public final class Findings {
             return true;
         } catch (ProblemException e) {
             error(new ProblemException(e.problem().orAt(place), e.detail(), e.getCause()));
+            subjects.put(e.problem().orAt(place), place);
             return false;
         }
     }
@@ -56,5 +59,10 @@ public final class Findings {
 
     public List<Problem> warnings() {
         return List.copyOf(warnings);
+    }
+
+    /** Forgets the errors of each check that passed in another reading of the same sources. */
+    public void keepOnlyWhatFailsIn(Findings other) {
+        errors.keySet().removeIf(error -> !other.subjects.containsValue(subjects.get(error)));
     }
 }

@@ -6,7 +6,8 @@ public final class Limits {
     public static final int SOURCE_FILES = 2000;
     public static final int NESTING = 100;
     public static final int DATASETS = 2000;
-    public static final int VIEW_DEPTH = 100;
+    public static final int FLOWS = 5000;
+    public static final int READS = 2000;
 
     private Limits() {}
 }

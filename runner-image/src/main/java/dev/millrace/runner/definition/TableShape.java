@@ -2,6 +2,7 @@ package dev.millrace.runner.definition;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a declaration says of a table besides its rows. */
@@ -17,5 +18,11 @@ public record TableShape(
     /** Whether the column list is the table's schema. Otherwise the schema comes from the queries. */
     public boolean isTyped() {
         return columns.stream().anyMatch(column -> column.type() != null);
+    }
+
+    public Optional<ColumnDefinition> column(String name) {
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst();
     }
 }

@@ -3,21 +3,25 @@ package dev.millrace.runner.spark;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Snippet;
-import org.apache.spark.SparkThrowable;
+import dev.millrace.runner.spark.dialect.DialectParser;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserUtils;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
 import org.apache.spark.sql.execution.SparkSqlParser;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 
-/** Spark's parser, with its errors placed in the user's source. It needs no session, and obeys the active one. */
+/** Spark's parser, with its errors placed in the user's source. It needs no session. */
 public final class Parsers {
-    private static final SparkSqlParser PARSER = new SparkSqlParser();
+    private static final SparkSqlParser PARSER = new DialectParser();
 
     private Parsers() {}
 
@@ -26,9 +30,9 @@ public final class Parsers {
         T apply(String text) throws ParseException;
     }
 
-    /** A query, which can only read. */
-    public static LogicalPlan query(Snippet sql) {
-        LogicalPlan plan = parse(sql, PARSER::parsePlan);
+    /** A query, which can only read. Settings count already here: a CAST keeps the ANSI mode that it is parsed in. */
+    public static LogicalPlan query(Snippet sql, Map<String, String> settings) {
+        LogicalPlan plan = SQLConf.withExistingConf(Sessions.sqlConf(settings), () -> parse(sql, PARSER::parsePlan));
         if (plan.exists(node -> node instanceof Command || node instanceof ParsedStatement)) {
             throw new ProblemException(new Problem(
                     Reason.SyntaxError,
@@ -55,19 +59,40 @@ public final class Parsers {
         return parse(sql, PARSER::parseDataType);
     }
 
+    static scala.collection.immutable.Seq<String> name(Snippet sql) {
+        return parse(sql, PARSER::parseMultipartIdentifier);
+    }
+
     /** The value of a string token. */
     public static String unquote(String literal) {
         return ParserUtils.unescapeSQLString(literal, false);
     }
 
     static <T> T parse(Snippet sql, Parse<T> parse) {
+        checkNesting(sql);
         try {
             return parse.apply(sql.text());
         } catch (Exception e) {
-            if (e instanceof SparkThrowable) {
-                throw SparkErrors.inSource(e, sql, Reason.SyntaxError);
-            }
-            throw new IllegalStateException(e);
+            throw SparkErrors.placed(e, sql, Reason.SyntaxError);
         }
+    }
+
+    /** Refuses brackets nested so deep that parsing would take minutes or overflow the stack. */
+    private static void checkNesting(Snippet statement) {
+        int depth = 0;
+        for (SqlToken token : Lexer.tokens(statement.text())) {
+            depth += token.nesting();
+            if (depth > Limits.NESTING) {
+                throw new ProblemException(new Problem(
+                        Reason.LimitExceeded,
+                        "Brackets are nested more than " + Limits.NESTING + " deep.",
+                        "Split the query into temporary views.",
+                        statement.placeOf(token.line())));
+            }
+        }
+    }
+
+    public static boolean hasSubquery(Expression expression) {
+        return SubqueryExpression.hasSubquery(expression);
     }
 }

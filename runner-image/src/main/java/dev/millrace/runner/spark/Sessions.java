@@ -1,9 +1,14 @@
 package dev.millrace.runner.spark;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.dialect.DialectExtension;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /** Starts Spark, the same way on a laptop and in a driver pod. */
@@ -22,13 +27,19 @@ public final class Sessions {
             Map.entry("spark.sql.sources.default", "delta"),
             Map.entry("spark.sql.artifact.isolation.enabled", "false"),
             Map.entry("spark.sql.codegen.cache.maxEntries", "2000"),
+            // A stream that meets a widened column then stops and is planned again, as for a new column.
+            Map.entry("spark.databricks.delta.typeWidening.enableStreamingSchemaTracking", "false"),
             // INT96 has no statistics and is not what the Delta protocol asks of new files.
             Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
             // A flow's ledger is a set of Delta transaction ids. From the checksum file they are read with no job.
             Map.entry("spark.databricks.delta.setTransactionsInCrc.maxAllowed", "2000"));
 
     private static final Map<String, String> FIXED = Map.of(
-            "spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension",
+            "spark.sql.extensions", DialectExtension.class.getName() + ",io.delta.sql.DeltaSparkSessionExtension",
+            // Rows are counted from the statistics of the files that hold them.
+            "spark.databricks.delta.stats.collect", "true",
+            // This rule would run expectations inside the optimizer, where they cannot be counted.
+            "spark.sql.optimizer.excludedRules", "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
             "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog",
             // Parameters are filled in before parsing. Spark's own ${env:..} would put secrets into error messages.
             "spark.sql.variable.substitute", "false");
@@ -58,6 +69,51 @@ public final class Sessions {
             started = builder.getOrCreate();
         }
         return started;
+    }
+
+    /** Whether the setting counts only when Spark starts, and so cannot differ between flows or updates. */
+    public static boolean isFixedAtStart(String key) {
+        return key.startsWith("spark.")
+                && (SQLConf.isStaticConfigKey(key)
+                        || !(key.startsWith("spark.sql.") || key.startsWith("spark.databricks.")));
+    }
+
+    /** Whether Millrace depends on its own value of this setting. */
+    public static boolean isReserved(String key) {
+        return FIXED.containsKey(key);
+    }
+
+    /** Of a pipeline's settings, those that Spark takes as it starts. */
+    public static Map<String, String> forStart(Map<String, String> settings) {
+        Map<String, String> taken = new TreeMap<>(settings);
+        taken.keySet().removeIf(key -> !isFixedAtStart(key));
+        return taken;
+    }
+
+    /** Of a pipeline's settings, those that a session takes. Throws on a value that Spark refuses. */
+    public static Map<String, String> forSession(Map<String, String> settings) {
+        Map<String, String> taken = new TreeMap<>(settings);
+        taken.keySet().removeIf(key -> !key.startsWith("spark.") || isFixedAtStart(key) || isReserved(key));
+        SQLConf trial = new SQLConf();
+        taken.forEach((key, value) -> {
+            try {
+                trial.setConfString(key, value);
+            } catch (Exception e) {
+                throw new ProblemException(
+                        Reason.InvalidOption,
+                        "The setting " + key + " is refused: " + SparkErrors.summary(e),
+                        "Correct its value, or remove it.");
+            }
+        });
+        return taken;
+    }
+
+    static SQLConf sqlConf(Map<String, String> settings) {
+        SQLConf conf = new SQLConf();
+        conf.setConfString("spark.sql.session.timeZone", "UTC");
+        conf.setConfString("spark.sql.variable.substitute", "false");
+        forSession(settings).forEach(conf::setConfString);
+        return conf;
     }
 
     /** The most tasks that can ever run at once. */

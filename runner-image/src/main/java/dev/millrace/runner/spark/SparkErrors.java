@@ -8,6 +8,7 @@ import dev.millrace.runner.definition.Snippet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 
@@ -18,11 +19,23 @@ public final class SparkErrors {
 
     private SparkErrors() {}
 
-    public static ProblemException inSource(Exception error, Snippet sql, Reason reason) {
-        Place place = sql.place();
-        if (error instanceof AnalysisException analysis && analysis.line().isDefined()) {
-            place = sql.placeOf((Integer) analysis.line().get());
+    /** Spark's objection to this SQL, as a problem. Any other exception is thrown on, since it is no mistake. */
+    public static ProblemException placed(Exception error, Snippet sql, Reason reason) {
+        return placed(
+                error,
+                error instanceof AnalysisException analysis && analysis.line().isDefined()
+                        ? sql.placeOf((Integer) analysis.line().get())
+                        : sql.place(),
+                reason);
+    }
+
+    public static ProblemException placed(Exception error, Place place, Reason reason) {
+        if (error instanceof ProblemException known) {
+            return new ProblemException(known.problem().orAt(place), known.detail(), known.getCause());
+        } else if (!(error instanceof SparkThrowable)) {
+            throw ExceptionUtils.asRuntimeException(error);
         }
+
         String condition = condition(error);
         Map<String, String> parameters =
                 error instanceof SparkThrowable spark && !condition.isEmpty() ? spark.getMessageParameters() : Map.of();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The bracketed list after a dataset's name: columns, keys and expectations, in any order. */
 public final class ItemList {
-    private static final String KEY_PROPERTY = "millrace.constraint.";
+    public static final String KEY_PROPERTY = "millrace.constraint.";
     private static final String[] AFTER_TYPE = {
         ",", "NOT", "NULL", "COMMENT", "DEFAULT", "GENERATED", "PRIMARY", "FOREIGN", "REFERENCES", "MASK", "CONSTRAINT"
     };

@@ -1,10 +1,7 @@
 package dev.millrace.runner.sql;
 
-import dev.millrace.report.Problem;
-import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Findings;
-import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.SqlToken;
@@ -48,20 +45,5 @@ public final class Script {
             statements.add(file.slice(first.start(), end, first.line()));
         }
         return statements;
-    }
-
-    /** Refuses brackets nested so deep that parsing would take minutes or overflow the stack. */
-    static void checkNesting(Snippet statement, List<SqlToken> tokens) {
-        int depth = 0;
-        for (SqlToken token : tokens) {
-            depth += token.nesting();
-            if (depth > Limits.NESTING) {
-                throw new ProblemException(new Problem(
-                        Reason.LimitExceeded,
-                        "Brackets are nested more than " + Limits.NESTING + " deep.",
-                        "Split the query into temporary views.",
-                        statement.placeOf(token.line())));
-            }
-        }
     }
 }

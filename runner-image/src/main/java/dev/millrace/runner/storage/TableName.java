@@ -32,4 +32,14 @@ public record TableName(String catalog, String schema, String table) implements 
     private static String quote(String part) {
         return PLAIN.matcher(part).matches() ? part : "`" + part.replace("`", "``") + "`";
     }
+
+    /** The name with no quoting, as reports show it. */
+    public String dotted() {
+        return catalog + "." + schema + "." + table;
+    }
+
+    /** The last part as it is written in SQL. */
+    public String lastPart() {
+        return quote(table);
+    }
 }

@@ -1,0 +1,45 @@
+package dev.millrace.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.PipelineBundle;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that say which pipeline is meant. */
+final class PipelineOptions {
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "PATH",
+            description = "Files or folders of .sql sources and .yaml manifests.")
+    List<Path> paths = new ArrayList<>();
+
+    @Option(
+            names = "--pipeline",
+            paramLabel = "NAME",
+            description = "Which Pipeline of the manifests; or the name for bare sources. May be NAMESPACE/NAME.")
+    @Nullable
+    String name;
+
+    @Option(
+            names = "--map",
+            paramLabel = "FROM=TO",
+            description = "Replaces a path prefix in the code, such as /Volumes/shop.")
+    Map<String, String> mappings = new LinkedHashMap<>();
+
+    PipelineBundle load(PipelineSpec.Mode mode, boolean development) {
+        PipelineBundle found = LocalPipeline.read(paths, name);
+        ObjectNode spec = Json.MAPPER.valueToTree(found.spec());
+        spec.put("mode", mode.name())
+                .put("development", development || found.spec().development());
+        mappings.forEach(spec.withObjectProperty("pathMappings")::put);
+        return LocalPipeline.withSpec(found, Json.MAPPER.convertValue(spec, PipelineSpec.class));
+    }
+}

@@ -1,0 +1,46 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.report.Place;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.storage.TableName;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A flow whose names are resolved. */
+public record FlowNode(FlowDefinition definition, DatasetDefinition target, Query query) {
+    /** The tables of this pipeline that must be up to date before it runs. */
+    public Set<TableName> upstream() {
+        return declared(query.leaves().stream());
+    }
+
+    public Set<TableName> streamedUpstream() {
+        return declared(query.leaves().stream().filter(Input::streaming));
+    }
+
+    private static Set<TableName> declared(Stream<Input> inputs) {
+        return inputs.flatMap(input -> input.origin() instanceof Input.Declared table
+                        ? Stream.of(table.table().name())
+                        : Stream.empty())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** What tells it from every other flow of the pipeline. */
+    public FlowId id() {
+        return new FlowId(definition.name().dotted(), target.name().dotted());
+    }
+
+    public String key() {
+        return definition.key();
+    }
+
+    public Place place() {
+        return definition.place();
+    }
+
+    public boolean isOnce() {
+        return definition.mode() == FlowDefinition.Mode.ONCE;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.report.Place;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.files.FileRead;
+import dev.millrace.runner.storage.TableName;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One read in a query.
+ *
+ * @param alias the name by which the query can qualify its columns
+ * @param options Delta's read options, whose keys ignore letter case
+ */
+public record Input(Origin origin, List<String> alias, boolean streaming, Map<String, String> options, Place place) {
+    /** Where the rows are. */
+    public sealed interface Origin {}
+
+    /** A name that has not been looked up yet. */
+    record Written(List<String> parts) implements Origin {}
+
+    /** A table of this pipeline, or its quarantine table. */
+    public record Declared(DatasetDefinition table, boolean quarantine) implements Origin {
+        public TableName name() {
+            return quarantine ? table.quarantineName() : table.name();
+        }
+    }
+
+    /** A table in a catalog that this pipeline does not declare. */
+    public record Stored(TableName name) implements Origin {}
+
+    public record DeltaFolder(String path) implements Origin {}
+
+    public record FromFiles(FileRead read) implements Origin {}
+
+    /** A view, whose query runs inside the reader. */
+    public record View(DatasetDefinition definition, Query query, List<Rule> rules) implements Origin {}
+
+    public boolean hasFlag(String option) {
+        return Boolean.parseBoolean(options.get(option));
+    }
+
+    /** Whether it reads the table's changes as rows, and not the table. */
+    public boolean readsChangeFeed() {
+        return hasFlag("readChangeFeed") || hasFlag("readChangeData");
+    }
+
+    Input from(Origin found, List<String> name) {
+        return new Input(found, name, streaming, options, place);
+    }
+
+    Input asStream() {
+        Origin streamed = origin;
+        if (origin instanceof FromFiles files) {
+            FileRead read = files.read();
+            streamed = new FromFiles(new FileRead(read.path(), read.options(), read.spelling(), true));
+        } else if (origin instanceof View view) {
+            streamed = new View(view.definition(), view.query().asStream(), view.rules());
+        }
+        return new Input(streamed, alias, true, options, place);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.files.FileRead;
+import dev.millrace.runner.files.FileRead.Spelling;
+import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.Relation;
+import dev.millrace.runner.spark.Relations;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/** Parses a flow's query and lists what it reads. It needs neither data nor a session. */
+public final class QueryReader {
+    private static final Set<String> FILE_FORMATS =
+            Set.of("json", "csv", "parquet", "avro", "orc", "text", "xml", "binaryfile");
+    private static final List<String> DELTA_OPTIONS = List.of(
+            "skipChangeCommits",
+            "startingVersion",
+            "startingTimestamp",
+            "endingVersion",
+            "endingTimestamp",
+            "readChangeFeed",
+            "readChangeData",
+            "maxFilesPerTrigger",
+            "maxBytesPerTrigger",
+            "withEventTimeOrder",
+            "ignoreDeletes",
+            "ignoreChanges",
+            "versionAsOf",
+            "timestampAsOf");
+
+    private final UnaryOperator<String> paths;
+    private final Findings findings;
+
+    /** @param paths gives the real location of a path */
+    QueryReader(UnaryOperator<String> paths, Findings findings) {
+        this.paths = paths;
+        this.findings = findings;
+    }
+
+    Query read(FlowDefinition flow) {
+        if (flow.query() instanceof FlowDefinition.FromFiles files) {
+            Snippet all = Snippet.of("SELECT * FROM files", flow.place());
+            return new Query(
+                    all,
+                    flow.scope(),
+                    Parsers.query(all, Map.of()),
+                    List.of(files("files", files.path(), files.options(), Spelling.READ_FILES, false, flow.place())));
+        }
+        Snippet text = ((FlowDefinition.Sql) flow.query()).text();
+        LogicalPlan plan = Queries.inScope(Parsers.query(text, flow.scope().settings()), flow.scope());
+        List<Input> inputs = new ArrayList<>();
+        for (Relation relation : Relations.of(plan, text)) {
+            Place place = text.placeOf(relation.line());
+            try {
+                inputs.add(
+                        relation instanceof Relation.Call call
+                                ? call(call, place)
+                                : named((Relation.Named) relation, place));
+            } catch (ProblemException e) {
+                throw new ProblemException(e.problem().orAt(place));
+            }
+        }
+        return new Query(text, flow.scope(), plan, inputs);
+    }
+
+    private Input named(Relation.Named table, Place place) {
+        List<String> parts = table.parts();
+        String format =
+                parts.size() == 2 && parts.get(1).contains("/") ? parts.get(0).toLowerCase(Locale.ROOT) : "";
+        if (FILE_FORMATS.contains(format)) {
+            Map<String, String> options = new HashMap<>(table.options());
+            options.put("format", parts.get(0));
+            return files(parts.get(1), parts.get(1), options, Spelling.PATH, table.streaming(), place);
+        }
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        options.putAll(table.options());
+        for (String key : options.keySet()) {
+            if (DELTA_OPTIONS.stream().noneMatch(key::equalsIgnoreCase)) {
+                throw new ProblemException(
+                        Reason.InvalidOption,
+                        "A table has no read option " + key + ".",
+                        Suggestions.orElse(
+                                key, DELTA_OPTIONS, "The options are " + String.join(", ", DELTA_OPTIONS) + "."));
+            }
+        }
+        Input.Origin origin =
+                format.equals("delta") ? new Input.DeltaFolder(paths.apply(parts.get(1))) : new Input.Written(parts);
+        return new Input(origin, parts, table.streaming(), options, place);
+    }
+
+    private Input call(Relation.Call call, Place place) {
+        List<String> arguments = call.arguments();
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        options.putAll(call.options());
+        if (call.function().equals("read_files")) {
+            String path =
+                    arguments.size() == 1 ? arguments.get(0) : arguments.isEmpty() ? options.remove("path") : null;
+            if (path == null) {
+                throw new ProblemException(
+                        Reason.InvalidQuery,
+                        "read_files takes a path and named options.",
+                        "Write read_files('/path', format => 'json').");
+            }
+            return files(call.function(), path, options, Spelling.READ_FILES, call.streaming(), place);
+        } else if (!call.function().equals("cloud_files")) {
+            throw new ProblemException(
+                    Reason.Unsupported,
+                    call.function() + " is not supported.",
+                    "Land the data as files, and read them with read_files.");
+        } else if (arguments.size() != 2) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "cloud_files takes a path, a format and a map of options.",
+                    "Write cloud_files('/path', 'json', map('key', 'value')).");
+        }
+        options.put("format", arguments.get(1));
+        return files(call.function(), arguments.get(0), options, Spelling.CLOUD_FILES, true, place);
+    }
+
+    private Input files(
+            String alias, String path, Map<String, String> options, Spelling spelling, boolean streaming, Place place) {
+        FileRead read = new FileRead(paths.apply(path), options, spelling, streaming);
+        read.check();
+        read.warnings().forEach(warning -> findings.warn(warning.orAt(place)));
+        return new Input(new Input.FromFiles(read), List.of(alias), streaming, Map.of(), place);
+    }
+}

@@ -1,0 +1,204 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.Limits;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.storage.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Looks up every name in every query, which puts the datasets in order and finds the cycles. */
+public final class Resolver {
+    private final Declarations declarations;
+    private final Catalogs catalogs;
+    private final QueryReader queries;
+    private final Findings findings;
+    /** What reading each dataset means. Empty for one that has a mistake, or reads one that has. */
+    private final Map<TableName, Optional<Input.Origin>> resolved = new HashMap<>();
+    /** For each view, how many reads it stands for once all views in it are written out. */
+    private final Map<TableName, Integer> sizes = new HashMap<>();
+
+    private final List<TableName> path = new ArrayList<>();
+    private final List<TableNode> tables = new ArrayList<>();
+    private final List<Input.View> views = new ArrayList<>();
+
+    private Resolver(Declarations declarations, Catalogs catalogs, PathMappings mappings, Findings findings) {
+        this.declarations = declarations;
+        this.catalogs = catalogs;
+        this.queries = new QueryReader(mappings::apply, findings);
+        this.findings = findings;
+    }
+
+    public static Graph resolve(Definitions definitions, Catalogs catalogs, PathMappings mappings, Findings findings) {
+        if (definitions.datasets().size() > Limits.DATASETS
+                || definitions.flows().size() > Limits.FLOWS) {
+            throw new ProblemException(
+                    Reason.LimitExceeded,
+                    "The pipeline has more than %d datasets or %d flows.".formatted(Limits.DATASETS, Limits.FLOWS),
+                    "Split it into several pipelines, and chain them with spec.after.");
+        }
+        Resolver resolver = new Resolver(new Declarations(definitions, findings), catalogs, mappings, findings);
+        resolver.declarations
+                .all()
+                .forEach(dataset -> resolver.dataset(dataset, resolver.declarations.flows(dataset.name())));
+        return new Graph(List.copyOf(resolver.tables), List.copyOf(resolver.views));
+    }
+
+    private Optional<Input.Origin> dataset(DatasetDefinition dataset, List<FlowDefinition> flows) {
+        TableName name = dataset.name();
+        Optional<Input.Origin> known = resolved.getOrDefault(name, Optional.empty());
+        if (resolved.containsKey(name)) {
+            return known;
+        } else if (path.contains(name)) {
+            throw cycle(name);
+        }
+        path.add(name);
+        List<FlowNode> nodes = new ArrayList<>();
+        for (FlowDefinition flow : flows) {
+            findings.check(
+                    flow.place(),
+                    () -> query(flow).ifPresent(query -> nodes.add(Streams.settle(flow, dataset, query, findings))));
+        }
+        path.remove(path.size() - 1);
+        Optional<Input.Origin> origin = nodes.size() < flows.size() || declarations.isBroken(name)
+                ? Optional.empty()
+                : Optional.of(add(dataset, nodes));
+        resolved.put(name, origin);
+        return origin;
+    }
+
+    private Input.Origin add(DatasetDefinition dataset, List<FlowNode> flows) {
+        List<Rule> rules = declarations.rules(dataset.name());
+        if (!dataset.kind().isView()) {
+            TableNode table = new TableNode(flows.get(0).target(), List.copyOf(flows), rules);
+            tables.add(table);
+            return new Input.Declared(table.definition(), false);
+        }
+        Input.View view = new Input.View(dataset, flows.get(0).query(), rules);
+        sizes.put(dataset.name(), size(view.query().inputs()));
+        if (!declarations.flows(dataset.name()).isEmpty()) {
+            views.add(view);
+        }
+        return view;
+    }
+
+    private ProblemException cycle(TableName name) {
+        String loop = Stream.concat(path.subList(path.indexOf(name), path.size()).stream(), Stream.of(name))
+                .map(TableName::toString)
+                .collect(Collectors.joining(" reads "));
+        return new ProblemException(
+                Reason.DependencyCycle,
+                "These datasets form a cycle: " + loop + ".",
+                "Make one of them read something else.");
+    }
+
+    private Optional<Query> query(FlowDefinition flow) {
+        Query parsed = queries.read(flow);
+        List<Input> inputs = new ArrayList<>();
+        for (Input input : parsed.inputs()) {
+            findings.check(input.place(), () -> input(input, flow).ifPresent(inputs::add));
+        }
+        if (size(inputs) > Limits.READS) {
+            throw new ProblemException(
+                    Reason.LimitExceeded,
+                    "With its views written out, this query has more than %d reads.".formatted(Limits.READS),
+                    "Make some of those views materialized.");
+        }
+        return inputs.size() < parsed.inputs().size()
+                ? Optional.empty()
+                : Optional.of(new Query(parsed.text(), parsed.scope(), parsed.plan(), inputs));
+    }
+
+    private int size(List<Input> inputs) {
+        return inputs.stream()
+                .mapToInt(input -> 1
+                        + (input.origin() instanceof Input.View view
+                                ? sizes.getOrDefault(view.definition().name(), 0)
+                                : 0))
+                .sum();
+    }
+
+    private Optional<Input> input(Input input, FlowDefinition flow) {
+        if (!(input.origin() instanceof Input.Written written)) {
+            return Optional.of(input);
+        }
+        List<String> parts = written.parts();
+        TableName name = flow.scope().qualify(parts);
+        List<String> alias = Scope.isLive(parts) ? parts : List.of(name.catalog(), name.schema(), name.table());
+        return origin(parts, name, flow).map(origin -> Streams.throughView(input.from(origin, alias)));
+    }
+
+    private Optional<Input.Origin> origin(List<String> parts, TableName name, FlowDefinition flow) {
+        // An unpublished dataset hides a stored table of its name, but not from its own query.
+        Optional<DatasetDefinition> declared = declarations
+                .find(parts, flow.scope())
+                .filter(dataset ->
+                        dataset.isPublished() || !dataset.name().equals(flow.target()) || !catalogs.tableExists(name));
+        Optional<DatasetDefinition> guarded = declarations.quarantinedInto(name);
+        if (declared.isPresent()) {
+            return dataset(declared.get(), declarations.flows(declared.get().name()));
+        } else if (guarded.isPresent()) {
+            return dataset(guarded.get(), declarations.flows(guarded.get().name()))
+                    .map(table -> new Input.Declared(guarded.get(), true));
+        } else if (declarations.isBroken(name)) {
+            return Optional.empty();
+        } else if (catalogs.tableExists(name)) {
+            return Optional.of(new Input.Stored(name));
+        }
+        Optional<PublishedView> view = catalogs.view(name);
+        if (view.isPresent()) {
+            return storedView(name, view.get(), flow.scope());
+        } else if (flow.mode() == FlowDefinition.Mode.ONCE) {
+            // The source of a backfill may be dropped once it has run.
+            return Optional.of(new Input.Stored(name));
+        }
+        throw new ProblemException(
+                Reason.UnknownDataset,
+                "There is no table or view " + name + ".",
+                declarations.suggest(
+                        name,
+                        catalogs.tables(name.catalog(), name.schema()),
+                        "Declare it, or add the catalog that holds it to spec.catalogs."));
+    }
+
+    /** A view of another pipeline runs inside the reader, like one of this pipeline. */
+    private Optional<Input.Origin> storedView(TableName name, PublishedView view, Scope reader) {
+        Place place = Place.of("the view " + name);
+        List<ColumnDefinition> columns = view.columns().stream()
+                .map(column -> new ColumnDefinition(column, null, false, null, null, null, null, place))
+                .toList();
+        return dataset(
+                new DatasetDefinition(
+                        name,
+                        DatasetKind.PublishedView,
+                        false,
+                        new TableShape(columns, null, List.of(), List.of(), Map.of()),
+                        place),
+                List.of(new FlowDefinition(
+                        name,
+                        name,
+                        new FlowDefinition.Sql(Snippet.of(view.query(), place)),
+                        new Scope(view.catalog(), view.schema(), reader.settings()),
+                        FlowDefinition.Mode.STANDARD,
+                        null,
+                        false,
+                        place)));
+    }
+}

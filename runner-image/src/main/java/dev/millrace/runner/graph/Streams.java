@@ -1,0 +1,93 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.TriggerIntervals;
+import java.util.List;
+
+/** Decides which reads are streams, and refuses those that do not suit their dataset. */
+final class Streams {
+    private Streams() {}
+
+    /** STREAM on a view that has no stream of its own goes to the view's only source. */
+    static Input throughView(Input input) {
+        if (!(input.origin() instanceof Input.View view)) {
+            return input;
+        } else if (!input.options().isEmpty()) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "The view " + view.definition().name() + " cannot take read options or time travel.",
+                    "Put them on the table that the view reads.");
+        } else if (!input.streaming() || view.query().streams()) {
+            return input;
+        } else if (view.query().leaves().size() != 1) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "The view " + view.definition().name() + " is read as a stream, but its query has none.",
+                    "In the view, write STREAM before the source whose new rows it should take.");
+        }
+        return input.asStream();
+    }
+
+    static FlowNode settle(FlowDefinition flow, DatasetDefinition target, Query query, Findings findings) {
+        TriggerIntervals.of(flow, target);
+        if (flow.mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
+            DatasetKind kind = query.streams() ? DatasetKind.StreamingTable : DatasetKind.MaterializedView;
+            return new FlowNode(
+                    flow, new DatasetDefinition(target.name(), kind, false, target.shape(), target.place()), query);
+        }
+        boolean mustStream = target.kind() == DatasetKind.StreamingTable && flow.replaceWhere() == null;
+        if (query.streams() && !mustStream && target.kind() != DatasetKind.TemporaryView) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "The %s %s reads a stream."
+                            .formatted(
+                                    flow.replaceWhere() == null ? target.kind().label() : "REPLACE WHERE flow of",
+                                    target.name()),
+                    "Read with read_files or a plain name, without STREAM; or declare a streaming table that appends.");
+        } else if (target.kind() == DatasetKind.PublishedView) {
+            query.inputs().forEach(input -> checkVisible(input, target));
+        }
+        boolean implied = mustStream && !query.streams() && flow.mode() != FlowDefinition.Mode.ONCE;
+        return new FlowNode(flow, target, implied ? imply(flow, query, findings) : query);
+    }
+
+    private static Query imply(FlowDefinition flow, Query query, Findings findings) {
+        List<Input> leaves = query.leaves();
+        if (leaves.size() != 1) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "The query of the streaming table %s has no stream, and %d sources."
+                            .formatted(flow.target(), leaves.size()),
+                    "Write STREAM before the source whose new rows it should take, or declare a materialized view.");
+        } else if (flow.query() instanceof FlowDefinition.Sql) {
+            findings.warn(
+                    Reason.ImpliedStream,
+                    leaves.get(0).place(),
+                    "The only source of the streaming table " + flow.target() + " is read as a stream.",
+                    "Write STREAM before it to say so.");
+        }
+        return query.asStream();
+    }
+
+    private static void checkVisible(Input input, DatasetDefinition view) {
+        boolean hidden = input.origin() instanceof Input.FromFiles
+                || (input.origin() instanceof Input.Declared table
+                        && table.table().isPrivate())
+                || (input.origin() instanceof Input.View other
+                        && !other.definition().isPublished());
+        if (hidden) {
+            throw new ProblemException(new Problem(
+                    Reason.InvalidQuery,
+                    "The published view %s reads %s, which its readers cannot see."
+                            .formatted(view.name(), String.join(".", input.alias())),
+                    "Read only published tables and views, or make this a temporary or a materialized view.",
+                    input.place()));
+        }
+    }
+}

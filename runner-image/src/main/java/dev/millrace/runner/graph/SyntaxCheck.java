@@ -1,0 +1,59 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.source.Sources;
+import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.sql.Parameters;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The checks that need no data, no parameters and no session. Each statement is judged alone. */
+public final class SyntaxCheck {
+    private SyntaxCheck() {}
+
+    /** A mistake counts only if it stays whatever a missing parameter stands for. */
+    public static Findings of(PipelineBundle pipeline, Map<String, String> configuration) {
+        Findings findings = with(pipeline, new Parameters(configuration, Parameters.STAND_INS.get(0)));
+        for (String standIn : Parameters.STAND_INS.subList(1, Parameters.STAND_INS.size())) {
+            if (!findings.errors().isEmpty()) {
+                findings.keepOnlyWhatFailsIn(with(pipeline, new Parameters(configuration, standIn)));
+            }
+        }
+        return findings;
+    }
+
+    private static Findings with(PipelineBundle pipeline, Parameters parameters) {
+        Findings findings = new Findings();
+        Definitions definitions = Sources.read(pipeline, parameters, findings);
+        QueryReader queries = new QueryReader(UnaryOperator.identity(), findings);
+        definitions
+                .flows()
+                .forEach(flow -> findings.check(flow.place(), () -> {
+                    queries.read(flow);
+                    parse(flow.replaceWhere());
+                }));
+        definitions.rules().forEach(rule -> findings.check(rule.place(), () -> parse(rule.condition())));
+        definitions
+                .datasets()
+                .forEach(dataset -> findings.check(dataset.place(), () -> {
+                    for (ColumnDefinition column : dataset.shape().columns()) {
+                        Optional.ofNullable(column.type()).ifPresent(Parsers::type);
+                        parse(column.defaultValue());
+                        parse(column.generatedAs());
+                    }
+                }));
+        return findings;
+    }
+
+    private static void parse(@Nullable Snippet expression) {
+        if (expression != null) {
+            Parsers.expression(expression);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.millrace.runner.graph;
+
+import dev.millrace.api.ExpectationSpec.Action;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.storage.TableName;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A streaming table or a materialized view, with the flows that fill it and the rules that guard it. */
+public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List<Rule> rules) {
+    public TableName name() {
+        return definition.name();
+    }
+
+    public boolean isStreamingTable() {
+        return definition.kind() == DatasetKind.StreamingTable;
+    }
+
+    public boolean quarantines() {
+        return rules.stream().anyMatch(rule -> rule.action() == Action.Quarantine);
+    }
+
+    /** Every rule that judges this flow's rows: those of the views that it reads, then the table's. */
+    public List<Rule> rulesOf(FlowNode flow) {
+        return Stream.concat(flow.query().views().stream().flatMap(view -> view.rules().stream()), rules.stream())
+                .distinct()
+                .toList();
+    }
+}

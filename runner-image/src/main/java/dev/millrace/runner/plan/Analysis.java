@@ -1,0 +1,172 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.delta.DeltaRules;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Alignment;
+import dev.millrace.runner.table.Batch;
+import dev.millrace.runner.table.Layouts;
+import dev.millrace.runner.table.Schemas;
+import dev.millrace.runner.table.Target;
+import dev.millrace.runner.table.TargetState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** Plans every flow against the schemas that its sources will have, before anything is written. */
+public final class Analysis {
+    private final Planner planner;
+    private final TableReads reads;
+    private final FlowSessions sessions;
+    private final Findings findings;
+    private final Map<TableName, StructType> schemas = new HashMap<>();
+    private final Map<TableName, String> whyRowsChange = new HashMap<>();
+    private final Set<TableName> checkedViews = new HashSet<>();
+    private final Map<TableName, List<ProblemException>> obstacles = new LinkedHashMap<>();
+
+    public Analysis(Planner planner, TableReads reads, FlowSessions sessions, Findings findings) {
+        this.planner = planner;
+        this.reads = reads;
+        this.sessions = sessions;
+        this.findings = findings;
+    }
+
+    /** @param emptied the tables that a full refresh empties first */
+    public void run(Graph graph, Map<TableName, Target> targets, Set<TableName> emptied) {
+        targets.values()
+                .forEach(target -> table(target, emptied.contains(target.node().name())));
+        for (Input.View view : graph.views()) {
+            if (!checkedViews.contains(view.definition().name())) {
+                attempt(view.definition(), view.definition().place(), () -> {
+                    SparkSession spark = sessions.of(view.query().scope());
+                    planner.check(spark, view, input -> open(spark, input));
+                });
+            }
+        }
+    }
+
+    /** The table's columns, unless they depend on files that have not come. */
+    public Optional<StructType> schema(TableName table) {
+        return Optional.ofNullable(schemas.get(table));
+    }
+
+    /** By dataset, what is no mistake in the definition and yet holds a flow up. The flow meets it again as it starts. */
+    public Map<TableName, List<ProblemException>> obstacles() {
+        return obstacles;
+    }
+
+    private void table(Target target, boolean emptied) {
+        TableNode table = target.node();
+        DatasetDefinition definition = table.definition();
+        Layouts.checkProperties(definition, findings);
+        if (!table.isStreamingTable()) {
+            whyRowsChange.put(table.name(), "is a materialized view");
+        }
+        TargetState blank = TargetState.blank(UUID.randomUUID().toString());
+        attempt(definition, definition.place(), () -> {
+            SparkSession spark = sessions.of(table.flows().get(0).definition().scope());
+            target.stored(spark);
+            TargetState state = emptied
+                    ? blank
+                    : find(definition, definition.place(), () -> target.state(spark))
+                            .orElse(blank);
+            Map<FlowNode, FlowPlan> plans = new IdentityHashMap<>();
+            List<StructType> queries = new ArrayList<>();
+            for (FlowNode flow : table.flows()) {
+                if (!(flow.isOnce() && state.ledger().isFinished(flow.key()))) {
+                    find(definition, flow.place(), () -> plan(table, flow, state))
+                            .ifPresent(plan -> {
+                                plans.put(flow, plan);
+                                queries.add(plan.rows().schema());
+                            });
+                }
+            }
+            boolean known = !queries.isEmpty()
+                    || definition.shape().isTyped()
+                    || (state.kept().isPresent() && findings.errors().isEmpty());
+            if (known) {
+                StructType schema = find(
+                                definition,
+                                definition.place(),
+                                () -> state.layout(definition, queries).schema())
+                        .orElseGet(() -> blank.layout(definition, queries).schema());
+                DeltaRules.check(spark, schema);
+                schemas.put(table.name(), schema);
+                if (table.quarantines()) {
+                    schemas.put(definition.quarantineName(), Schemas.ofQuarantine(schema));
+                }
+                plans.forEach(
+                        (flow, plan) -> findings.check(flow.place(), () -> checkWrite(table, flow, plan, schema)));
+            }
+        });
+    }
+
+    private FlowPlan plan(TableNode table, FlowNode flow, TargetState state) {
+        SparkSession spark = sessions.of(flow.definition().scope());
+        FlowPlan plan = planner.plan(spark, table, flow, state.ledger(), input -> open(spark, input), null);
+        flow.query().views().forEach(view -> checkedViews.add(view.definition().name()));
+        if (plan.mode() != Batch.Mode.APPEND) {
+            whyRowsChange.putIfAbsent(table.name(), "is rewritten by the flow " + flow.key());
+        }
+        return plan;
+    }
+
+    private void checkWrite(TableNode table, FlowNode flow, FlowPlan plan, StructType schema) {
+        Dataset<Row> rows = Alignment.to(plan.rows(), table.definition(), schema);
+        table.rules().forEach(rule -> findings.check(rule.place(), () -> Judge.condition(rows, rule)));
+        Optional.ofNullable(flow.definition().replaceWhere()).ifPresent(window -> Queries.condition(rows, window));
+    }
+
+    private Dataset<Row> open(SparkSession spark, Input input) {
+        if (!(input.origin() instanceof Input.Declared own)) {
+            return reads.open(spark, input);
+        }
+        Optional.ofNullable(whyRowsChange.get(own.table().name()))
+                .ifPresent(why -> TableReads.checkMayChange(input, why));
+        return TableReads.placeholder(spark, input, schema(own.name()).orElseThrow(() -> TableReads.notMadeYet(own)));
+    }
+
+    private void attempt(DatasetDefinition dataset, Place place, Runnable check) {
+        find(dataset, place, () -> {
+            check.run();
+            return true;
+        });
+    }
+
+    private <T> Optional<T> find(DatasetDefinition dataset, Place place, Supplier<T> work) {
+        try {
+            return Optional.of(work.get());
+        } catch (Exception e) {
+            ProblemException error = Failures.explain(e, dataset.name(), place);
+            if (error.problem().reason().isMistake()) {
+                findings.error(error);
+            } else {
+                obstacles
+                        .computeIfAbsent(dataset.name(), name -> new ArrayList<>())
+                        .add(error);
+            }
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.Query;
+import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.Relations;
+import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Alignment;
+import dev.millrace.runner.table.Schemas;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/** Puts real rows in the place of a query's inputs. Views are written out inside it, each with its rules. */
+final class Binding {
+    private final SparkSession spark;
+    private final Function<Input, Dataset<Row>> leaves;
+    private final Map<TableName, List<Judge>> judges = new HashMap<>();
+
+    /** @param leaves opens a table or files */
+    Binding(SparkSession spark, Function<Input, Dataset<Row>> leaves) {
+        this.spark = spark;
+        this.leaves = leaves;
+    }
+
+    Dataset<Row> rows(FlowNode flow) {
+        if (flow.definition().mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
+            return view((Input.View) flow.query().inputs().get(0).origin(), Judge::quarantined);
+        }
+        return Alignment.named(rows(flow.query()), flow.target());
+    }
+
+    Dataset<Row> view(Input.View view, BiFunction<Judge, Dataset<Row>, Dataset<Row>> part) {
+        DatasetDefinition definition = view.definition();
+        Judge judge = new Judge(view.rules());
+        judges.computeIfAbsent(definition.name(), name -> new ArrayList<>()).add(judge);
+        try {
+            Dataset<Row> rows = Alignment.named(rows(view.query()), definition);
+            Dataset<Row> typed = definition.shape().isTyped()
+                    ? Alignment.to(rows, definition, Schemas.fresh(definition, List.of()))
+                    : rows;
+            return part.apply(judge, judge.judge(typed));
+        } catch (ProblemException e) {
+            throw new ProblemException(e.problem().orAt(definition.place()), e.detail(), e.getCause());
+        }
+    }
+
+    /** What the views' rules saw since the last call. A view that the query reads twice is counted once. */
+    Counts takeCounts() {
+        return judges.values().stream()
+                .map(uses -> uses.stream().map(Judge::take).reduce(Counts.NONE, Counts::max))
+                .reduce(Counts.NONE, Counts::plus);
+    }
+
+    private Dataset<Row> rows(Query query) {
+        List<LogicalPlan> plans = query.inputs().stream()
+                .map(input -> Relations.named(input.alias(), open(input, query)))
+                .toList();
+        return Queries.analyze(spark, Relations.replace(query.plan(), query.text(), plans), query.text());
+    }
+
+    private Dataset<Row> open(Input input, Query query) {
+        if (input.origin() instanceof Input.View view) {
+            return view(view, Judge::kept);
+        }
+        try {
+            return leaves.apply(input);
+        } catch (Exception e) {
+            if (e instanceof ProblemException || e instanceof AnalysisException) {
+                throw SparkErrors.placed(e, input.place(), Reason.InvalidQuery);
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.table.Incompatible;
+import dev.millrace.runner.table.Ledger;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** Decides whether a flow can go on from where it stopped, with no row lost or repeated. */
+final class Continuity {
+    private final TableNode table;
+    private final FlowNode flow;
+    private final Ledger ledger;
+    private final FlowFolders folders;
+    private final Optional<Signature> stored;
+
+    Continuity(TableNode table, FlowNode flow, Ledger ledger, FlowFolders folders) {
+        this.table = table;
+        this.flow = flow;
+        this.ledger = ledger;
+        this.folders = folders;
+        this.stored = table.isStreamingTable() ? folders.signature(flow.key()) : Optional.empty();
+    }
+
+    /** Whether what is stored belongs to the sources that the flow now has. Throws if it had others and must go on. */
+    boolean hasSameSources() {
+        List<String> sources = Signature.sources(flow);
+        if (stored.isEmpty() && ledger.batch(flow.key()) >= 0) {
+            throw damaged("its state is missing");
+        } else if (stored.isPresent() && !stored.get().sources().equals(sources) && hasProgress()) {
+            throw incompatible(
+                    "has read %s, and would read %s".formatted(stored.get().sources(), sources));
+        }
+        return stored.isPresent() && stored.get().sources().equals(sources);
+    }
+
+    /** Whether the flow goes on from its checkpoint. Otherwise it starts from nothing, which is then safe. */
+    boolean resumes(Signature now) {
+        if (ledger.batch(flow.key()) < 0 && !ledger.isBlank()) {
+            folders.signatures().forEach(other -> checkNotRenamed(now, other));
+        }
+        if (stored.isPresent() && stored.get().equals(now)) {
+            if (flow.query().streams()) {
+                checkCheckpoint();
+            }
+            return true;
+        } else if (stored.isPresent() && hasProgress()) {
+            throw incompatible(now.changeFrom(stored.get()));
+        }
+        return false;
+    }
+
+    private boolean hasProgress() {
+        return ledger.batch(flow.key()) >= 0
+                || (!stored.orElseThrow().operators().isEmpty()
+                        && !folders.batches(flow.key(), "commits").isEmpty());
+    }
+
+    private void checkNotRenamed(Signature now, Signature other) {
+        boolean gone =
+                table.flows().stream().noneMatch(declared -> declared.key().equals(other.flow()));
+        if (gone && ledger.batch(other.flow()) >= 0 && now.repeats(other)) {
+            throw new ProblemException(
+                    Reason.FlowRenamed,
+                    "The flow %s is new, and would read again what the flow %s has already written to %s."
+                            .formatted(flow.key(), other.flow(), table.name()),
+                    "Name it %s again (in a Flow, with spec.name), or %s"
+                            .formatted(other.flow(), Incompatible.refresh(table.name())));
+        }
+    }
+
+    /**
+     * Spark plans a batch in offsets/N, we commit it to the table, and Spark notes it in commits/N. With a file of
+     * these lost, Spark would give the same number to other rows, and the table would pass over them or take some twice.
+     */
+    private void checkCheckpoint() {
+        TreeSet<Long> offsets = folders.batches(flow.key(), "offsets");
+        TreeSet<Long> commits = folders.batches(flow.key(), "commits");
+        long planned = offsets.isEmpty() ? -1 : offsets.last();
+        long done = commits.isEmpty() ? -1 : commits.last();
+        long needed = Math.max(done, ledger.batch(flow.key()));
+        if (planned < needed) {
+            throw damaged("offsets/" + needed + " is missing");
+        } else if (planned > 0 && !offsets.contains(planned - 1)) {
+            throw damaged("offsets/" + (planned - 1) + " is missing");
+        } else if (done < planned - 1) {
+            throw damaged("commits/" + (planned - 1) + " is missing");
+        }
+    }
+
+    private ProblemException incompatible(String what) {
+        return Incompatible.change(table.name(), "The flow %s of %s %s".formatted(flow.key(), table.name(), what));
+    }
+
+    private ProblemException damaged(String what) {
+        return new ProblemException(
+                Reason.CheckpointDamaged,
+                "The checkpoint of the flow %s, at %s, is damaged: %s."
+                        .formatted(flow.key(), folders.checkpoint(flow.key()), what),
+                "Restore it from a backup, or " + Incompatible.refresh(table.name()));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.millrace.runner.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.protocol.Json;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.table.Writer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.hadoop.fs.Path;
+
+/** What is kept for the flows of one generation of a table, besides its rows. */
+public record FlowFolders(Writer writer, String generation) {
+    public Path checkpoint(String flow) {
+        return new Path(new Path(writer.folder().checkpoints(), Storage.encode(generation)), Storage.encode(flow));
+    }
+
+    /** The state of the flow's streams of files, one folder for each. */
+    Path files(String flow) {
+        return new Path(state(flow), "files");
+    }
+
+    Optional<Signature> signature(String flow) {
+        return writer.files().read(new Path(state(flow), "signature.json"), Signature.class);
+    }
+
+    /** Those of all flows that have ever started in this generation. */
+    List<Signature> signatures() {
+        return writer.files().list(state()).stream()
+                .filter(child -> !child.getName().endsWith(".json"))
+                .flatMap(folder -> writer.files().read(new Path(folder, "signature.json"), Signature.class).stream())
+                .toList();
+    }
+
+    public boolean hasStarted(String flow) {
+        return !batches(flow, "offsets").isEmpty();
+    }
+
+    /** Lets the flow start from nothing. The signature goes last, so that a crash midway leads here again. */
+    void restart(Signature signature) {
+        writer.fence().run();
+        String flow = signature.flow();
+        if (hasStarted(flow)
+                || signature(flow)
+                        .filter(old -> !old.sources().equals(signature.sources()))
+                        .isPresent()) {
+            writer.files().delete(files(flow));
+            writer.files().delete(checkpoint(flow));
+        }
+        writer.files().write(new Path(state(signature.flow()), "signature.json"), signature);
+    }
+
+    /** The numbers of the batches in one of the checkpoint's logs: offsets or commits. */
+    TreeSet<Long> batches(String flow, String log) {
+        return writer.files().list(new Path(checkpoint(flow), log)).stream()
+                .map(Path::getName)
+                .filter(name -> name.matches("\\d+"))
+                .map(Long::valueOf)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The oldest version of the Delta table with this id that the flow may still read. */
+    public OptionalLong oldestVersionRead(String flow, String tableId) {
+        TreeSet<Long> offsets = batches(flow, "offsets");
+        if (offsets.isEmpty()) {
+            return OptionalLong.empty();
+        }
+        // The last batch may be replayed, from where the one before it ended.
+        Path file = new Path(checkpoint(flow), "offsets/" + Math.max(0, offsets.last() - 1));
+        try (InputStream in =
+                file.getFileSystem(writer.catalogs().main().hadoop()).open(file)) {
+            LongStream.Builder versions = LongStream.builder();
+            for (String line : new String(in.readAllBytes(), StandardCharsets.UTF_8)
+                    .lines()
+                    .filter(text -> text.contains(tableId))
+                    .toList()) {
+                JsonNode offset = Json.MAPPER.readTree(line);
+                versions.add(Math.max(0, offset.path("reservoirVersion").asLong() - 1));
+            }
+            return versions.build().min();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Path state() {
+        return new Path(writer.folder().state(), Storage.encode(generation));
+    }
+
+    private Path state(String flow) {
+        return new Path(state(), Storage.encode(flow));
+    }
+}

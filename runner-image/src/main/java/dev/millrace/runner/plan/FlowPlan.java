@@ -1,0 +1,51 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.table.Batch;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** A flow that is ready to run. */
+public final class FlowPlan {
+    private final FlowNode flow;
+    private final Dataset<Row> rows;
+    private final Binding binding;
+    private final Signature signature;
+    private final boolean resumes;
+
+    FlowPlan(FlowNode flow, Dataset<Row> rows, Binding binding, Signature signature, boolean resumes) {
+        this.flow = flow;
+        this.rows = rows;
+        this.binding = binding;
+        this.signature = signature;
+        this.resumes = resumes;
+    }
+
+    public Dataset<Row> rows() {
+        return rows;
+    }
+
+    public Batch.Mode mode() {
+        if (flow.target().kind() == DatasetKind.MaterializedView
+                || signature.mode().equals(Signature.COMPLETE)) {
+            return Batch.Mode.REPLACE_ALL;
+        }
+        return flow.definition().replaceWhere() == null ? Batch.Mode.APPEND : Batch.Mode.REPLACE_WHERE;
+    }
+
+    /** False for a flow of a streaming table that starts from nothing. */
+    public boolean resumes() {
+        return resumes;
+    }
+
+    /** Clears what an earlier form of the flow left, and records this one. Plan it again afterwards. */
+    public void startAfresh(FlowFolders folders) {
+        folders.restart(signature);
+    }
+
+    /** @param part all of {@link #rows}, or one batch of that stream */
+    public Batch batch(long id, Dataset<Row> part) {
+        return new Batch(flow, id, part, mode(), binding::takeCounts);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.spark.Sessions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+
+/** One Spark session for each set of settings in an update, so that a SET reaches only the datasets after it. */
+public final class FlowSessions {
+    private static final String HADOOP = "spark.hadoop.";
+
+    private final Supplier<SparkSession> base;
+    private final Map<Map<String, String>, SparkSession> sessions = new HashMap<>();
+
+    public FlowSessions(Supplier<SparkSession> base) {
+        this.base = base;
+    }
+
+    /** Also makes it the active session of this thread, which is where Delta looks for settings. */
+    public synchronized SparkSession of(Scope scope) {
+        Map<String, String> settings = Sessions.forSession(scope.settings());
+        scope.settings().forEach((key, value) -> {
+            if (key.startsWith(HADOOP)) {
+                // Spark lays a session's settings over the Hadoop configuration that it started with.
+                settings.put(key.substring(HADOOP.length()), value);
+            }
+        });
+        SparkSession spark = sessions.computeIfAbsent(settings, key -> {
+            SparkSession session = base.get().newSession();
+            settings.forEach(session.conf()::set);
+            return session;
+        });
+        SparkSession.setActiveSession(spark);
+        return spark;
+    }
+}

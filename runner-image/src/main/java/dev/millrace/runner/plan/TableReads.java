@@ -1,0 +1,91 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Writer;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Opens the Delta tables that queries read. */
+public final class TableReads {
+    private final Writer writer;
+
+    public TableReads(Writer writer) {
+        this.writer = writer;
+    }
+
+    /** The table's folder; empty for files. */
+    public Optional<Path> locate(Input input) {
+        if (input.origin() instanceof Input.Declared own) {
+            return Optional.of(own.quarantine() ? writer.catalogs().locate(own.name()) : writer.locate(own.table()));
+        } else if (input.origin() instanceof Input.Stored stored) {
+            return Optional.of(writer.catalogs().locate(stored.name()));
+        }
+        return input.origin() instanceof Input.DeltaFolder folder
+                ? Optional.of(Storage.at(folder.path(), writer.catalogs().main().hadoop())
+                        .root())
+                : Optional.empty();
+    }
+
+    public Dataset<Row> open(SparkSession spark, Input input) {
+        Path folder = locate(input).orElseThrow();
+        Optional<TableVersion> stored = TableVersion.at(spark, folder);
+        if (stored.isEmpty()) {
+            throw input.origin() instanceof Input.Declared own
+                    ? notMadeYet(own)
+                    : new ProblemException(
+                            Reason.SourceNotFound,
+                            "There is no Delta table at " + folder + ".",
+                            "Check the name or the path.");
+        } else if (!(input.origin() instanceof Input.Declared)
+                && stored.get().property(TableProperties.TYPE).equals(DatasetKind.MaterializedView.name())) {
+            checkMayChange(input, "is a materialized view");
+        }
+        return input.streaming()
+                ? spark.readStream().format("delta").options(input.options()).load(folder.toString())
+                : spark.read().format("delta").options(input.options()).load(folder.toString());
+    }
+
+    /** Stands in for a table of the pipeline while it is validated. */
+    static Dataset<Row> placeholder(SparkSession spark, Input input, StructType schema) {
+        StructType columns = input.readsChangeFeed()
+                ? schema.add("_change_type", DataTypes.StringType)
+                        .add("_commit_version", DataTypes.LongType)
+                        .add("_commit_timestamp", DataTypes.TimestampType)
+                : schema;
+        return Queries.placeholder(spark, columns, input.streaming());
+    }
+
+    static ProblemException notMadeYet(Input.Declared table) {
+        return new ProblemException(
+                Reason.WaitingForFiles,
+                "The table " + table.name() + " has not been made yet.",
+                "This flow starts once it has.");
+    }
+
+    /** Refuses to stream from a table whose rows change, unless the read says what to do about that. */
+    static void checkMayChange(Input input, String why) {
+        if (input.streaming()
+                && !input.readsChangeFeed()
+                && !input.hasFlag("skipChangeCommits")
+                && !input.hasFlag("ignoreChanges")) {
+            throw new ProblemException(
+                    Reason.MutableSource,
+                    "%s %s, so its rows change, and a stream takes only new rows."
+                            .formatted(String.join(".", input.alias()), why),
+                    "Declare the reader as a materialized view; or read the source's change feed WITH (readChangeFeed);"
+                            + " or pass over every commit that changes rows WITH (skipChangeCommits).");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.millrace.runner.quality;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.api.ExpectationSpec.Action;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.graph.Rule;
+import dev.millrace.runner.spark.Queries;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Applies one dataset's rules to rows on their way to being written, and counts in that same pass. */
+public final class Judge {
+    public static final String VIOLATIONS = "_violations";
+
+    private static final String FLAGS = "__millrace_flags";
+    private static final String VERDICT = "__millrace_verdict";
+
+    private final List<Rule> rules;
+    private final Tally tally;
+
+    public Judge(List<Rule> rules) {
+        this.rules = rules;
+        this.tally = new Tally(Verdict.FIRST_RULE + rules.size());
+    }
+
+    /** Adds the verdict to each row. Call it once, and pass the result to {@link #kept} or {@link #quarantined}. */
+    public Dataset<Row> judge(Dataset<Row> rows) {
+        if (rules.isEmpty()) {
+            return rows;
+        }
+        rows.sparkSession().sparkContext().register(tally);
+        Column[] flags = rules.stream()
+                .map(rule -> when(condition(rows, rule), lit("0")).otherwise(lit(String.valueOf(Verdict.VIOLATED))))
+                .toArray(Column[]::new);
+        Column fatal = IntStream.range(0, rules.size())
+                .filter(i -> rules.get(i).action() == Action.Fail)
+                .mapToObj(Judge::violates)
+                .reduce(lit(false), Column::or);
+        Column row = functions.struct(
+                Arrays.stream(rows.columns()).map(Queries::column).toArray(Column[]::new));
+        // Being nondeterministic, the call is neither repeated nor moved past a filter by the optimizer.
+        Column verdict = functions
+                .udf(new Verdict(rules, tally), DataTypes.IntegerType)
+                .asNondeterministic()
+                .apply(col(FLAGS), when(fatal, functions.to_json(row, Map.of("ignoreNullFields", "false"))));
+        return rows.withColumn(FLAGS, functions.concat(flags)).withColumn(VERDICT, verdict);
+    }
+
+    public Dataset<Row> kept(Dataset<Row> judged) {
+        return rules.isEmpty()
+                ? judged
+                : judged.filter(col(VERDICT).equalTo(Verdict.KEEP)).drop(FLAGS, VERDICT);
+    }
+
+    public Dataset<Row> quarantined(Dataset<Row> judged) {
+        Column[] names = IntStream.range(0, rules.size())
+                .mapToObj(i -> when(violates(i), lit(rules.get(i).name())))
+                .toArray(Column[]::new);
+        return judged.filter(col(VERDICT).equalTo(Verdict.QUARANTINE))
+                .withColumn(VIOLATIONS, functions.array_compact(functions.array(names)))
+                .drop(FLAGS, VERDICT);
+    }
+
+    /** The counts since the last call. */
+    public Counts take() {
+        long[] counted = tally.value();
+        tally.reset();
+        long rows = counted[Verdict.KEEP] + counted[Verdict.DROP] + counted[Verdict.QUARANTINE];
+        Map<String, Long> counts = new HashMap<>();
+        counts.put(Counts.DROPPED, counted[Verdict.DROP]);
+        counts.put(Counts.QUARANTINED, counted[Verdict.QUARANTINE]);
+        for (int i = 0; i < rules.size(); i++) {
+            counts.put(Counts.failed(rules.get(i)), counted[Verdict.FIRST_RULE + i]);
+            counts.put(Counts.passed(rules.get(i)), rows - counted[Verdict.FIRST_RULE + i]);
+        }
+        return new Counts(counts);
+    }
+
+    /** The rule's condition, if it suits these rows. */
+    public static Column condition(Dataset<Row> rows, Rule rule) {
+        try {
+            return Queries.condition(rows, rule.condition());
+        } catch (ProblemException e) {
+            Problem problem = e.problem();
+            throw new ProblemException(new Problem(
+                    Reason.InvalidExpectation,
+                    "The expectation %s does not suit %s. %s".formatted(rule.name(), rule.dataset(), problem.message()),
+                    problem.remedy(),
+                    problem.place()));
+        }
+    }
+
+    private static Column violates(int rule) {
+        return col(FLAGS).substr(rule + 1, 1).equalTo(String.valueOf(Verdict.VIOLATED));
+    }
+}

@@ -1,0 +1,128 @@
+package dev.millrace.runner.source;
+
+import dev.millrace.api.Durations;
+import dev.millrace.api.ExpectationSpec;
+import dev.millrace.api.FileSpec;
+import dev.millrace.api.FlowSpec;
+import dev.millrace.api.FlowTarget;
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.FlowDefinition.Mode;
+import dev.millrace.runner.definition.RuleDefinition;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.definition.TriggerIntervals;
+import dev.millrace.runner.sql.ItemList;
+import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.sql.Parameters;
+import dev.millrace.runner.storage.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Compiles Flows and Expectations to the same definitions as SQL. */
+final class Resources {
+    private final Scope scope;
+    private final Parameters parameters;
+    private final Definitions.Builder out;
+
+    Resources(Scope scope, Parameters parameters, Definitions.Builder out) {
+        this.scope = scope;
+        this.parameters = parameters;
+        this.out = out;
+    }
+
+    static Place place(String kind, String name) {
+        return new Place(kind + "/" + name, null, kind + "/" + name);
+    }
+
+    void flow(String resource, FlowSpec spec) {
+        Place place = place("Flow", resource);
+        TableName target =
+                scope.qualify(Names.parts(parameters.fill(spec.target().name(), place), place));
+        out.about(target, () -> {
+            Scope own = spec.triggerInterval() == null
+                    ? scope
+                    : scope.with(
+                            TriggerIntervals.KEY,
+                            Durations.parse(spec.triggerInterval()).toSeconds() + " seconds");
+            TableName name =
+                    new TableName(scope.catalog(), scope.schema(), Objects.requireNonNullElse(spec.name(), resource));
+            out.add(new FlowDefinition(
+                    name,
+                    target,
+                    query(spec, place),
+                    own,
+                    spec.once() ? Mode.ONCE : Mode.STANDARD,
+                    null,
+                    spec.suspend(),
+                    place));
+            if (spec.target().type() != null) {
+                declare(target, spec.target().type(), spec.target(), place);
+            }
+        });
+    }
+
+    private FlowDefinition.Query query(FlowSpec spec, Place place) {
+        FileSpec files = spec.files();
+        if (spec.query() != null && files == null) {
+            return new FlowDefinition.Sql(sql(spec.query(), place, "spec.query"));
+        } else if (files == null || spec.query() != null) {
+            throw new ProblemException(
+                    Reason.InvalidDefinition, "A Flow needs exactly one of query and files.", "Set one.");
+        }
+        Map<String, String> options = new HashMap<>();
+        files.options().forEach((key, value) -> options.put(key, parameters.fill(value, place)));
+        if (files.format() != null) {
+            options.put("format", files.format());
+        }
+        return new FlowDefinition.FromFiles(parameters.fill(files.path(), place), options);
+    }
+
+    private void declare(TableName name, FlowTarget.Type type, FlowTarget target, Place place) {
+        Map<String, String> properties = new HashMap<>();
+        target.properties().forEach((key, value) -> properties.put(key, parameters.fill(value, place)));
+        List<ColumnDefinition> columns = List.of();
+        if (target.schema() != null) {
+            ItemList items = Names.columns(sql(target.schema(), place, "spec.target.schema"));
+            columns = items.columns();
+            properties.putAll(items.keys());
+            items.rules(name, scope).forEach(out::add);
+        }
+        DatasetKind kind = switch (type) {
+            case StreamingTable -> DatasetKind.StreamingTable;
+            case MaterializedView -> DatasetKind.MaterializedView;
+            case View -> DatasetKind.TemporaryView;
+        };
+        TableShape shape =
+                new TableShape(columns, target.comment(), target.partitionBy(), target.clusterBy(), properties);
+        out.add(new DatasetDefinition(name, kind, false, shape, place));
+    }
+
+    void expectation(String resource, ExpectationSpec spec) {
+        Place place = place("Expectation", resource);
+        out.add(new RuleDefinition(
+                Objects.requireNonNullElse(spec.name(), resource),
+                spec.datasets().stream()
+                        .map(name -> Names.parts(parameters.fill(name, place), place))
+                        .toList(),
+                true,
+                scope,
+                sql(spec.condition(), place, "spec.condition"),
+                spec.action(),
+                place));
+    }
+
+    private Snippet sql(String text, Place resource, String field) {
+        return parameters.fill(
+                SourceFiles.text(text, new Place(resource.source() + " " + field, null, resource.resource())));
+    }
+}

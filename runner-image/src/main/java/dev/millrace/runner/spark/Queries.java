@@ -1,0 +1,118 @@
+package dev.millrace.runner.spark;
+
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.dialect.Qualify;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.classic.Dataset$;
+import org.apache.spark.sql.classic.ExpressionUtils$;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/** Turns parsed SQL into Datasets and Columns, with Spark's objections placed in the user's source. */
+public final class Queries {
+    private Queries() {}
+
+    public static Dataset<Row> analyze(SparkSession spark, LogicalPlan plan, Snippet sql) {
+        try {
+            return ofRows(spark, plan);
+        } catch (Exception e) {
+            if (SparkErrors.condition(e).equals("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW")) {
+                String alias = ((AnalysisException) e).getMessageParameters().getOrDefault("lca", "");
+                LogicalPlan spelledOut = Qualify.inline(plan, alias.replace("`", ""));
+                if (!spelledOut.fastEquals(plan)) {
+                    return analyze(spark, spelledOut, sql);
+                }
+            }
+            throw SparkErrors.placed(e, sql, Reason.InvalidQuery);
+        }
+    }
+
+    /** Answers current_catalog() and current_schema() from the scope, since one session serves many. */
+    public static LogicalPlan inScope(LogicalPlan plan, Scope scope) {
+        Map<String, String> answers = Map.of(
+                "current_catalog",
+                scope.catalog(),
+                "current_schema",
+                scope.schema(),
+                "current_database",
+                scope.schema());
+        UnaryOperator<Expression> answer = part -> {
+            String value = part instanceof UnresolvedFunction function
+                    ? answers.get(function.nameParts().last().toLowerCase(Locale.ROOT))
+                    : null;
+            return value == null ? part : Literal.create(value, DataTypes.StringType);
+        };
+        return Trees.below(plan, child -> inScope(child, scope)).mapExpressions(root -> Trees.up(root, answer));
+    }
+
+    /** No rows, with these columns: it stands for a table that may not exist yet. */
+    public static Dataset<Row> placeholder(SparkSession spark, StructType schema, boolean streaming) {
+        return ofRows(
+                spark,
+                new LocalRelation(
+                        Scala.seq(Scala.list(DataTypeUtils.toAttributes(schema))),
+                        Scala.seq(List.of()),
+                        streaming,
+                        Option.empty()));
+    }
+
+    public static Column expression(Snippet sql) {
+        return ExpressionUtils$.MODULE$.column(Parsers.expression(sql));
+    }
+
+    /** A condition on these rows. Throws unless it is one that can be told from each row alone. */
+    public static Column condition(Dataset<Row> rows, Snippet sql) {
+        try {
+            // On bare columns, so that Spark cannot reach for one that the query has left out.
+            LogicalPlan columns = placeholder(rows.sparkSession(), rows.schema(), false)
+                    .queryExecution()
+                    .analyzed();
+            ofRows(rows.sparkSession(), new Filter(Parsers.expression(sql), columns));
+            return expression(sql);
+        } catch (Exception e) {
+            throw SparkErrors.placed(e, sql, Reason.InvalidQuery);
+        }
+    }
+
+    /** The top-level column of exactly this name, dots and backticks included. */
+    public static Column column(String name) {
+        return functions.col("`" + name.replace("`", "``") + "`");
+    }
+
+    static Dataset<Row> ofRows(SparkSession spark, LogicalPlan plan) {
+        return Dataset$.MODULE$.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
+    }
+
+    /** Whether the query reads the clock, so that its result can change while its sources do not. */
+    public static boolean readsClock(Snippet sql) {
+        return Lexer.tokens(sql.text()).stream()
+                .anyMatch(token -> token.isAny(
+                        "current_date",
+                        "current_timestamp",
+                        "current_time",
+                        "curdate",
+                        "now",
+                        "getdate",
+                        "localtimestamp",
+                        "unix_timestamp"));
+    }
+}

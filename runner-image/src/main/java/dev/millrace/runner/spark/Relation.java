@@ -1,0 +1,18 @@
+package dev.millrace.runner.spark;
+
+import java.util.List;
+import java.util.Map;
+
+/** Something that a query reads, as it is written. */
+public sealed interface Relation {
+    int line();
+
+    boolean streaming();
+
+    /** @param options those of a WITH clause, and any time travel as Delta's option for it */
+    record Named(List<String> parts, Map<String, String> options, boolean streaming, int line) implements Relation {}
+
+    /** @param options the named arguments, and the entries of a map among the others */
+    record Call(String function, List<String> arguments, Map<String, String> options, boolean streaming, int line)
+            implements Relation {}
+}

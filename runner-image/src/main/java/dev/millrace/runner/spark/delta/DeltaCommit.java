@@ -1,0 +1,165 @@
+package dev.millrace.runner.spark.delta;
+
+import dev.millrace.runner.spark.Scala;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.TypeWideningMetadata;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.SetTransaction;
+import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
+import org.apache.spark.sql.delta.skipping.clustering.temp.ClusterBySpec;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/**
+ * One commit to a Delta table, made in steps. Delta's writers commit as soon as the files are written. Here the counts
+ * of that pass can still join the commit, and the lease can be checked last.
+ */
+public final class DeltaCommit {
+    private final DeltaLog log;
+    private final OptimisticTransaction transaction;
+    private final List<Action> actions = new ArrayList<>();
+    private boolean replaces;
+    private boolean redefined;
+
+    public DeltaCommit(SparkSession spark, Path folder) {
+        this.log = DeltaLog.forTable(spark, folder);
+        this.transaction = log.startTransaction(Option.empty(), Option.empty());
+    }
+
+    /** The version that the commit builds on, unless it makes the table. */
+    public Optional<TableVersion> base() {
+        return TableVersion.of(transaction.snapshot());
+    }
+
+    /**
+     * Sets the table's metadata. Call it at most once, before writing.
+     *
+     * @param keepsRows whether files that are already there must stay readable
+     */
+    public void define(TableLayout layout, boolean keepsRows) {
+        Metadata old = transaction.metadata();
+        Map<String, String> properties = new HashMap<>(layout.properties());
+        if (!layout.clusterBy().isEmpty()) {
+            properties.putAll(
+                    Scala.javaMap(ClusteredTableUtils$.MODULE$.getTableFeatureProperties(Scala.scalaMap(properties))));
+        }
+        boolean exists = base().isPresent();
+        StructType schema = exists && keepsRows
+                ? TypeWideningMetadata.addTypeWideningMetadata(transaction, layout.schema(), old.schema())
+                : layout.schema();
+        Metadata metadata = old.copy(
+                old.id(),
+                old.name(),
+                layout.comment(),
+                old.format(),
+                schema.json(),
+                Scala.seq(layout.partitionBy()),
+                Scala.scalaMap(properties),
+                exists ? old.createdTime() : Option.apply(System.currentTimeMillis()));
+        if (!exists) {
+            log.createLogDirectoriesIfNotExists();
+            transaction.updateMetadataForNewTable(metadata);
+        } else if (keepsRows) {
+            transaction.updateMetadata(metadata, false);
+        } else {
+            transaction.updateMetadataForTableOverwrite(metadata);
+        }
+        if (!layout.clusterBy()
+                .equals(base().map(table -> table.layout().clusterBy()).orElse(List.of()))) {
+            ClusterBySpec columns = ClusterBySpec.fromColumnNames(Scala.seq(layout.clusterBy()));
+            actions.addAll(Scala.list(
+                    ClusteredTableUtils$.MODULE$.getDomainMetadataFromTransaction(Option.apply(columns), transaction)));
+        }
+        redefined = true;
+    }
+
+    public void removeAll() {
+        replaces = true;
+        Scala.list(transaction.filterFiles()).forEach(file -> actions.add(file.remove()));
+    }
+
+    /** Removes the rows for which the condition is true, by writing the others of their files again. */
+    public void removeWhere(Column condition) {
+        replaces = true;
+        Filter filter =
+                (Filter) rowsOf(List.of()).filter(condition).queryExecution().analyzed();
+        List<AddFile> files = Scala.list(transaction.filterFiles(Scala.seq(List.of(filter.condition())), false));
+        if (!files.isEmpty()) {
+            write(rowsOf(files).filter(functions.not(condition.eqNullSafe(true))));
+            files.forEach(file -> actions.add(file.remove()));
+        }
+    }
+
+    private Dataset<Row> rowsOf(List<AddFile> files) {
+        return log.createDataFrame(transaction.snapshot(), Scala.seq(files), false, Option.empty());
+    }
+
+    /** Writes the rows to files that no reader sees before the commit. Returns how many rows there were. */
+    public long write(Dataset<Row> rows) {
+        long count = 0;
+        for (Action action : Scala.list(transaction.writeFiles(rows))) {
+            actions.add(action);
+            count += action instanceof AddFile file
+                    ? (Long) file.numLogicalRecords().get()
+                    : 0;
+        }
+        return count;
+    }
+
+    /** The files added and removed so far, as lines of a Delta log. */
+    public List<String> fileChanges() {
+        return actions.stream()
+                .filter(FileAction.class::isInstance)
+                .map(Action::json)
+                .toList();
+    }
+
+    /** Takes over the {@link #fileChanges} of a commit that was never made. */
+    public void adopt(List<String> written) {
+        written.forEach(line -> actions.add(Action.fromJson(line)));
+    }
+
+    /** Commits the number with the rows. The commit fails if another one has set the same key in the meantime. */
+    public void mark(String key, long value) {
+        transaction.txnVersion(key);
+        actions.add(new SetTransaction(key, value, Option.apply(System.currentTimeMillis())));
+    }
+
+    public boolean isEmpty() {
+        return actions.isEmpty() && !redefined;
+    }
+
+    /** @param note shown as userMetadata by DESCRIBE HISTORY */
+    public void commit(String note) {
+        transaction.commit(
+                Scala.seq(actions),
+                new DeltaOperations.Write(
+                        replaces ? SaveMode.Overwrite : SaveMode.Append,
+                        Option.apply(transaction.metadata().partitionColumns()),
+                        Option.empty(),
+                        Option.apply(note),
+                        Option.empty(),
+                        Option.empty(),
+                        Option.empty(),
+                        Option.empty(),
+                        Option.empty()));
+    }
+}

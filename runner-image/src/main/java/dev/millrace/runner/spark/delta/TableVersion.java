@@ -1,0 +1,71 @@
+package dev.millrace.runner.spark.delta;
+
+import dev.millrace.runner.spark.Scala;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
+import org.apache.spark.sql.delta.skipping.clustering.ClusteringColumnInfo;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/** One version of a Delta table. Reading it starts no Spark job as long as the table has its checksum file. */
+public final class TableVersion {
+    private final Snapshot snapshot;
+
+    TableVersion(Snapshot snapshot) {
+        this.snapshot = snapshot;
+    }
+
+    public static Optional<TableVersion> at(SparkSession spark, Path folder) {
+        return of(DeltaLog.forTable(spark, folder).update(false, Option.empty(), Option.empty()));
+    }
+
+    static Optional<TableVersion> of(Snapshot snapshot) {
+        return snapshot.version() < 0 ? Optional.empty() : Optional.of(new TableVersion(snapshot));
+    }
+
+    public long version() {
+        return snapshot.version();
+    }
+
+    public StructType schema() {
+        return snapshot.metadata().schema();
+    }
+
+    /** The property's value, or empty text. */
+    public String property(String key) {
+        return Scala.optional(snapshot.metadata().configuration().get(key)).orElse("");
+    }
+
+    public TableLayout layout() {
+        Metadata metadata = snapshot.metadata();
+        List<String> clusterBy = ClusteredTableUtils$.MODULE$.isSupported(snapshot.protocol())
+                ? Scala.list(ClusteringColumnInfo.extractLogicalNames(snapshot))
+                : List.of();
+        return new TableLayout(
+                schema(),
+                Scala.list(metadata.partitionColumns()),
+                clusterBy,
+                metadata.description(),
+                Scala.javaMap(metadata.configuration()));
+    }
+
+    /** Delta's transaction identifiers: numbers that are committed together with rows. */
+    public Map<String, Long> marks() {
+        Map<String, Long> marks = new HashMap<>();
+        Scala.javaMap(snapshot.transactions()).forEach((key, value) -> marks.put(key, (Long) value));
+        return marks;
+    }
+
+    /** What a stream knows the table by. */
+    public String id() {
+        return snapshot.metadata().id();
+    }
+}

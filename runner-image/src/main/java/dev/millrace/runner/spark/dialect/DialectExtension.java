@@ -1,0 +1,49 @@
+package dev.millrace.runner.spark.dialect;
+
+import dev.millrace.runner.spark.Scala;
+import java.util.List;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.SemiStructuredExtract;
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+import scala.Function1;
+import scala.Option;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
+
+/** Gives every session the dialect. It replaces the parser, so it must be listed before Delta's, which wraps it. */
+public final class DialectExtension implements Function1<SparkSessionExtensions, BoxedUnit> {
+    static final String JSON_PATH = "millrace_json_path";
+
+    @Override
+    public BoxedUnit apply(SparkSessionExtensions extensions) {
+        extensions.injectParser((session, plain) -> new DialectParser());
+        extensions.injectFunction(new Tuple3<>(
+                new FunctionIdentifier(JSON_PATH),
+                new ExpressionInfo(JsonPath.class.getName(), JSON_PATH),
+                DialectExtension::jsonPath));
+        return BoxedUnit.UNIT;
+    }
+
+    /** A function is built once its arguments have types, which is when a string can be told from a variant. */
+    private static Expression jsonPath(Seq<Expression> arguments) {
+        return arguments.head().dataType() instanceof StringType
+                ? new StaticInvoke(
+                        JsonPath.class,
+                        DataTypes.StringType,
+                        "extract",
+                        arguments,
+                        Scala.seq(List.of()),
+                        true,
+                        true,
+                        true,
+                        Option.empty())
+                : new SemiStructuredExtract(
+                        arguments.head(), arguments.last().eval(null).toString());
+    }
+}

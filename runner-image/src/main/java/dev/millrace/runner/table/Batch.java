@@ -1,0 +1,21 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.quality.Counts;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Rows that one flow hands to its table, to be committed whole or not at all.
+ *
+ * @param id its number within the flow and the table's generation
+ * @param viewCounts what the rules of the views in the query saw; known once the rows have been computed
+ */
+public record Batch(FlowNode flow, long id, Dataset<Row> rows, Mode mode, Supplier<Counts> viewCounts) {
+    public enum Mode {
+        APPEND,
+        REPLACE_ALL,
+        REPLACE_WHERE
+    }
+}

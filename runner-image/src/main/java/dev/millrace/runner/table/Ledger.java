@@ -1,0 +1,75 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.storage.Storage;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * What each flow has written to one generation of a table. It is kept in Delta's transaction identifiers, so it is
+ * committed together with the rows and can never disagree with them. The keys are a stored format.
+ *
+ * <p>Say a driver commits batch 7 with 100 rows and is killed. The next attempt replays batch 7, finds it here and
+ * writes nothing. It finds the 100 rows here too, under the same update, so its report still counts them once.
+ */
+public record Ledger(String generation, Map<String, Long> marks) {
+    /** Whether no flow has written to this generation. */
+    public boolean isBlank() {
+        return marks.keySet().stream().noneMatch(key -> key.startsWith("millrace/" + generation + "/"));
+    }
+
+    /** The last batch that the table holds, or -1. */
+    public long batch(String flow) {
+        return marks.getOrDefault(key(flow, "batch"), -1L);
+    }
+
+    /** Whether a flow that runs once has done so. */
+    public boolean isFinished(String flow) {
+        return marks.containsKey(key(flow, "finished"));
+    }
+
+    /** What the flow has written in all attempts at this update. */
+    public Counts counts(String flow, String update) {
+        if (!Objects.equals(marks.get(countsKey(flow)), fingerprint(update))) {
+            return Counts.NONE;
+        }
+        String prefix = countsKey(flow) + "/";
+        return new Counts(marks.entrySet().stream()
+                .filter(mark -> mark.getKey().startsWith(prefix))
+                .collect(Collectors.toMap(mark -> mark.getKey().substring(prefix.length()), Map.Entry::getValue)));
+    }
+
+    void record(DeltaCommit commit, String flow, long batch, String update, Counts total) {
+        commit.mark(key(flow, "batch"), batch);
+        commit.mark(countsKey(flow), fingerprint(update));
+        String prefix = countsKey(flow) + "/";
+        Map<String, Long> counts = new TreeMap<>();
+        marks.keySet().stream().filter(key -> key.startsWith(prefix)).forEach(key -> counts.put(key, 0L));
+        total.values().forEach((name, count) -> counts.put(prefix + name, count));
+        counts.forEach(commit::mark);
+    }
+
+    void finish(DeltaCommit commit, String flow) {
+        commit.mark(key(flow, "finished"), 1);
+    }
+
+    private String key(String flow, String what) {
+        return "millrace/" + generation + "/" + Storage.encode(flow) + "/" + what;
+    }
+
+    /** Counts are not kept by generation, since Delta never forgets a key. Their fingerprint covers it instead. */
+    private static String countsKey(String flow) {
+        return "millrace-counts/" + Storage.encode(flow);
+    }
+
+    private long fingerprint(String update) {
+        return UUID.nameUUIDFromBytes((generation + "/" + update).getBytes(StandardCharsets.UTF_8))
+                        .getMostSignificantBits()
+                >>> 1;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.protocol.Json;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.delta.DeltaRules;
+import dev.millrace.runner.spark.delta.TableLayout;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** A Delta table that only this pipeline may write. Every commit checks the owner first and the lease last. */
+final class OwnedTable {
+    private static final String COLUMN_MAPPING = "delta.columnMapping.mode";
+    private static final String TYPE_WIDENING = "delta.enableTypeWidening";
+
+    private final TableName name;
+    private final Path folder;
+    private final Writer writer;
+
+    OwnedTable(TableName name, Path folder, Writer writer) {
+        this.name = name;
+        this.folder = folder;
+        this.writer = writer;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    Optional<TableVersion> current(SparkSession spark) {
+        return checkOwner(TableVersion.at(spark, folder));
+    }
+
+    DeltaCommit begin(SparkSession spark) {
+        DeltaCommit commit = new DeltaCommit(spark, folder);
+        checkOwner(commit.base());
+        return commit;
+    }
+
+    /**
+     * Begins a commit that gives the table this layout, unless it has it.
+     *
+     * @param keepsRows false if the commit will leave none of the rows that are there
+     */
+    DeltaCommit begin(
+            SparkSession spark, TableLayout declared, DatasetKind kind, String generation, boolean keepsRows) {
+        DeltaCommit commit = begin(spark);
+        Optional<TableVersion> stored = commit.base();
+        Map<String, String> own = features(stored, declared.schema(), keepsRows);
+        if (stored.isPresent() && !own.isEmpty()) {
+            // Delta refuses to turn a feature on in the commit that first uses it.
+            Map<String, String> upgraded = new HashMap<>(stored.get().layout().properties());
+            upgraded.putAll(own);
+            commit.define(stored.get().layout().withProperties(upgraded), true);
+            commit(commit, Map.of());
+            StructType renamed = current(spark).orElseThrow().schema();
+            return begin(
+                    spark,
+                    keepsRows ? declared.withSchema(Types.merge(renamed, declared.schema())) : declared,
+                    kind,
+                    generation,
+                    keepsRows);
+        }
+        own.put(TableProperties.PIPELINE, writer.folder().id());
+        own.put(TableProperties.TYPE, kind.name());
+        if (stored.isEmpty()
+                || !stored.get().property(TableProperties.GENERATION).equals(generation)) {
+            own.put(TableProperties.GENERATION, generation);
+            own.put(TableProperties.GENERATION_UPDATE, writer.update());
+        }
+        TableLayout layout = Layouts.over(stored, declared, own);
+        if (stored.isEmpty() || differs(stored.get().layout(), layout)) {
+            commit.define(layout, keepsRows);
+        }
+        return commit;
+    }
+
+    /** @param note what DESCRIBE HISTORY should show besides the update */
+    void commit(DeltaCommit commit, Map<String, Object> note) {
+        if (!commit.isEmpty()) {
+            Map<String, Object> all = new TreeMap<>(note);
+            all.put("update", writer.update());
+            writer.fence().run();
+            commit.commit(Json.MAPPER.valueToTree(all).toString());
+        }
+    }
+
+    /** The features that older readers lack, if this schema needs them and they are off. */
+    private static Map<String, String> features(Optional<TableVersion> stored, StructType schema, boolean keepsRows) {
+        Map<String, String> features = new HashMap<>();
+        if (DeltaRules.needsColumnMapping(schema)
+                && !stored.map(table -> table.property(COLUMN_MAPPING))
+                        .orElse("")
+                        .matches("name|id")) {
+            features.put(COLUMN_MAPPING, "name");
+        }
+        if (keepsRows
+                && stored.isPresent()
+                && !stored.get().property(TYPE_WIDENING).equals("true")) {
+            if (!Types.leaves(schema)
+                    .entrySet()
+                    .containsAll(Types.leaves(stored.get().schema()).entrySet())) {
+                features.put(TYPE_WIDENING, "true");
+            }
+        }
+        return features;
+    }
+
+    /** Of the properties only ours are compared: Delta turns some declared ones into its protocol. */
+    private static boolean differs(TableLayout stored, TableLayout wanted) {
+        return !stored.withProperties(ours(stored)).equals(wanted.withProperties(ours(wanted)));
+    }
+
+    private static Map<String, String> ours(TableLayout layout) {
+        Map<String, String> ours = new HashMap<>(layout.properties());
+        ours.keySet().removeIf(key -> !key.startsWith("millrace."));
+        return ours;
+    }
+
+    private Optional<TableVersion> checkOwner(Optional<TableVersion> stored) {
+        String owner = stored.map(table -> table.property(TableProperties.PIPELINE))
+                .orElse(writer.folder().id());
+        if (!owner.equals(writer.folder().id())) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    owner.isEmpty()
+                            ? "The table %s already exists, and no pipeline made it.".formatted(name)
+                            : "The table %s belongs to the pipeline %s.".formatted(name, owner),
+                    "Give this dataset another name or schema, or drop that table first.");
+        }
+        return stored;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.StateFiles;
+
+/**
+ * Who writes.
+ *
+ * @param update the update's id, which its retries share
+ * @param fence throws unless this process still holds the lease
+ */
+public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Runnable fence) {
+    public StateFiles files() {
+        return catalogs.main().files();
+    }
+
+    /** Where the rows of a table of this pipeline are. */
+    public org.apache.hadoop.fs.Path locate(DatasetDefinition table) {
+        return table.isPrivate() ? folder.privateTable(table.name()) : catalogs.locate(table.name());
+    }
+}

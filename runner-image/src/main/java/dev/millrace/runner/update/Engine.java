@@ -1,0 +1,34 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.runner.spark.Sessions;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** Runs updates, the same way on a laptop and in a driver pod. Nothing but Spark itself outlives an update. */
+public final class Engine {
+    private final Function<Map<String, String>, SparkSession> starter;
+    private @Nullable SparkSession spark;
+
+    /** @param starter starts Spark with the given settings; called once, when an update first needs it */
+    public Engine(Function<Map<String, String>, SparkSession> starter) {
+        this.starter = starter;
+    }
+
+    /** Returns at once. The listener gets one event at a time, on the update's threads. */
+    public Update start(UpdateRequest request, Consumer<Event> listener) {
+        Update update = new Update(request, this::spark, listener);
+        Threads.start("update", update::run);
+        return update;
+    }
+
+    private synchronized SparkSession spark(Map<String, String> configuration) {
+        if (spark == null) {
+            spark = starter.apply(Sessions.forStart(configuration));
+        }
+        return spark;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Technique;
+import dev.millrace.report.UpdateState;
+import dev.millrace.runner.graph.FlowId;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.quality.Counts;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What happens in an update. The report, the terminal and the driver's log are all views of these. */
+public sealed interface Event {
+    /** A line for a log. It may hold row values. */
+    String describe();
+
+    record StateChanged(UpdateState state) implements Event {
+        @Override
+        public String describe() {
+            return "The update is " + state + ".";
+        }
+    }
+
+    /** The definition is valid. */
+    record Planned(Graph graph) implements Event {
+        @Override
+        public String describe() {
+            return "The pipeline has %d tables and %d flows."
+                    .formatted(graph.tables().size(), graph.flows().size());
+        }
+    }
+
+    record FlowChanged(
+            FlowId flow, FlowState state, @Nullable String message) implements Event {
+        @Override
+        public String describe() {
+            return flow.name() + " is " + state + (message == null ? "." : ": " + message);
+        }
+    }
+
+    /** @param total all that the flow has committed in this update */
+    record FlowProgressed(FlowId flow, Technique technique, Counts total) implements Event {
+        @Override
+        public String describe() {
+            return "%s has written %d rows.".formatted(flow.name(), total.get(Counts.OUTPUT));
+        }
+    }
+
+    record FlowRetrying(FlowId flow, Problem problem, Duration delay) implements Event {
+        @Override
+        public String describe() {
+            return "%s is tried again in %d s: %s".formatted(flow.name(), delay.toSeconds(), problem.message());
+        }
+    }
+
+    record Warned(Problem problem) implements Event {
+        @Override
+        public String describe() {
+            return "Warning: " + problem;
+        }
+    }
+
+    /** @param detail what may hold row values, and so stays out of the report */
+    record Failed(Problem problem, @Nullable String detail) implements Event {
+        @Override
+        public String describe() {
+            return "Error: " + problem + (detail == null ? "" : " " + detail);
+        }
+    }
+}

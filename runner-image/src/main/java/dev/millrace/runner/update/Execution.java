@@ -1,0 +1,159 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.FlowState;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.update.FlowRun.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs the flows of a valid pipeline. Each starts once all that it reads has caught up, so independent ones run side by
+ * side. In a continuous update each then goes on by itself.
+ */
+final class Execution {
+    private static final long STOP_CHECK_MILLIS = 100;
+    private static final Duration UPKEEP_INTERVAL = Duration.ofHours(1);
+
+    private final UpdateContext context;
+    private final UpdatePlan plan;
+    private final Runnable giveUp;
+    private final Upkeep upkeep;
+    private final List<FlowRun> runs = new CopyOnWriteArrayList<>();
+    private final List<CompletableFuture<?>> ends = new ArrayList<>();
+    /** For each table, whether its readers may run. */
+    private final Map<TableName, CompletableFuture<Boolean>> ready = new HashMap<>();
+
+    /** @param giveUp stops the update as Failed */
+    Execution(UpdateContext context, UpdatePlan plan, Runnable giveUp) {
+        this.context = context;
+        this.plan = plan;
+        this.giveUp = giveUp;
+        this.upkeep = new Upkeep(context, plan);
+    }
+
+    void run() {
+        upkeep.before();
+        empty();
+        int parallel =
+                Math.max(4, Math.min(16, 2 * context.spark().sparkContext().defaultParallelism()));
+        ExecutorService pool = Executors.newFixedThreadPool(parallel, work -> Threads.create("flow", work));
+        try {
+            plan.graph().tables().forEach(table -> schedule(table, pool));
+            await(all(ready.values()), Duration.ofDays(Integer.MAX_VALUE));
+            upkeep.after();
+            CompletableFuture<?> ended = all(ends);
+            while (!await(ended, UPKEEP_INTERVAL)) {
+                upkeep.after();
+            }
+            // With no flow to keep running, a continuous update still stays up, or it would be started over and over.
+            while (context.isContinuous()
+                    && !context.isStopping()
+                    && !context.events().hasProblems()) {
+                await(new CompletableFuture<>(), Duration.ofMillis(STOP_CHECK_MILLIS));
+            }
+        } catch (RuntimeException e) {
+            giveUp.run();
+            await(all(ends).exceptionally(error -> null), Duration.ofDays(Integer.MAX_VALUE));
+            throw e;
+        } finally {
+            pool.shutdown();
+        }
+    }
+
+    /** Readers go first. After a crash midway, no stream is then left with a checkpoint on an emptied source. */
+    private void empty() {
+        List<TableNode> tables = new ArrayList<>(plan.graph().tables());
+        Collections.reverse(tables);
+        tables.stream()
+                .filter(table -> plan.emptied().contains(table.name()))
+                .forEach(table -> plan.target(table.name()).empty(context.spark()));
+    }
+
+    private void schedule(TableNode table, ExecutorService pool) {
+        List<CompletableFuture<Boolean>> flows = new ArrayList<>();
+        for (FlowNode flow : table.flows()) {
+            FlowRun run = new FlowRun(
+                    context, plan.target(table.name()), flow, plan.analysis().schema(table.name()));
+            if (flow.definition().suspended() || !plan.selected().contains(table.name())) {
+                run.change(FlowState.Excluded, flow.definition().suspended() ? "It is suspended." : null);
+                continue;
+            }
+            runs.add(run);
+            Map<TableName, CompletableFuture<Boolean>> sources = new TreeMap<>(ready);
+            sources.keySet().retainAll(flow.upstream());
+            CompletableFuture<Outcome> first = all(sources.values()).thenApplyAsync(done -> start(run, sources), pool);
+            flows.add(first.thenApply(Outcome::letsReadersRun));
+            ends.add(first.thenCompose(outcome -> follow(run, outcome)).thenAccept(outcome -> ended(run, outcome)));
+        }
+        ready.put(table.name(), all(flows).thenApply(done -> flows.stream().allMatch(CompletableFuture::join)));
+    }
+
+    private Outcome start(FlowRun run, Map<TableName, CompletableFuture<Boolean>> sources) {
+        Optional<TableName> failed = sources.entrySet().stream()
+                .filter(source -> !source.getValue().join())
+                .map(Map.Entry::getKey)
+                .findFirst();
+        if (failed.isEmpty() || context.isStopping()) {
+            return run.catchUp();
+        }
+        run.change(FlowState.Skipped, "It reads " + failed.get() + ", which was not updated.");
+        return Outcome.STOPPED;
+    }
+
+    private CompletableFuture<Outcome> follow(FlowRun run, Outcome first) {
+        return context.isContinuous() && first.letsReadersRun()
+                ? CompletableFuture.supplyAsync(
+                        () -> run.follow(first),
+                        work -> Threads.start(run.flow().key(), work))
+                : CompletableFuture.completedFuture(first);
+    }
+
+    private void ended(FlowRun run, Outcome outcome) {
+        if (!context.isContinuous() || outcome.letsReadersRun()) {
+            return;
+        } else if (outcome == Outcome.OUT_OF_RETRIES) {
+            giveUp.run();
+        } else if (!context.isStopping()) {
+            TableName table = run.flow().target().name();
+            runs.stream()
+                    .filter(reader -> reader.flow().upstream().contains(table))
+                    .forEach(reader -> reader.stop("It reads " + table + ", which is no longer updated."));
+        }
+    }
+
+    /** Waits for the work, and keeps stopping the flows if the update is stopping. Returns whether it is done. */
+    private boolean await(CompletableFuture<?> work, Duration longest) {
+        Instant deadline = Instant.now().plus(longest);
+        while (!work.isDone() && Instant.now().isBefore(deadline)) {
+            if (context.isStopping()) {
+                runs.forEach(run -> run.stop(null));
+            }
+            work.copy()
+                    .completeOnTimeout(null, STOP_CHECK_MILLIS, TimeUnit.MILLISECONDS)
+                    .join();
+        }
+        if (work.isDone()) {
+            work.join();
+        }
+        return work.isDone();
+    }
+
+    private static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture[]::new));
+    }
+}

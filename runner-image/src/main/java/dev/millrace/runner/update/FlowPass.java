@@ -1,0 +1,142 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Technique;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.plan.FlowPlan;
+import dev.millrace.runner.table.Batch;
+import dev.millrace.runner.table.Ledger;
+import dev.millrace.runner.table.Target;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.StructType;
+
+/** Plans a flow against its sources as they are now, and runs it until it has caught up, is stopped or throws. */
+final class FlowPass {
+    private static final long STOP_CHECK_MILLIS = 100;
+
+    private final UpdateContext context;
+    private final Target target;
+    private final FlowNode flow;
+    private final List<StructType> expected;
+    private final BooleanSupplier stopped;
+    private final Runnable onBatch;
+    private final SparkSession spark;
+
+    /** @param expected the table's columns by the validation, which has seen all its flows */
+    FlowPass(
+            UpdateContext context,
+            Target target,
+            FlowNode flow,
+            List<StructType> expected,
+            BooleanSupplier stopped,
+            Runnable onBatch) {
+        this.context = context;
+        this.target = target;
+        this.flow = flow;
+        this.expected = expected;
+        this.stopped = stopped;
+        this.onBatch = onBatch;
+        this.spark = context.sessions().of(flow.definition().scope());
+    }
+
+    void run(Trigger trigger) throws StreamingQueryException, TimeoutException {
+        Ledger ledger = target.state(spark).ledger();
+        Technique likely = target.node().isStreamingTable() && flow.definition().replaceWhere() == null
+                ? Technique.Append
+                : Technique.Recompute;
+        if (flow.isOnce() && ledger.isFinished(flow.key())) {
+            report(likely, ledger);
+            return;
+        }
+        FlowPlan plan = prepare(ledger);
+        Technique technique = plan.mode() == Batch.Mode.APPEND ? Technique.Append : Technique.Recompute;
+        context.events().accept(new Event.FlowChanged(flow.id(), FlowState.Running, null));
+        if (!plan.rows().isStreaming()) {
+            write(plan.batch(ledger.batch(flow.key()) + 1, plan.rows()), technique);
+            return;
+        }
+        report(technique, ledger);
+        try {
+            stream(plan, trigger, technique, new FlowFolders(context.writer(), ledger.generation()));
+        } finally {
+            // A batch may have been committed just as the stream ended.
+            report(technique, target.state(spark).ledger());
+        }
+    }
+
+    private FlowPlan prepare(Ledger ledger) {
+        if (!target.node().isStreamingTable()) {
+            return plan(ledger);
+        }
+        if (ledger.isBlank() && !expected.isEmpty()) {
+            // Readers can start on the empty table, even if this flow has to wait.
+            target.prepare(spark, expected);
+        }
+        FlowPlan plan = plan(ledger);
+        target.prepare(spark, List.of(plan.rows().schema()));
+        if (plan.resumes()) {
+            return plan;
+        }
+        plan.startAfresh(new FlowFolders(context.writer(), ledger.generation()));
+        return plan(ledger);
+    }
+
+    private FlowPlan plan(Ledger ledger) {
+        return context.planner()
+                .plan(
+                        spark,
+                        target.node(),
+                        flow,
+                        ledger,
+                        input -> context.reads().open(spark, input),
+                        batch -> target.state(spark).ledger().batch(flow.key()) >= batch);
+    }
+
+    private void stream(FlowPlan plan, Trigger trigger, Technique technique, FlowFolders folders)
+            throws StreamingQueryException, TimeoutException {
+        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> write(plan.batch(id, rows), technique);
+        StreamingQuery query = plan.rows()
+                .writeStream()
+                .queryName(flow.id().dataset() + "/" + flow.key())
+                .outputMode(plan.mode() == Batch.Mode.REPLACE_ALL ? "complete" : "append")
+                .option("checkpointLocation", folders.checkpoint(flow.key()).toString())
+                .trigger(trigger)
+                .foreachBatch(sink)
+                .start();
+        try {
+            while (!query.awaitTermination(STOP_CHECK_MILLIS)) {
+                if (stopped.getAsBoolean()) {
+                    return;
+                }
+            }
+        } finally {
+            query.stop();
+        }
+        if (flow.isOnce()) {
+            target.finish(spark, flow);
+        }
+    }
+
+    private void write(Batch batch, Technique technique) {
+        context.events().accept(new Event.FlowProgressed(flow.id(), technique, target.write(batch)));
+        onBatch.run();
+    }
+
+    private void report(Technique technique, Ledger ledger) {
+        context.events()
+                .accept(new Event.FlowProgressed(
+                        flow.id(),
+                        technique,
+                        ledger.counts(flow.key(), context.request().id())));
+    }
+}

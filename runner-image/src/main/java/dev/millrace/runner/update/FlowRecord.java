@@ -1,0 +1,81 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.ExpectationReport;
+import dev.millrace.report.FlowReport;
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Technique;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Rule;
+import dev.millrace.runner.quality.Counts;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One flow's entry in the report. */
+final class FlowRecord {
+    private final FlowNode flow;
+    private final List<Rule> rules;
+    private FlowState state = FlowState.Queued;
+    private Counts counts = Counts.NONE;
+    private int retries;
+    private @Nullable Technique technique;
+    private @Nullable String message;
+    private @Nullable String startTime;
+    private @Nullable String completionTime;
+
+    FlowRecord(FlowNode flow, List<Rule> rules) {
+        this.flow = flow;
+        this.rules = rules;
+    }
+
+    boolean change(FlowState next, @Nullable String why) {
+        boolean changed = next != state || !Objects.equals(why, message);
+        state = next;
+        message = why;
+        if (next == FlowState.Running && startTime == null) {
+            startTime = Reporter.now();
+        }
+        completionTime =
+                startTime == null || next == FlowState.Running || next == FlowState.Idle ? null : Reporter.now();
+        return changed;
+    }
+
+    boolean progress(Technique used, Counts total) {
+        boolean changed = !total.equals(counts);
+        technique = used;
+        counts = total;
+        return changed;
+    }
+
+    void retry(Problem problem) {
+        retries++;
+        message = problem.toString();
+    }
+
+    FlowReport report() {
+        List<ExpectationReport> expectations = rules.stream()
+                .map(rule -> new ExpectationReport(
+                        rule.name(),
+                        rule.dataset().dotted(),
+                        rule.action().name(),
+                        counts.get(Counts.passed(rule)),
+                        counts.get(Counts.failed(rule)),
+                        rule.place().resource()))
+                .toList();
+        return new FlowReport(
+                flow.id().name(),
+                flow.id().dataset(),
+                state,
+                technique,
+                counts.get(Counts.OUTPUT),
+                counts.get(Counts.DROPPED),
+                counts.get(Counts.QUARANTINED),
+                expectations,
+                message,
+                retries,
+                startTime,
+                completionTime,
+                flow.place().resource());
+    }
+}

@@ -1,0 +1,222 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.TriggerIntervals;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.plan.Failures;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.table.Target;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** One flow through one update: its passes, its retries and its states. */
+final class FlowRun {
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
+    /** A change that comes back this often with no batch in between is not one that planning again can follow. */
+    private static final int MOST_REPLANS = 5;
+
+    private static final Duration STREAM_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration TABLES_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration FILES_INTERVAL = Duration.ofMinutes(10);
+
+    enum Outcome {
+        CAUGHT_UP,
+        WAITING,
+        STOPPED,
+        FAILED,
+        /** Failed in a way that a new driver may get past. */
+        OUT_OF_RETRIES;
+
+        boolean letsReadersRun() {
+            return this == CAUGHT_UP || this == WAITING;
+        }
+    }
+
+    private final UpdateContext context;
+    private final Target target;
+    private final FlowNode flow;
+    private final List<StructType> expected;
+    private final SparkContext jobs;
+    private final String jobTag = "millrace-" + UUID.randomUUID();
+    private final CountDownLatch stop = new CountDownLatch(1);
+    private final AtomicInteger failures = new AtomicInteger();
+    private final AtomicInteger replans = new AtomicInteger();
+    private volatile @Nullable String whyStopped;
+    private Optional<List<Long>> versionsRead = Optional.empty();
+
+    FlowRun(UpdateContext context, Target target, FlowNode flow, Optional<StructType> expected) {
+        this.context = context;
+        this.target = target;
+        this.flow = flow;
+        this.expected = expected.stream().toList();
+        this.jobs = context.spark().sparkContext();
+    }
+
+    FlowNode flow() {
+        return flow;
+    }
+
+    /** Takes all that its sources have now. */
+    Outcome catchUp() {
+        if (!isStopped()) {
+            change(FlowState.Running, null);
+        }
+        Outcome outcome = attempt(Trigger.AvailableNow());
+        if (outcome == Outcome.CAUGHT_UP && (!context.isContinuous() || flow.isOnce())) {
+            change(FlowState.Completed, null);
+        }
+        return outcome;
+    }
+
+    /** Goes on after {@link #catchUp} until it is stopped or fails. */
+    Outcome follow(Outcome first) {
+        Duration interval = interval();
+        boolean staysRunning = flow.query().streams() && !flow.isOnce();
+        Outcome outcome = first;
+        while (outcome.letsReadersRun()) {
+            if (outcome == Outcome.CAUGHT_UP && flow.isOnce()) {
+                change(FlowState.Completed, null);
+                break;
+            } else if (outcome == Outcome.WAITING || !staysRunning) {
+                pause(interval);
+            }
+            outcome = attempt(staysRunning ? Trigger.ProcessingTime(interval.toMillis()) : Trigger.AvailableNow());
+        }
+        return outcome;
+    }
+
+    /** May be repeated, and should be until the flow has ended: it may start a job after its last was canceled. */
+    void stop(@Nullable String why) {
+        if (!isStopped()) {
+            whyStopped = why;
+            stop.countDown();
+        }
+        if (!flow.query().streams() && !jobs.isStopped()) {
+            jobs.cancelJobsWithTag(jobTag);
+        }
+    }
+
+    private Outcome attempt(Trigger trigger) {
+        while (!isStopped()) {
+            try {
+                pass(trigger);
+                if (!isStopped() || !flow.query().streams()) {
+                    return Outcome.CAUGHT_UP;
+                }
+            } catch (Exception | StackOverflowError | OutOfMemoryError e) {
+                Optional<Outcome> outcome = isStopped() ? Optional.empty() : recover(e);
+                if (outcome.isPresent()) {
+                    return outcome.get();
+                }
+            }
+        }
+        change(FlowState.Stopped, whyStopped);
+        return Outcome.STOPPED;
+    }
+
+    private void pass(Trigger trigger) throws Exception {
+        FlowPass pass = new FlowPass(context, target, flow, expected, this::isStopped, () -> {
+            failures.set(0);
+            replans.set(0);
+        });
+        Optional<List<Long>> versions =
+                context.isContinuous() && !flow.query().streams() ? inputVersions() : Optional.empty();
+        if (versions.isPresent() && versions.equals(versionsRead)) {
+            return;
+        }
+        jobs.setJobDescription(flow.id().name());
+        jobs.addJobTag(jobTag);
+        try {
+            pass.run(trigger);
+        } finally {
+            jobs.removeJobTag(jobTag);
+        }
+        versionsRead = versions;
+    }
+
+    /** Empty if the flow should run again. */
+    private Optional<Outcome> recover(Throwable thrown) {
+        if (Failures.isSchemaChange(thrown) && replans.incrementAndGet() <= MOST_REPLANS) {
+            return Optional.empty();
+        }
+        ProblemException error = Failures.explain(thrown, flow.target().name(), flow.place());
+        Problem problem = error.problem();
+        if (problem.reason() == Reason.WaitingForFiles) {
+            change(FlowState.Idle, problem.message() + " " + problem.remedy());
+            return Optional.of(Outcome.WAITING);
+        }
+        boolean retryable = problem.reason().isRetryable() && !context.spec().development();
+        if (retryable && failures.incrementAndGet() <= context.spec().retries().flow()) {
+            Duration delay =
+                    Collections.min(List.of(Duration.ofSeconds(1L << Math.min(failures.get() - 1, 10)), LONGEST_DELAY));
+            context.events().accept(new Event.FlowRetrying(flow.id(), problem, delay));
+            pause(delay);
+            return Optional.empty();
+        }
+        context.events().fail(error);
+        change(FlowState.Failed, problem.toString());
+        return Optional.of(retryable ? Outcome.OUT_OF_RETRIES : Outcome.FAILED);
+    }
+
+    /** Empty if the query reads files, which have no version, or the clock. */
+    private Optional<List<Long>> inputVersions() {
+        if (!readsOnlyTables()
+                || flow.definition().replaceWhere() != null
+                || flow.query().dependsOnTime()) {
+            return Optional.empty();
+        }
+        SparkSession spark = context.sessions().of(flow.definition().scope());
+        return Optional.of(flow.query().leaves().stream()
+                .flatMap(input -> context.reads().locate(input).stream())
+                .map(folder -> TableVersion.at(spark, folder)
+                        .map(TableVersion::version)
+                        .orElse(-1L))
+                .toList());
+    }
+
+    private boolean readsOnlyTables() {
+        return flow.query().leaves().stream().noneMatch(input -> input.origin() instanceof Input.FromFiles);
+    }
+
+    private Duration interval() {
+        return TriggerIntervals.of(flow.definition(), flow.target())
+                .orElse(
+                        flow.query().streams()
+                                ? STREAM_INTERVAL
+                                : readsOnlyTables() ? TABLES_INTERVAL : FILES_INTERVAL);
+    }
+
+    private boolean isStopped() {
+        return stop.getCount() == 0 || context.isStopping();
+    }
+
+    private void pause(Duration time) {
+        try {
+            if (stop.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            stop.countDown();
+        }
+    }
+
+    void change(FlowState state, @Nullable String message) {
+        context.events().accept(new Event.FlowChanged(flow.id(), state, message));
+    }
+}

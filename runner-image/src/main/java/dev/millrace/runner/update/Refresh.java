@@ -1,0 +1,224 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Target;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Which datasets an update covers, and which tables it empties first. Nothing is emptied that was not asked for. */
+final class Refresh {
+    private final UpdateContext context;
+    private final Graph graph;
+    private final Map<TableName, Target> targets;
+    private final Set<TableName> selected = new HashSet<>();
+    private final Set<TableName> emptied = new LinkedHashSet<>();
+
+    Refresh(UpdateContext context, Graph graph, Map<TableName, Target> targets) {
+        this.context = context;
+        this.graph = graph;
+        this.targets = targets;
+    }
+
+    Set<TableName> selected() {
+        return selected;
+    }
+
+    Set<TableName> emptied() {
+        return emptied;
+    }
+
+    void select(Findings findings) {
+        UpdateRequest.Selection selection = context.request().selection();
+        Place place = Place.of("the datasets to refresh");
+        selection.refresh().forEach(name -> findings.check(place, () -> selected.add(find(name, place))));
+        selection.fullRefresh().forEach(name -> findings.check(place, () -> emptied.add(findTable(name, place))));
+        selected.addAll(emptied);
+        if (selection.fullRefreshAll()
+                || (selection.refresh().isEmpty() && selection.fullRefresh().isEmpty())) {
+            selected.addAll(names());
+        }
+        for (TableNode table : graph.tables()) {
+            Optional<String> protection = protection(table);
+            if (protection.isPresent() && emptied.contains(table.name())) {
+                findings.error(
+                        Reason.RefreshRefused,
+                        table.definition().place(),
+                        "%s cannot be fully refreshed: %s.".formatted(table.name(), protection.get()),
+                        "Leave it out, or change that first.");
+            } else if (protection.isEmpty() && selection.fullRefreshAll()) {
+                emptied.add(table.name());
+            }
+        }
+        findings.check(place, () -> checkReaders(emptied));
+    }
+
+    /** Empties these tables and their readers too, if the pipeline asks for that. Returns whether any was added. */
+    boolean mend(Map<TableName, Problem> incompatible, Findings findings) {
+        if (context.spec().onIncompatibleChange() != PipelineSpec.OnIncompatibleChange.FullRefresh) {
+            return false;
+        }
+        int before = emptied.size();
+        incompatible.forEach((name, problem) -> {
+            Set<TableName> all = new LinkedHashSet<>(List.of(name));
+            readers(Set.of(name)).forEach(reader -> all.add(reader.name()));
+            if (selected.containsAll(all)
+                    && all.stream()
+                            .allMatch(table -> protection(target(table).node()).isEmpty())) {
+                emptied.addAll(all);
+                findings.warn(
+                        Reason.FullRefreshNeeded,
+                        problem.place(),
+                        problem.message(),
+                        "As onIncompatibleChange asks, these are fully refreshed: " + list(all) + ".");
+            }
+        });
+        return emptied.size() > before;
+    }
+
+    private void checkReaders(Set<TableName> tables) {
+        List<TableNode> readers = readers(tables);
+        for (TableNode reader : readers) {
+            protection(reader).ifPresent(why -> {
+                throw new ProblemException(
+                        Reason.RefreshRefused,
+                        "%s streams from a table that would be emptied, and cannot be refreshed with it: %s."
+                                .formatted(reader.name(), why),
+                        "Change that first, or refresh only tables that it does not read.");
+            });
+        }
+        if (!readers.isEmpty()) {
+            List<TableName> others = readers.stream().map(TableNode::name).toList();
+            throw new ProblemException(
+                    Reason.RefreshRefused,
+                    "Other tables stream from what would be emptied, and would get its rows twice: " + list(others)
+                            + ".",
+                    "Name them all: --full-refresh "
+                            + list(Stream.concat(tables.stream(), others.stream())
+                                    .toList()) + ".");
+        }
+    }
+
+    /** The other tables whose streams have begun to read these, or to read such a table. */
+    private List<TableNode> readers(Set<TableName> tables) {
+        Set<TableName> losingRows = new HashSet<>();
+        List<TableNode> readers = new ArrayList<>();
+        for (TableNode table : graph.tables()) {
+            boolean named = tables.contains(table.name());
+            boolean reads = !named
+                    && table.flows().stream()
+                            .anyMatch(flow ->
+                                    !Collections.disjoint(flow.streamedUpstream(), losingRows) && hasStarted(flow));
+            if (reads) {
+                readers.add(table);
+            }
+            if (reads
+                    || (named
+                            && table.isStreamingTable()
+                            && target(table.name()).isOlderThanUpdate(context.spark()))) {
+                losingRows.add(table.name());
+            }
+        }
+        return readers;
+    }
+
+    private boolean hasStarted(FlowNode flow) {
+        return target(flow.target().name())
+                .stored(context.spark())
+                .filter(stored -> new FlowFolders(context.writer(), stored.property(TableProperties.GENERATION))
+                        .hasStarted(flow.key()))
+                .isPresent();
+    }
+
+    private static Optional<String> protection(TableNode table) {
+        if (!table.definition().allowsReset()) {
+            return Optional.of("its property " + DatasetDefinition.RESET_ALLOWED + " is false");
+        } else if (Boolean.parseBoolean(table.definition().shape().properties().get("delta.appendOnly"))) {
+            return Optional.of("its property delta.appendOnly is true");
+        }
+        return table.flows().stream()
+                .filter(flow -> flow.definition().suspended())
+                .findFirst()
+                .map(flow -> "its flow " + flow.key() + " is suspended");
+    }
+
+    private TableName findTable(String written, Place place) {
+        TableName name = find(written, place);
+        if (!targets.containsKey(name)) {
+            throw new ProblemException(
+                    Reason.RefreshRefused, name + " is a view, and holds no rows.", "Name the tables that it reads.");
+        }
+        return name;
+    }
+
+    /** A bare name finds a dataset in any schema, if only one has it. */
+    private TableName find(String written, Place place) {
+        List<String> parts = Names.parts(written, place);
+        TableName exact = context.scope().qualify(parts);
+        List<TableName> alike = names().stream()
+                .filter(name -> parts.size() == 1 && name.table().equals(exact.table()))
+                .toList();
+        if (names().contains(exact)) {
+            return exact;
+        } else if (alike.size() == 1) {
+            return alike.get(0);
+        }
+        throw new ProblemException(
+                Reason.UnknownDataset,
+                alike.isEmpty()
+                        ? "The pipeline has no dataset " + exact + "."
+                        : "Several datasets are named " + written + ": " + alike + ".",
+                alike.isEmpty()
+                        ? Suggestions.orElse(
+                                exact.table(),
+                                names().stream().map(TableName::table).toList(),
+                                "Name one that it declares.")
+                        : "Give the full name.");
+    }
+
+    private List<TableName> names() {
+        return Stream.concat(
+                        targets.keySet().stream(),
+                        graph.views().stream().map(view -> view.definition().name()))
+                .toList();
+    }
+
+    private Target target(TableName name) {
+        return Objects.requireNonNull(targets.get(name));
+    }
+
+    private String list(Collection<TableName> tables) {
+        return tables.stream()
+                .map(table -> names().stream()
+                                        .filter(name -> name.table().equals(table.table()))
+                                        .count()
+                                == 1
+                        ? table.lastPart()
+                        : table.toString())
+                .collect(Collectors.joining(","));
+    }
+}

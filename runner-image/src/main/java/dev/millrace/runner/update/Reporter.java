@@ -1,0 +1,116 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
+import dev.millrace.runner.graph.FlowId;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Folds an update's events into its report, and passes them on in the same order. */
+final class Reporter implements Consumer<Event> {
+    private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+
+    private final UpdateRequest request;
+    private final Consumer<Event> listener;
+    private final String startTime = now();
+    private final Map<FlowId, FlowRecord> flows = new LinkedHashMap<>();
+    private final Set<Problem> problems = new LinkedHashSet<>();
+    private final Set<Problem> warnings = new LinkedHashSet<>();
+    private final Object order = new Object();
+    private UpdateState state = UpdateState.Initializing;
+    private @Nullable String completionTime;
+
+    Reporter(UpdateRequest request, Consumer<Event> listener) {
+        this.request = request;
+        this.listener = listener;
+    }
+
+    static String now() {
+        return Instant.now().truncatedTo(java.time.temporal.ChronoUnit.MILLIS).toString();
+    }
+
+    @Override
+    public void accept(Event event) {
+        // The listener runs outside the report's lock, since it may wait for a thread that asks for the report.
+        synchronized (order) {
+            if (apply(event)) {
+                listener.accept(event);
+            }
+        }
+    }
+
+    void fail(ProblemException error) {
+        if (error.getCause() != null && error.problem().reason().isRetryable()) {
+            LOG.error(error.getMessage(), error.getCause());
+        }
+        accept(new Event.Failed(error.problem(), error.detail()));
+    }
+
+    /** Returns whether the event tells anything new. */
+    private synchronized boolean apply(Event event) {
+        if (state.isFinal()) {
+            return false;
+        } else if (event instanceof Event.StateChanged changed) {
+            if (state == UpdateState.Stopping && !changed.state().isFinal()) {
+                return false;
+            }
+            state = changed.state();
+            completionTime = state.isFinal() ? now() : null;
+        } else if (event instanceof Event.Planned planned && !request.validateOnly()) {
+            planned.graph()
+                    .tables()
+                    .forEach(table -> table.flows()
+                            .forEach(flow -> flows.put(flow.id(), new FlowRecord(flow, table.rulesOf(flow)))));
+        } else if (event instanceof Event.FlowChanged changed) {
+            return flow(changed.flow()).change(changed.state(), changed.message());
+        } else if (event instanceof Event.FlowProgressed progressed) {
+            return flow(progressed.flow()).progress(progressed.technique(), progressed.total());
+        } else if (event instanceof Event.FlowRetrying retrying) {
+            flow(retrying.flow()).retry(retrying.problem());
+        } else if (event instanceof Event.Warned warned) {
+            return warnings.add(warned.problem());
+        } else if (event instanceof Event.Failed failed) {
+            return problems.add(failed.problem());
+        }
+        return true;
+    }
+
+    private FlowRecord flow(FlowId id) {
+        return Objects.requireNonNull(flows.get(id));
+    }
+
+    synchronized boolean hasProblems() {
+        return !problems.isEmpty();
+    }
+
+    synchronized Report report() {
+        Optional<Problem> main = problems.stream()
+                .min(Comparator.comparing(problem -> problem.reason().isRetryable()));
+        String more = problems.size() > 1 ? " There are %d problems in all.".formatted(problems.size()) : "";
+        return new Report(
+                state,
+                request.cause(),
+                request.attempt(),
+                main.map(Problem::reason).orElse(null),
+                main.map(problem -> problem + more).orElse(""),
+                startTime,
+                completionTime,
+                flows.values().stream().map(FlowRecord::report).toList(),
+                List.copyOf(problems),
+                List.copyOf(warnings));
+    }
+}

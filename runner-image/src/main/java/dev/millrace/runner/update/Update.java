@@ -1,0 +1,126 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.graph.FlowId;
+import dev.millrace.runner.plan.Failures;
+import dev.millrace.runner.plan.FlowSessions;
+import dev.millrace.runner.plan.Planner;
+import dev.millrace.runner.plan.TableReads;
+import dev.millrace.runner.storage.Lease;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.StorageSettings;
+import dev.millrace.runner.table.Writer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at an update: validate everything, take the lease, then run the flows. */
+public final class Update {
+    private final UpdateRequest request;
+    private final Function<Map<String, String>, SparkSession> spark;
+    private final Reporter events;
+    private final CompletableFuture<Report> result = new CompletableFuture<>();
+    /** The state to end in, once someone has asked the update to stop. */
+    private final AtomicReference<UpdateState> stopAs = new AtomicReference<>();
+
+    private volatile @Nullable Lease lease;
+
+    Update(UpdateRequest request, Function<Map<String, String>, SparkSession> spark, Consumer<Event> listener) {
+        this.request = request;
+        this.spark = spark;
+        this.events = new Reporter(request, listener);
+    }
+
+    public Report report() {
+        return events.report();
+    }
+
+    /** Waits until nothing of the update runs and its lease is free. */
+    public Report await() {
+        return result.join();
+    }
+
+    /** Stops cleanly: what is committed stays, and the next update goes on from there. */
+    public void cancel() {
+        stop(UpdateState.Canceled);
+    }
+
+    /** Stops, and ends as Failed for this reason. */
+    public void fail(Problem problem) {
+        events.fail(new ProblemException(problem));
+        stop(UpdateState.Failed);
+    }
+
+    private void stop(UpdateState end) {
+        if (stopAs.compareAndSet(null, end)) {
+            events.accept(new Event.StateChanged(UpdateState.Stopping));
+        }
+    }
+
+    void run() {
+        try {
+            events.accept(new Event.StateChanged(UpdateState.Initializing));
+            work();
+        } catch (Throwable e) {
+            events.fail(Failures.explain(e));
+        } finally {
+            report().flows().stream()
+                    .filter(flow -> flow.state() == FlowState.Queued)
+                    .forEach(flow -> events.accept(
+                            new Event.FlowChanged(new FlowId(flow.name(), flow.dataset()), FlowState.Stopped, null)));
+            UpdateState reached = events.hasProblems() ? UpdateState.Failed : UpdateState.Completed;
+            events.accept(new Event.StateChanged(Objects.requireNonNullElse(stopAs.get(), reached)));
+            result.complete(report());
+        }
+    }
+
+    private void work() {
+        PipelineBundle pipeline = request.pipeline();
+        Map<String, String> configuration = new HashMap<>(pipeline.spec().configuration());
+        configuration.putAll(request.configuration());
+        Storage storage = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
+        storage.checkFormat();
+        PipelineFolder folder = storage.pipeline(pipeline.namespace(), pipeline.name());
+        Catalogs catalogs = new Catalogs(storage, pipeline.spec().catalogs(), storage.hadoop());
+        Writer writer = new Writer(
+                catalogs,
+                folder,
+                request.id(),
+                () -> Objects.requireNonNull(lease).check());
+        UpdateContext context = new UpdateContext(
+                request,
+                new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), configuration),
+                writer,
+                new Planner(writer),
+                new TableReads(writer),
+                new FlowSessions(() -> spark.apply(configuration)),
+                events,
+                () -> stopAs.get() != null);
+        Optional<UpdatePlan> plan = new Validation(context).run();
+        if (plan.isEmpty() || request.validateOnly() || context.isStopping()) {
+            return;
+        }
+        storage.initialize();
+        try (Lease held = Lease.acquire(storage, folder, request.owner(), this::fail)) {
+            lease = held;
+            events.accept(new Event.StateChanged(UpdateState.Running));
+            new Execution(context, plan.get(), () -> stop(UpdateState.Failed)).run();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.Failures;
+import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.dialect.Respelling;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Target;
+import dev.millrace.runner.upkeep.Inventory;
+import dev.millrace.runner.upkeep.Maintenance;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.spark.sql.SparkSession;
+
+/** What an update does besides running flows: it publishes views, notes what it owns and maintains its tables. */
+final class Upkeep {
+    private final UpdateContext context;
+    private final UpdatePlan plan;
+    private final Inventory inventory;
+    private final Runnable fence;
+
+    Upkeep(UpdateContext context, UpdatePlan plan) {
+        this.context = context;
+        this.plan = plan;
+        this.inventory =
+                new Inventory(context.writer().catalogs(), context.writer().folder());
+        this.fence = context.writer().fence();
+    }
+
+    void before() {
+        List<Inventory.Owned> owned = new ArrayList<>();
+        for (TableNode table : plan.graph().tables()) {
+            owned.add(new Inventory.Owned(
+                    table.name(), table.definition().isPrivate() ? Inventory.Kind.PrivateTable : Inventory.Kind.Table));
+            if (table.quarantines()) {
+                owned.add(new Inventory.Owned(table.definition().quarantineName(), Inventory.Kind.Table));
+            }
+        }
+        published()
+                .forEach(view -> owned.add(new Inventory.Owned(view.definition().name(), Inventory.Kind.View)));
+        inventory.record(owned, fence);
+    }
+
+    void after() {
+        if (context.isStopping()) {
+            return;
+        }
+        published().stream()
+                .filter(view -> plan.selected().contains(view.definition().name()))
+                .forEach(this::publish);
+        inventory.sweep(context.spec().removedDatasets(), fence).forEach(this::note);
+        for (TableName name : plan.targets().keySet()) {
+            if (plan.selected().contains(name) && !context.isStopping()) {
+                maintain(plan.target(name));
+            }
+        }
+    }
+
+    private List<Input.View> published() {
+        return plan.graph().views().stream()
+                .filter(view -> view.definition().isPublished())
+                .toList();
+    }
+
+    private void publish(Input.View view) {
+        TableShape shape = view.definition().shape();
+        Scope scope = view.query().scope();
+        fence.run();
+        context.writer()
+                .catalogs()
+                .publish(
+                        view.definition().name(),
+                        new PublishedView(
+                                context.writer().folder().id(),
+                                Respelling.withoutLive(view.query().text().text()),
+                                scope.catalog(),
+                                scope.schema(),
+                                shape.columns().stream()
+                                        .map(ColumnDefinition::name)
+                                        .toList(),
+                                shape.comment(),
+                                shape.properties()));
+    }
+
+    private void maintain(Target target) {
+        SparkSession spark = context.spark();
+        try {
+            target.whileQuiet(spark, folder -> {
+                OptionalLong oldest = oldestVersionRead(
+                        target.node().name(),
+                        TableVersion.at(spark, folder).orElseThrow().id());
+                Maintenance.tend(spark, folder, oldest, fence).forEach(this::note);
+            });
+        } catch (RuntimeException e) {
+            Problem problem = Failures.explain(
+                            e, target.node().name(), target.node().definition().place())
+                    .problem();
+            note(new Problem(
+                    Reason.MaintenanceFailed, problem.message(), "The next update tries again.", problem.place()));
+        }
+    }
+
+    private OptionalLong oldestVersionRead(TableName table, String id) {
+        return plan.graph().flows().stream()
+                .filter(flow -> flow.streamedUpstream().contains(table))
+                .flatMapToLong(flow -> plan.target(flow.target().name()).stored(context.spark()).stream()
+                        .map(reader -> new FlowFolders(context.writer(), reader.property(TableProperties.GENERATION)))
+                        .flatMapToLong(folders -> folders.oldestVersionRead(flow.key(), id).stream()))
+                .min();
+    }
+
+    private void note(Problem problem) {
+        context.events().accept(new Event.Warned(problem));
+    }
+}

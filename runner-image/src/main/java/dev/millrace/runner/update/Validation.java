@@ -1,0 +1,137 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.PathMappings;
+import dev.millrace.runner.graph.Resolver;
+import dev.millrace.runner.plan.Analysis;
+import dev.millrace.runner.source.Sources;
+import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.sql.Parameters;
+import dev.millrace.runner.storage.StoredTable;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Target;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds all mistakes of a pipeline together, and writes nothing. */
+final class Validation {
+    private final UpdateContext context;
+    private final Findings findings = new Findings();
+
+    Validation(UpdateContext context) {
+        this.context = context;
+    }
+
+    /** Empty if there are errors, which have then been reported. */
+    Optional<UpdatePlan> run() {
+        Definitions definitions = Sources.read(
+                context.request().pipeline(), new Parameters(context.scope().settings(), null), findings);
+        if (definitions.datasets().isEmpty()
+                && definitions.flows().isEmpty()
+                && findings.errors().isEmpty()) {
+            findings.warn(
+                    Reason.Ignored, null, "The pipeline declares no dataset.", "Add SQL to its sources, or a Flow.");
+        }
+        Graph graph = Resolver.resolve(
+                definitions,
+                context.writer().catalogs(),
+                new PathMappings(context.spec().pathMappings()),
+                findings);
+        definitions.datasets().stream()
+                .filter(DatasetDefinition::isPublished)
+                .forEach(dataset -> findings.check(dataset.place(), () -> checkName(dataset)));
+        checkSettings(definitions);
+        Map<TableName, Target> targets = new LinkedHashMap<>();
+        graph.tables().forEach(table -> targets.put(table.name(), new Target(table, context.writer())));
+        Refresh refresh = new Refresh(context, graph, targets);
+        if (findings.errors().isEmpty()) {
+            refresh.select(findings);
+        }
+        Analysis analysis;
+        do {
+            analysis = new Analysis(context.planner(), context.reads(), context.sessions(), findings);
+            analysis.run(graph, targets, refresh.emptied());
+        } while (findings.errors().isEmpty() && refresh.mend(incompatible(analysis), findings));
+        if (context.request().validateOnly()) {
+            analysis.obstacles().values().forEach(obstacles -> obstacles.forEach(this::foresee));
+        }
+        findings.warnings().forEach(warning -> context.events().accept(new Event.Warned(warning)));
+        findings.errors().forEach(context.events()::fail);
+        if (!findings.errors().isEmpty()) {
+            return Optional.empty();
+        }
+        context.events().accept(new Event.Planned(graph));
+        return Optional.of(new UpdatePlan(graph, targets, analysis, refresh.selected(), refresh.emptied()));
+    }
+
+    private static Map<TableName, Problem> incompatible(Analysis analysis) {
+        Map<TableName, Problem> found = new LinkedHashMap<>();
+        analysis.obstacles()
+                .forEach((table, obstacles) -> obstacles.stream()
+                        .map(ProblemException::problem)
+                        .filter(problem -> problem.reason() == Reason.IncompatibleChange)
+                        .forEach(problem -> found.putIfAbsent(table, problem)));
+        return found;
+    }
+
+    /** Reports what would stop a flow if the update ran. */
+    private void foresee(ProblemException obstacle) {
+        Problem problem = obstacle.problem();
+        switch (problem.reason()) {
+            case IncompatibleChange ->
+                findings.warn(Reason.FullRefreshNeeded, problem.place(), problem.message(), problem.remedy());
+            case WaitingForFiles -> findings.warn(problem);
+            default -> findings.error(obstacle);
+        }
+    }
+
+    private void checkName(DatasetDefinition dataset) {
+        Catalogs catalogs = context.writer().catalogs();
+        catalogs.requireWritable(dataset.name());
+        Optional<String> owner = catalogs.view(dataset.name()).map(PublishedView::owner);
+        if (owner.isEmpty() && dataset.kind().isView()) {
+            owner = StoredTable.at(catalogs.storage(dataset.name().catalog()), catalogs.locate(dataset.name()))
+                    .map(table -> table.owner().orElse(""));
+        }
+        if (owner.isPresent() && !owner.get().equals(context.writer().folder().id())) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "The name %s is taken%s."
+                            .formatted(dataset.name(), owner.get().isEmpty() ? "" : " by the pipeline " + owner.get()),
+                    "Give this dataset another name or schema.");
+        }
+    }
+
+    private void checkSettings(Definitions definitions) {
+        Map<String, String> pipeline = context.scope().settings();
+        for (FlowDefinition flow : definitions.flows()) {
+            flow.scope().settings().forEach((key, value) -> {
+                if (Sessions.isReserved(key)) {
+                    findings.warn(
+                            Reason.Ignored,
+                            null,
+                            "The setting " + key + " has no effect.",
+                            "Remove it: Millrace depends on its own value.");
+                } else if (Sessions.isFixedAtStart(key)
+                        && !key.startsWith("spark.hadoop.")
+                        && !value.equals(pipeline.get(key))) {
+                    findings.warn(
+                            Reason.Ignored,
+                            null,
+                            "SET " + key + " has no effect once Spark runs.",
+                            "Put it in spec.configuration, or use --set.");
+                }
+            });
+        }
+    }
+}
