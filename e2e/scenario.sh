@@ -153,7 +153,7 @@ kubectl create namespace "$namespace" >/dev/null
 kubectl label namespace "$namespace" pod-security.kubernetes.io/enforce=restricted >/dev/null
 helm template millrace charts/millrace --namespace millrace --set "pipelineNamespaces={$namespace}" \
   --show-only templates/driver-rbac.yaml --show-only templates/network-policy.yaml |
-  kubectl create --dry-run=client --output json -f - |
+  command kubectl create --dry-run=client --output json -f - |
   jq --arg namespace "$namespace" 'select(.metadata.namespace == $namespace)' | apply
 apply e2e/cluster/config/lake.yaml
 wait_until "the namespace can hold pods" kubectl get serviceaccount default

@@ -2,9 +2,9 @@
 # What the schema can tell is wrong is refused at apply, by a real API server, with no webhook.
 source e2e/scenario.sh
 
-manifest() { echo "{apiVersion: millrace.dev/v1alpha1, kind: $1, metadata: {name: ${3:-x}}, spec: {$2}}"; }
+manifest() { printf 'apiVersion: millrace.dev/v1alpha1\nkind: %s\nmetadata: {name: x}\nspec: {%s}\n' "$1" "$2"; }
 
-# refused REGEX KIND SPEC [NAME]
+# refused REGEX KIND SPEC
 refused() {
   local answer
   if answer=$(manifest "${@:2}" | kubectl apply --dry-run=server -f - 2>&1); then fail "$2 {$3} was accepted"; fi
