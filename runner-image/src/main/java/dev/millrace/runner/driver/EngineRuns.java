@@ -1,0 +1,79 @@
+package dev.millrace.runner.driver;
+
+import dev.millrace.api.Durations;
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Report;
+import dev.millrace.runner.spark.ObservedAllocator;
+import dev.millrace.runner.update.Engine;
+import dev.millrace.runner.update.Update;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a driver's updates on the engine, with their events in the log and the log in storage. */
+final class EngineRuns implements Run.Starter {
+    private static final Logger LOG = LoggerFactory.getLogger("dev.millrace.Update");
+
+    private final Engine engine;
+
+    EngineRuns(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public Run start(UpdateRequest request, Runnable onProgress) {
+        PipelineSpec spec = request.pipeline().spec();
+        // A validation writes nothing to storage, not even a log.
+        LogCopy copy = request.validateOnly()
+                ? null
+                : new LogCopy(new LogFolder(request, Instant.now(), LogFolder.Limits.DEFAULT));
+        LOG.info(
+                "Attempt {} at {} {} of pipeline {}/{} starts.",
+                request.attempt(),
+                request.validateOnly() ? "validation" : "update",
+                request.id(),
+                request.pipeline().namespace(),
+                request.pipeline().name());
+        Update update = engine.start(request, event -> {
+            LOG.info("{}", event.describe());
+            onProgress.run();
+        });
+        var keys = new ArrayList<>(spec.configuration().keySet());
+        keys.addAll(request.configuration().keySet());
+        return new WatchedRun(
+                new EngineRun(update, copy),
+                PodSpark.ignored(keys),
+                () -> Shortage.in(ObservedAllocator.latest()),
+                Durations.parse(spec.compute().startTimeout()),
+                InstantSource.system());
+    }
+
+    private record EngineRun(Update update, @Nullable LogCopy copy) implements Run {
+        @Override
+        public Report report() {
+            return update.report();
+        }
+
+        @Override
+        public Report await() {
+            try (copy) {
+                return update.await();
+            }
+        }
+
+        @Override
+        public void cancel() {
+            update.cancel();
+        }
+
+        @Override
+        public void fail(Problem problem) {
+            update.fail(problem);
+        }
+    }
+}
