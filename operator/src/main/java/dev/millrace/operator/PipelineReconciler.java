@@ -139,7 +139,12 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         verdict.applyTo(status, round.pipeline(), round.now());
         var saved = cluster.writeStatus(round.pipeline(), status);
         metrics.showState(saved, round.queue().open());
-        if (verdict.kind() == Verdict.Kind.STALLED && !before.holds(Condition.STALLED)) {
+        boolean toldByAnUpdate = round.queue().all().stream()
+                .anyMatch(update -> update.getStatus()
+                        .condition(Condition.STALLED)
+                        .filter(stalled -> verdict.message().contains(stalled.message()))
+                        .isPresent());
+        if (verdict.kind() == Verdict.Kind.STALLED && !before.holds(Condition.STALLED) && !toldByAnUpdate) {
             cluster.events().warning(saved, verdict.reason(), verdict.message());
         }
         if (before.observedGeneration != status.observedGeneration

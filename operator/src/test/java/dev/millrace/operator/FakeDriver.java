@@ -16,10 +16,12 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 
 /** Speaks the driver's protocol on loopback, for all pods at once. A test tells each run how it goes. */
 final class FakeDriver implements AutoCloseable {
     final List<Run> runs = new CopyOnWriteArrayList<>();
+    volatile Consumer<Run> onSubmit = run -> {};
     volatile Runnable onShutdown = () -> {};
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -105,7 +107,9 @@ final class FakeDriver implements AutoCloseable {
         if (exchange.getRequestMethod().equals("PUT")) {
             var request = Json.MAPPER.readValue(exchange.getRequestBody(), UpdateRequest.class);
             if (run == null || run.request.attempt() != request.attempt()) {
-                runs.add(new Run(request, exchange.getRequestHeaders().getFirst("Authorization")));
+                var started = new Run(request, exchange.getRequestHeaders().getFirst("Authorization"));
+                onSubmit.accept(started);
+                runs.add(started);
             }
             exchange.sendResponseHeaders(202, -1);
         } else if (run == null || run.silent) {

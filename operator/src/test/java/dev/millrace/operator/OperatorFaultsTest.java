@@ -178,8 +178,8 @@ class OperatorFaultsTest extends OperatorCase {
                     var near = proxy.accept();
                     var far = new Socket(InetAddress.getLoopbackAddress(), api.port());
                     sockets.addAll(List.of(near, far));
-                    var up = threads.submit(() -> near.getInputStream().transferTo(far.getOutputStream()));
-                    var down = threads.submit(() -> far.getInputStream().transferTo(near.getOutputStream()));
+                    var unusedUp = threads.submit(() -> near.getInputStream().transferTo(far.getOutputStream()));
+                    var unusedDown = threads.submit(() -> far.getInputStream().transferTo(near.getOutputStream()));
                 }
             });
             operator.close();

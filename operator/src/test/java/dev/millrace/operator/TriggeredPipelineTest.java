@@ -15,6 +15,7 @@ import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StopCause;
+import dev.millrace.operator.cluster.Labels;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.FlowState;
@@ -27,6 +28,7 @@ import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class TriggeredPipelineTest extends OperatorCase {
@@ -139,7 +141,7 @@ class TriggeredPipelineTest extends OperatorCase {
 
     @Test
     void retriesOnFreshPodsWithThePinnedDefinitionAndImage() {
-        apply("retries: {update: 2}, runOnChange: false, suspend: false");
+        apply("retries: {update: 2}, runOnChange: false");
         run(1).complete();
         awaitCondition(READY, "Validated");
         request("mine", "fullRefresh: [orders]");
@@ -164,6 +166,23 @@ class TriggeredPipelineTest extends OperatorCase {
         assertThat(failed.holds(Condition.FAILED)).isTrue();
         run(5).complete();
         steadily(() -> assertThat(pods()).extracting(Names::of).containsExactly(failed.failedPod));
+    }
+
+    @Test
+    void makesNoPodFromAPinnedDefinitionThatWasReplaced() {
+        apply("");
+        run(1);
+        create(Manifests.pipeline("other", "serviceAccountName: admin"));
+        run(2);
+        var pins = client.configMaps().inNamespace(NAMESPACE).list().getItems().stream()
+                .collect(Collectors.toMap(pin -> Labels.label(pin, Labels.PIPELINE), pin -> pin));
+        pins.get("shop").setBinaryData(pins.get("other").getBinaryData());
+        client.resource(pins.get("shop")).update();
+
+        run(1).fail(Reason.StorageUnavailable);
+
+        assertThat(awaitCondition(STALLED, "InvalidDefinition")).contains("has been altered");
+        assertThat(kubelet.created).hasSize(2);
     }
 
     @Test

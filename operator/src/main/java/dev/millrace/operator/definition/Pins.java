@@ -18,6 +18,7 @@ import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -89,7 +90,27 @@ public final class Pins {
                         .withName(name(update, hash))
                         .get())
                 .map(pin -> pin.getBinaryData().get(KEY))
-                .map(Pins::unpack);
+                .map(packed -> verified(unpack(packed), update));
+    }
+
+    /** Pods are made from it, and the right to write ConfigMaps must not become the right to make pods. */
+    private static PipelineBundle verified(PipelineBundle bundle, PipelineUpdate update) {
+        var digests = new TreeMap<String, String>();
+        bundle.configMaps().forEach((name, texts) -> digests.put(name, ConfigMapSummary.digest(texts)));
+        String hash =
+                DefinitionHash.of(bundle.spec(), digests, bundle.flows(), bundle.expectations(), bundle.gitCommits());
+        if (!hash.equals(update.getStatus().definitionHash)
+                || !Cluster.pipelineOf(update).equals(new ResourceID(bundle.name(), bundle.namespace()))) {
+            throw altered();
+        }
+        return bundle;
+    }
+
+    private static ProblemException altered() {
+        return new ProblemException(
+                Reason.InvalidDefinition,
+                "The ConfigMap that keeps the update's definition has been altered.",
+                "Create another update.");
     }
 
     private void store(ConfigMap pin) {
@@ -125,10 +146,7 @@ public final class Pins {
                 new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
             return Json.MAPPER.readValue(zip.readNBytes(DriverApi.MAX_REQUEST_BYTES), PipelineBundle.class);
         } catch (IOException e) {
-            throw new ProblemException(
-                    Reason.InvalidDefinition,
-                    "The update's stored definition cannot be read.",
-                    "Create another update.");
+            throw altered();
         }
     }
 }

@@ -58,7 +58,7 @@ final class PodLayers {
             return built;
         } catch (JsonProcessingException e) {
             throw invalid("The Pipeline's pod fields do not make a pod: "
-                    + Texts.sentence(e.getMessage().replaceAll("\\s+", " ")));
+                    + Texts.sentence(e.getMessage()).replaceAll("\\s+", " "));
         }
     }
 

@@ -126,7 +126,10 @@ public final class MemberStatuses {
     private static Optional<Problem> failure(FlowReport flow, Report report) {
         return flow.state() == FlowState.Failed
                 ? Optional.of(new Problem(
-                        requireNonNullElse(report.reason(), Reason.FlowFailed),
+                        report.problems().stream()
+                                .map(Problem::reason)
+                                .findFirst()
+                                .orElse(Reason.FlowFailed),
                         requireNonNullElse(flow.message(), "The flow failed."),
                         "The update's status has more.",
                         null))

@@ -97,8 +97,9 @@ public final class PodSweep {
     private boolean keepForItsLog(Round round, Pod pod) {
         var lastFailure = round.queue().all().stream()
                 .map(PipelineUpdate::getStatus)
-                .filter(status -> status.failedPod != null)
-                .reduce((earlier, later) -> later)
+                .filter(status -> round.pods().stream()
+                        .anyMatch(present -> Names.of(present).equals(status.failedPod)))
+                .max(Comparator.comparing(status -> Instant.parse(status.stateTime)))
                 .filter(status -> Names.of(pod).equals(status.failedPod));
         if (lastFailure.isEmpty() || !Labels.isOwnedBy(pod, round.pipeline())) {
             return false;

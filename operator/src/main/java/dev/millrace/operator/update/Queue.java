@@ -83,7 +83,7 @@ public final class Queue {
                 .findFirst();
     }
 
-    private static boolean isAfter(PipelineUpdate update, PipelineUpdate other) {
-        return update.getStatus().queueNumber > other.getStatus().queueNumber;
+    private static boolean isAfter(PipelineUpdate later, PipelineUpdate earlier) {
+        return later.getStatus().queueNumber > earlier.getStatus().queueNumber;
     }
 }

@@ -67,8 +67,9 @@ public final class Supervisor {
 
     private DriverLink open(Step step, Pod pod) {
         var update = step.update();
-        var request = pins.load(update)
-                .filter(bundle -> step.status().state == UpdateState.Initializing)
+        var request = Optional.of(update)
+                .filter(unsent -> step.status().state == UpdateState.Initializing)
+                .flatMap(pins::load)
                 .map(bundle -> new UpdateRequest(
                         update.getMetadata().getUid(),
                         step.status().attempt,
