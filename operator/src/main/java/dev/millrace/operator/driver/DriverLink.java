@@ -2,6 +2,7 @@ package dev.millrace.operator.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.operator.cluster.Alarm;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.protocol.DriverApi;
@@ -46,11 +47,7 @@ public final class DriverLink {
             } catch (ProblemException e) {
                 problem = e.problem();
             } catch (RuntimeException e) {
-                problem = new Problem(
-                        Reason.InternalError,
-                        "The answer of pod " + driver.pod() + " is not a report.",
-                        "Use a runner image of this release or the last.",
-                        null);
+                problem = notAReport().problem();
             }
             wake.run();
             return null;
@@ -98,6 +95,8 @@ public final class DriverLink {
                     return;
                 }
                 Thread.sleep(PAUSE_MILLIS);
+            } catch (JsonProcessingException e) {
+                throw notAReport();
             } catch (IOException e) {
                 if (lastHeard.plus(timing.silence()).isBefore(Instant.now())) {
                     throw failure(
@@ -134,6 +133,13 @@ public final class DriverLink {
             case 503 -> failure(Reason.DriverLost, "was stopping when it got the update.", "Nothing was run.");
             default -> throw new IOException("HTTP " + code);
         };
+    }
+
+    private ProblemException notAReport() {
+        return failure(
+                Reason.InternalError,
+                "gave an answer that is not a report.",
+                "Use a runner image of this release or the last.");
     }
 
     private ProblemException failure(Reason reason, String what, String remedy) {
