@@ -1,26 +1,74 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.report.Problem;
+import dev.millrace.runner.storage.StateFiles;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Opens the reads of files in one update. */
+/** Opens the reads of files in one update. What it learns of a file's columns serves all later reads of that file. */
 public final class FileInputs {
+    private static final Logger LOG = LoggerFactory.getLogger(FileInputs.class);
 
-    /** Writes nothing: a stream writes to {@code state} only once it runs. */
+    private final SurveyCache surveys = new SurveyCache();
+
+    /**
+     * For a batch read, or to check a stream. It writes nothing, and a stream opened so cannot be started.
+     *
+     * @param state the stream's own folder, if it may have run before
+     */
     public Dataset<Row> open(SparkSession spark, FileRead read, @Nullable Path state) {
-        String format = read.options().getOrDefault("format", "json");
-        Dataset<Row> batch = spark.read().format(format).options(read.options()).load(read.path());
-        return read.streaming()
-                ? spark.readStream().format(format).options(read.options()).schema(batch.schema()).load(read.path())
-                : batch;
+        SchemaStore store = state == null || !read.streaming() ? null : new SchemaStore(stateFiles(spark), state);
+        var input = FileInput.resolve(spark, read, store, surveys, FileInputs::log);
+        if (!read.streaming()) {
+            return FileFrames.batch(spark, input.scanAll());
+        }
+        return FileFrames.stream(spark, input.schema(), read.path(), checkpoint -> {
+            throw new IllegalStateException("This stream was opened only to be checked: " + read.path());
+        });
     }
 
-    /** For a stream that will run. {@code written} says whether the target table has committed a batch id. */
+    /** As below, with warnings going to the log. */
     public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written) {
-        return open(spark, read, state);
+        return open(spark, read, state, written, FileInputs::log);
+    }
+
+    /**
+     * For a stream that will run.
+     *
+     * @param state a folder for this one read
+     * @param written whether any table has committed a batch id
+     * @param notes takes warnings, also while the stream runs
+     */
+    public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written, Consumer<Problem> notes) {
+        if (!read.streaming()) {
+            return FileFrames.batch(spark, FileInput.resolve(spark, read, null, surveys, notes).scanAll());
+        }
+        StateFiles files = stateFiles(spark);
+        // Before anything can make the flow wait: files that arrive while it waits did not exist at its start.
+        FileLedger.recordStart(files, state, () -> FileInput.passedOverAtStart(spark, read));
+        var store = new SchemaStore(files, state);
+        var input = FileInput.resolve(spark, read, store, surveys, notes);
+        store.save(input.options(), input.columns());
+        return FileFrames.stream(spark, input.schema(), read.path(), folder -> {
+            var checkpoint = new SourceCheckpoint(files, folder);
+            var ledger = new FileLedger(files, state, folder.getName());
+            return new FileStream(input, store, ledger, checkpoint, written, notes);
+        });
+    }
+
+    private static StateFiles stateFiles(SparkSession spark) {
+        return new StateFiles(FileFrames.hadoop(spark));
+    }
+
+    private static void log(Problem note) {
+        LOG.warn("{}", note);
     }
 }

@@ -1,8 +1,12 @@
 package dev.millrace.runner.files;
 
 import dev.millrace.report.Problem;
+import dev.millrace.runner.files.options.OptionCheck;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * One read of files, as the user wrote it.
@@ -11,6 +15,8 @@ import java.util.Map;
  * @param options the options as text, {@code format} included
  */
 public record FileRead(String path, Map<String, String> options, Spelling spelling, boolean streaming) {
+    private static final Set<String> PATH_OPTIONS =
+            Set.of("badRecordsPath", "rowValidationXSDPath", "cleanSource.moveDestination");
 
     /** The spellings share one implementation and differ in their defaults. */
     public enum Spelling {
@@ -26,10 +32,29 @@ public record FileRead(String path, Map<String, String> options, Spelling spelli
     }
 
     /** Refuses unknown options and bad values. It needs neither Spark nor the files. */
-    public void check() {}
+    public void check() {
+        checked();
+    }
 
-    /** Notes on options that are accepted and have no effect. */
+    /** Notes on options that are accepted and have no effect. Call {@link #check} first. */
     public List<Problem> warnings() {
-        return List.of();
+        return checked().warnings();
+    }
+
+    /** Applies path mappings to the options that hold paths. */
+    public FileRead mapPaths(UnaryOperator<String> mapping) {
+        var mapped = new HashMap<>(options);
+        mapped.replaceAll((key, value) -> PATH_OPTIONS.contains(OptionCheck.canonical(key)) ? mapping.apply(value) : value);
+        return new FileRead(path, mapped, spelling, streaming);
+    }
+
+    OptionCheck checked() {
+        return new OptionCheck(this);
+    }
+
+    FileRead withFormat(String format) {
+        var complete = new HashMap<>(options);
+        complete.put("format", format);
+        return new FileRead(path, complete, spelling, streaming);
     }
 }

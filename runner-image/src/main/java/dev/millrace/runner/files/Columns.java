@@ -1,0 +1,121 @@
+package dev.millrace.runner.files;
+
+import dev.millrace.runner.spark.formats.TextValues;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.landing.Landing;
+import dev.millrace.runner.files.landing.PartitionFolders;
+import dev.millrace.runner.files.options.DataFormat;
+import dev.millrace.runner.files.options.Evolution;
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Growth;
+import dev.millrace.runner.files.schema.Shapes;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Decides a read's columns from what its files hold and what its options say. */
+record Columns(ReadOptions options, Landing landing, Survey survey) {
+    private static final int SAMPLE_FILES = 1000;
+    private static final long SAMPLE_BYTES = 50L << 30;
+
+    /** A batch read looks at all files. A stream looks at the first ones, and evolves from there. */
+    StructType infer(List<LandedFile> files) {
+        List<LandedFile> sample = options.streaming() ? FileStream.first(files, SAMPLE_FILES, SAMPLE_BYTES) : files;
+        Map<String, StructType> shapes = survey.of(sample, Set.of());
+        StructType found = merged(shapes.values());
+        if (found.isEmpty() && !shapes.isEmpty() && sample.size() < files.size()) {
+            found = merged(survey.of(files, Set.of()).values());
+        }
+        if (found.isEmpty()) {
+            throw new ProblemException(landing.waiting());
+        } else if (List.of(found.fieldNames()).equals(List.of(options.corruptColumn()))) {
+            throw new ProblemException(
+                    Reason.UnreadableFile,
+                    "There is no valid %s record in %s.".formatted(options.format().label(), sample.get(0).display()),
+                    "Check the option format, or correct the file.");
+        }
+        StructType partitions = partitions(sample);
+        StructType data = Shapes.keep(withoutNeedlessCorrupt(found), name -> Shapes.indexOf(partitions, name, false) < 0);
+        return options.shapes().merge(data, partitions);
+    }
+
+    /** Adds what the options ask for. Applying it twice changes nothing. */
+    StructType complete(StructType columns) {
+        var asked = new ArrayList<>(options.partitionColumns().orElse(List.of()));
+        if (!options.has("schema")) {
+            options.text("columnNameOfCorruptRecord").ifPresent(asked::add);
+        }
+        StructType complete = options.hints().complete(columns);
+        for (String name : asked) {
+            complete = Shapes.indexOf(complete, name, false) < 0 ? complete.add(name, DataTypes.StringType) : complete;
+        }
+        return Shapes.keep(complete, name -> options.rescuedColumn().filter(name::equalsIgnoreCase).isEmpty());
+    }
+
+    StructType evolve(StructType columns, List<LandedFile> files) {
+        Evolution mode = options.evolution();
+        if (!options.format().hasColumns() || !(mode.addsColumns() || mode == Evolution.FAIL)) {
+            return columns;
+        }
+        Map<String, StructType> shapes = survey.of(files, mode == Evolution.WIDEN ? Set.of() : Set.of(columns.fieldNames()));
+        StructType grown = grow(columns, shapes.values());
+        if (mode == Evolution.FAIL && !grown.equals(columns)) {
+            shapes.forEach((path, shape) -> refuseNew(path, Growth.changes(columns, grow(columns, List.of(shape)))));
+        }
+        return grown;
+    }
+
+    private StructType grow(StructType columns, Collection<StructType> shapes) {
+        var growth = new Growth(options.shapes(), options.evolution() == Evolution.WIDEN);
+        return complete(growth.apply(columns, withoutNeedlessCorrupt(merged(shapes))));
+    }
+
+    private StructType merged(Collection<StructType> shapes) {
+        StructType merged = shapes.stream().distinct().reduce(new StructType(), options.shapes()::merge);
+        boolean sorted = options.format() == DataFormat.JSON || options.format() == DataFormat.XML;
+        return (StructType) Shapes.settle(merged, options.flag("dropFieldIfAllNull", false), sorted).orElse(new StructType());
+    }
+
+    /** A survey reports malformed records as the corrupt-record column, which is needed if they have no other place. */
+    private StructType withoutNeedlessCorrupt(StructType found) {
+        boolean placed = options.rescuedColumn().isPresent()
+                || options.has("badRecordsPath")
+                || options.is("mode", "DROPMALFORMED")
+                || options.is("mode", "FAILFAST");
+        return placed && options.format().isParsed() ? Shapes.keep(found, name -> !name.equals(options.corruptColumn())) : found;
+    }
+
+    private StructType partitions(List<LandedFile> files) {
+        var folders = new PartitionFolders(landing.root(), options);
+        var values = TextValues.forFolders(options);
+        var types = new LinkedHashMap<String, DataType>();
+        files.stream().flatMap(file -> folders.of(file.path()).entrySet().stream()).distinct().forEach(folder -> {
+            DataType soFar = types.getOrDefault(folder.getKey(), DataTypes.NullType);
+            types.put(folder.getKey(), values.infer(soFar, folder.getValue()));
+        });
+        boolean typed = options.infersTypes() || options.spelling() == FileRead.Spelling.PATH;
+        StructType partitions = new StructType();
+        for (var type : types.entrySet()) {
+            partitions = partitions.add(type.getKey(), typed ? type.getValue() : DataTypes.StringType);
+        }
+        return (StructType) Shapes.settle(partitions, false, false).orElse(partitions);
+    }
+
+    private void refuseNew(String path, List<String> added) {
+        if (!added.isEmpty()) {
+            throw new ProblemException(
+                    Reason.UnreadableFile,
+                    "The file %s has new columns (%s), and schemaEvolutionMode is failOnNewColumns."
+                            .formatted(LandedFile.display(path), String.join(", ", added)),
+                    "Add them to %s, or remove the file.".formatted(options.has("schema") ? "schema" : "schemaHints"));
+        }
+    }
+}

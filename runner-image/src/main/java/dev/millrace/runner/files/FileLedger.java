@@ -1,0 +1,153 @@
+package dev.millrace.runner.files;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.storage.StateFiles;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which files a stream has taken. The source's offset n stands for the entries 1 to n.
+ *
+ * <pre>
+ * start.json                 the files that were there at the first start and are not to be read
+ * ledger-0/entry-7.json      the files of one batch
+ * ledger-0/summary-25.json   entries 1 to 25 in one file
+ * </pre>
+ *
+ * An entry is written before Spark logs its offset, and counts only once Spark asks for what follows it. So a crash
+ * leaves at most one entry ahead of the checkpoint, which becomes the next batch. A summary is written before the
+ * entries that it replaces are deleted.
+ */
+final class FileLedger {
+    /** @param readAt milliseconds since 1970, or null for a file that was passed over */
+    record Known(LandedFile file, @Nullable Long readAt) {}
+
+    /**
+     * @param roots the folders that the stream was reading
+     * @param read the files whose rows form the batch
+     * @param noted files to remember without reading them
+     */
+    record Entry(List<String> roots, List<Known> read, List<Known> noted) {}
+
+    private static final Pattern NAME = Pattern.compile("(entry|summary)-(\\d+)\\.json");
+    private static final int ENTRIES_PER_SUMMARY = 25;
+    private static final int FILES_PER_FURTHER_ENTRY = 10_000;
+
+    private final StateFiles files;
+    private final Path start;
+    private final Path folder;
+    private final Map<String, Known> known = new HashMap<>();
+    private final Set<String> roots = new TreeSet<>();
+    private long applied = -1;
+    private long summarized;
+
+    /** @param source the source's number in its query: a view that is used twice gives two sources one state folder */
+    FileLedger(StateFiles files, Path state, String source) {
+        this.files = files;
+        this.start = new Path(state, "start.json");
+        this.folder = new Path(state, "ledger-" + source);
+    }
+
+    static void recordStart(StateFiles files, Path state, Supplier<List<LandedFile>> passedOver) {
+        Path start = new Path(state, "start.json");
+        if (!files.exists(start)) {
+            List<Known> noted = passedOver.get().stream().map(file -> new Known(file, null)).toList();
+            files.create(start, new Entry(List.of(), List.of(), noted));
+        }
+    }
+
+    /** Takes in the entries up to this one, all of which are committed. */
+    void advanceTo(long offset) {
+        if (applied < 0) {
+            open(offset);
+        }
+        while (applied < offset) {
+            apply(entry(++applied));
+        }
+        // A summary costs as much as there are files, so it is written less often as they grow in number.
+        if (applied - summarized >= ENTRIES_PER_SUMMARY + known.size() / FILES_PER_FURTHER_ENTRY) {
+            summarize();
+        }
+    }
+
+    Optional<Known> find(String path) {
+        return Optional.ofNullable(known.get(path));
+    }
+
+    Set<String> roots() {
+        return roots;
+    }
+
+    boolean hasEntry(long number) {
+        return files.exists(path("entry", number));
+    }
+
+    Entry entry(long number) {
+        return read(path("entry", number));
+    }
+
+    void write(long number, Entry entry) {
+        files.write(path("entry", number), entry);
+    }
+
+    private void open(long offset) {
+        for (Path file : files.list(folder)) {
+            Matcher name = NAME.matcher(file.getName());
+            if (!name.matches()) {
+                continue;
+            }
+            long number = Long.parseLong(name.group(2));
+            boolean summary = name.group(1).equals("summary");
+            if (number > (summary ? offset : offset + 1)) {
+                throw damaged("The checkpoint is older than the record of files read, %s.".formatted(file));
+            }
+            summarized = summary ? Math.max(summarized, number) : summarized;
+        }
+        apply(read(summarized == 0 ? start : path("summary", summarized)));
+        applied = summarized;
+    }
+
+    private void apply(Entry entry) {
+        roots.addAll(entry.roots());
+        Stream.concat(entry.noted().stream(), entry.read().stream()).forEach(file -> known.put(file.file().path(), file));
+    }
+
+    /** The last entry stays, as Spark asks for the last batch again when it starts. */
+    private void summarize() {
+        files.write(path("summary", applied), new Entry(List.copyOf(roots), List.of(), List.copyOf(known.values())));
+        summarized = applied;
+        for (Path file : files.list(folder)) {
+            Matcher name = NAME.matcher(file.getName());
+            if (name.matches() && Long.parseLong(name.group(2)) < applied) {
+                files.delete(file);
+            }
+        }
+    }
+
+    private Entry read(Path file) {
+        return files.read(file, Entry.class).orElseThrow(() -> damaged("The record of files read, %s, is missing.".formatted(file)));
+    }
+
+    private Path path(String kind, long number) {
+        return new Path(folder, kind + "-" + number + ".json");
+    }
+
+    private static ProblemException damaged(String message) {
+        return new ProblemException(
+                Reason.CheckpointDamaged,
+                message + " Going on could lose or repeat rows.",
+                "Restore the pipeline's folder from a backup, or run a full refresh of this table.");
+    }
+}

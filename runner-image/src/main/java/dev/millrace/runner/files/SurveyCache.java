@@ -1,0 +1,27 @@
+package dev.millrace.runner.files;
+
+import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.options.ReadOptions;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+
+/** The columns of files that were looked at lately. */
+final class SurveyCache {
+    private record Key(ReadOptions options, String path, long size, long modified) {
+        Key(ReadOptions options, LandedFile file) {
+            this(options, file.path(), file.size(), file.modified());
+        }
+    }
+
+    private final Cache<Key, StructType> shapes = CacheBuilder.newBuilder().maximumSize(100_000).build();
+
+    @Nullable StructType get(ReadOptions options, LandedFile file) {
+        return shapes.getIfPresent(new Key(options, file));
+    }
+
+    void put(ReadOptions options, LandedFile file, StructType shape) {
+        shapes.put(new Key(options, file), shape);
+    }
+}

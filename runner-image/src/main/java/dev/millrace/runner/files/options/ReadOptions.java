@@ -1,0 +1,114 @@
+package dev.millrace.runner.files.options;
+
+import dev.millrace.runner.files.schema.Hints;
+import dev.millrace.runner.files.schema.Shapes;
+import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+import dev.millrace.runner.files.FileRead.Spelling;
+
+/** Checked options under their usual names, and the defaults that depend on the spelling or on each other. */
+public record ReadOptions(Map<String, String> values, Spelling spelling, boolean streaming, boolean rescuesPath)
+        implements Serializable {
+
+    public ReadOptions {
+        values = Map.copyOf(values);
+    }
+
+    public boolean has(String name) {
+        return values.containsKey(name);
+    }
+
+    public Optional<String> text(String name) {
+        return Optional.ofNullable(values.get(name));
+    }
+
+    public boolean is(String name, String value) {
+        return value.equalsIgnoreCase(values.get(name));
+    }
+
+    public boolean flag(String name, boolean otherwise) {
+        return has(name) ? is(name, "true") : otherwise;
+    }
+
+    public int number(String name, int otherwise) {
+        return text(name).map(Integer::parseInt).orElse(otherwise);
+    }
+
+    /** Those of these options that are set, to hand to one of Spark's readers. */
+    public Map<String, String> only(String... names) {
+        var chosen = new HashMap<>(values);
+        chosen.keySet().retainAll(List.of(names));
+        return chosen;
+    }
+
+    public DataFormat format() {
+        return text("format").flatMap(DataFormat::named).orElseThrow();
+    }
+
+    public String zone() {
+        return text("timeZone").orElseThrow();
+    }
+
+    public Charset charset() {
+        return text("encoding").map(Charset::forName).orElse(StandardCharsets.UTF_8);
+    }
+
+    /** The columns, if an option fixes them. */
+    public Optional<StructType> givenSchema() {
+        return text("schema").map(ddl -> (StructType) Shapes.plain(StructType.fromDDL(ddl)));
+    }
+
+    public Hints hints() {
+        return Hints.parse(text("schemaHints").orElse(""));
+    }
+
+    public Shapes shapes() {
+        return new Shapes(format() == DataFormat.XML ? text("valueTag").orElse("_VALUE") : null);
+    }
+
+    public Evolution evolution() {
+        return text("schemaEvolutionMode").map(Evolution::named).orElse(has("schema") ? Evolution.NONE : Evolution.ADD);
+    }
+
+    public boolean infersTypes() {
+        boolean usual = spelling == Spelling.READ_FILES || (spelling == Spelling.PATH && format() != DataFormat.CSV);
+        return flag("inferColumnTypes", flag("inferSchema", usual));
+    }
+
+    public boolean hasHeader() {
+        return flag("header", spelling != Spelling.PATH);
+    }
+
+    public Optional<String> rescuedColumn() {
+        boolean whenInferring = spelling != Spelling.PATH
+                && format() != DataFormat.ORC
+                && !has("schema")
+                && !has("singleVariantColumn")
+                && evolution() != Evolution.NONE;
+        boolean usual = format().hasColumns() && (whenInferring || evolution() == Evolution.RESCUE);
+        return text("rescuedDataColumn").or(() -> usual ? Optional.of("_rescued_data") : Optional.empty());
+    }
+
+    public String corruptColumn() {
+        return text("columnNameOfCorruptRecord").orElse("_corrupt_record");
+    }
+
+    /** With nowhere to rescue a field whose name differs only in case, it is better read than dropped. */
+    public boolean caseSensitive() {
+        return rescuedColumn().isPresent() && flag("readerCaseSensitive", true);
+    }
+
+    /** Empty if the option is not set; an empty list if it says that there are none. */
+    public Optional<List<String>> partitionColumns() {
+        return text("partitionColumns")
+                .map(names -> Arrays.stream(names.split(",")).map(String::strip).filter(name -> !name.isEmpty()).toList())
+                .or(() -> flag("recursiveFileLookup", false) ? Optional.of(List.of()) : Optional.empty());
+    }
+}

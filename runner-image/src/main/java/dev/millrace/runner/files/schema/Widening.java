@@ -1,0 +1,65 @@
+package dev.millrace.runner.files.schema;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+
+/** The order among simple types. */
+final class Widening {
+    private static final List<DataType> WHOLE =
+            List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
+    private static final List<Integer> WHOLE_DIGITS = List.of(3, 5, 10, 20);
+    private static final int DOUBLE_DIGITS = 15;
+
+    private Widening() {}
+
+    /** The narrowest type for values of two different types. */
+    static DataType common(DataType first, DataType second) {
+        if (WHOLE.contains(first) && WHOLE.contains(second)) {
+            return WHOLE.get(Math.max(WHOLE.indexOf(first), WHOLE.indexOf(second)));
+        } else if (first instanceof NumericType && second instanceof NumericType) {
+            return decimal(first).flatMap(a -> decimal(second).flatMap(b -> wider(a, b))).orElse(DataTypes.DoubleType);
+        } else if (isMoment(first) && isMoment(second)) {
+            return first instanceof TimestampType || second instanceof TimestampType
+                    ? DataTypes.TimestampType
+                    : DataTypes.TimestampNTZType;
+        }
+        return DataTypes.StringType;
+    }
+
+    /** The type that a column grows to for the other's values, if rows already written keep their exact values. */
+    static DataType lossless(DataType column, DataType seen) {
+        if (column.equals(seen) || !(column instanceof NumericType && seen instanceof NumericType)) {
+            return column;
+        }
+        DataType common = common(column, seen);
+        boolean fitsDouble =
+                column instanceof FloatType || (WHOLE.contains(column) && decimal(column).orElseThrow().precision() <= DOUBLE_DIGITS);
+        return common instanceof DoubleType && !fitsDouble ? column : common;
+    }
+
+    private static Optional<DecimalType> decimal(DataType type) {
+        if (WHOLE.contains(type)) {
+            return Optional.of(new DecimalType(WHOLE_DIGITS.get(WHOLE.indexOf(type)), 0));
+        }
+        return type instanceof DecimalType decimal ? Optional.of(decimal) : Optional.empty();
+    }
+
+    private static Optional<DataType> wider(DecimalType a, DecimalType b) {
+        int scale = Math.max(a.scale(), b.scale());
+        int precision = Math.max(a.precision() - a.scale(), b.precision() - b.scale()) + scale;
+        return precision > DecimalType.MAX_PRECISION() ? Optional.empty() : Optional.of(new DecimalType(precision, scale));
+    }
+
+    private static boolean isMoment(DataType type) {
+        return type instanceof DateType || type instanceof TimestampType || type instanceof TimestampNTZType;
+    }
+}

@@ -1,0 +1,201 @@
+package dev.millrace.runner.spark.formats;
+
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.spark.Scala;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.VariantType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.json.StructsToJsonEvaluator;
+
+/** Moves rows that Spark has read with a file's own types into the read's columns, keeping all that does not fit. */
+final class Conformer {
+    /** Converts a value that is not null. */
+    private interface Step {
+        @Nullable Object apply(Object value, Draft draft);
+    }
+
+    private interface Filler {
+        void fill(InternalRow from, @Nullable Object[] into, Draft draft);
+    }
+
+    private final ReadOptions options;
+    private final @Nullable String valueTag;
+    private final TextValues text;
+    private final Filler root;
+
+    Conformer(StructType from, StructType to, ReadOptions options) {
+        this.options = options;
+        this.valueTag = options.shapes().valueTag();
+        this.text = TextValues.forContent(options);
+        this.root = fields(from, to);
+    }
+
+    void fill(InternalRow row, Draft draft) {
+        root.fill(row, draft.values, draft);
+    }
+
+    private Filler fields(StructType from, StructType to) {
+        var fillers = new ArrayList<Filler>();
+        var taken = new HashSet<Integer>();
+        for (StructField field : from.fields()) {
+            int source = fillers.size();
+            int named = Shapes.indexOf(to, field.name(), options.caseSensitive());
+            int target = taken.add(named) ? named : -1;
+            Step step = target < 0 ? unknown(field.dataType()) : step(field.dataType(), to.fields()[target].dataType());
+            var getter = InternalRow.getAccessor(field.dataType(), true);
+            fillers.add((row, into, draft) -> {
+                Object value = inside(field.name(), step, getter.apply(row, source), draft);
+                if (target >= 0) {
+                    into[target] = value;
+                }
+            });
+        }
+        return (row, into, draft) -> fillers.forEach(filler -> filler.fill(row, into, draft));
+    }
+
+    private Step step(DataType from, DataType to) {
+        if (from.equals(to)) {
+            return (value, draft) -> value;
+        } else if (from instanceof StructType source && to instanceof StructType target) {
+            Filler filler = fields(source, target);
+            return (value, draft) -> {
+                var values = new Object[target.length()];
+                filler.fill((InternalRow) value, values, draft);
+                return new GenericInternalRow(values);
+            };
+        } else if (from instanceof ArrayType source && to instanceof ArrayType target) {
+            return elements(source.elementType(), target.elementType());
+        } else if (from instanceof MapType source && to instanceof MapType target && source.keyType().equals(target.keyType())) {
+            Step values = elements(source.valueType(), target.valueType());
+            return (value, draft) -> new ArrayBasedMapData(((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), draft));
+        }
+        return valueTag == null || to instanceof VariantType ? simple(from, to) : xml(from, to, valueTag);
+    }
+
+    /** In XML one element stands for a list of one, and an element's text for the element, and the other way round. */
+    private Step xml(DataType from, DataType to, String tag) {
+        if (to instanceof ArrayType) {
+            Step step = step(DataTypes.createArrayType(from), to);
+            return (value, draft) -> isBlank(value) ? null : step.apply(new GenericArrayData(new Object[] {value}), draft);
+        } else if (from instanceof StringType && to instanceof StructType) {
+            Step step = step(new StructType().add(tag, from), to);
+            return (value, draft) -> isBlank(value) ? null : step.apply(new GenericInternalRow(new Object[] {value}), draft);
+        } else if (from instanceof StructType struct && Shapes.indexOf(struct, tag, true) >= 0) {
+            Step step = step(from, new StructType().add(tag, to));
+            return (value, draft) -> ((InternalRow) Objects.requireNonNull(step.apply(value, draft))).get(0, to);
+        } else if (from instanceof StringType) {
+            var convert = text.converter(to, options.has("schema"));
+            return checked(from, to, value -> convert.apply(value.toString()), (value, result) -> !TextValues.isMisfit(result));
+        }
+        return simple(from, to);
+    }
+
+    private Step simple(DataType from, DataType to) {
+        Function<Object, String> json = json(from);
+        if (to instanceof VariantType) {
+            return checked(from, to, value -> Variants.parse(json.apply(value)).orElse(null), (value, result) -> result != null);
+        } else if (to instanceof StringType && (from instanceof StructType || from instanceof ArrayType || from instanceof MapType)) {
+            return (value, draft) -> UTF8String.fromString(json.apply(value));
+        } else if (to instanceof StringType) {
+            var cast = cast(from, to);
+            return (value, draft) -> cast.apply(value);
+        } else if ((from instanceof NumericType && to instanceof NumericType) || (isMoment(from) && isMoment(to))) {
+            var back = cast(to, from);
+            return checked(from, to, cast(from, to), (value, result) -> result != null && value.equals(back.apply(result)));
+        }
+        return checked(from, to, value -> null, (value, result) -> false);
+    }
+
+    private Step checked(DataType from, DataType to, Function<Object, @Nullable Object> convert, BiPredicate<Object, @Nullable Object> fits) {
+        Function<Object, String> json = json(from);
+        return (value, draft) -> {
+            Object result = convert.apply(value);
+            if (fits.test(value, result)) {
+                return result;
+            }
+            draft.misfit(json.apply(value), to);
+            return null;
+        };
+    }
+
+    private Step elements(DataType from, DataType to) {
+        Step step = step(from, to);
+        var getter = InternalRow.getAccessor(from, true);
+        return (value, draft) -> {
+            var values = new Object[((ArrayData) value).numElements()];
+            Arrays.setAll(values, i -> inside(i, step, getter.apply((SpecializedGetters) value, i), draft));
+            return new GenericArrayData(values);
+        };
+    }
+
+    private Step unknown(DataType type) {
+        Function<Object, String> json = json(type);
+        boolean kept = options.rescuedColumn().isPresent();
+        return (value, draft) -> {
+            if (kept) {
+                draft.unknown(json.apply(value));
+            }
+            return null;
+        };
+    }
+
+    private static @Nullable Object inside(Object name, Step step, @Nullable Object value, Draft draft) {
+        draft.enter(name);
+        Object result = value == null ? null : step.apply(value, draft);
+        draft.leave();
+        return result;
+    }
+
+    private Function<Object, @Nullable Object> cast(DataType from, DataType to) {
+        var cast = new Cast(new BoundReference(0, from, true), to, Option.apply(options.zone()), EvalMode.TRY());
+        return value -> cast.eval(new GenericInternalRow(new Object[] {value}));
+    }
+
+    /** Spark writes JSON only for containers, so the value goes into an array whose brackets are then cut off. */
+    private Function<Object, String> json(DataType type) {
+        var exact = Map.of("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+        var writer = new StructsToJsonEvaluator(Scala.scalaMap(exact), DataTypes.createArrayType(type), Option.apply(options.zone()));
+        return value -> {
+            String array = writer.evaluate(new GenericArrayData(new Object[] {value})).toString().strip();
+            return array.substring(1, array.length() - 1);
+        };
+    }
+
+    private static boolean isBlank(Object value) {
+        return value instanceof UTF8String && value.toString().isBlank();
+    }
+
+    private static boolean isMoment(DataType type) {
+        return type instanceof DateType || type instanceof TimestampType || type instanceof TimestampNTZType;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.millrace.runner.spark.formats;
+
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+import org.apache.spark.sql.execution.streaming.Offset;
+import org.apache.spark.sql.execution.streaming.Source;
+import org.apache.spark.sql.execution.streaming.runtime.SerializedOffset;
+
+/** Presents {@link FileBatches} to Structured Streaming. */
+final class FileBatchSource implements Source, SupportsTriggerAvailableNow {
+    private final SparkSession spark;
+    private final StructType schema;
+    private final String name;
+    private final FileBatches batches;
+
+    FileBatchSource(SparkSession spark, StructType schema, String name, FileBatches batches) {
+        this.spark = spark;
+        this.schema = schema;
+        this.name = name;
+        this.batches = batches;
+    }
+
+    @Override
+    public StructType schema() {
+        return schema;
+    }
+
+    @Override
+    public void prepareForTriggerAvailableNow() {
+        batches.stopAtPresentFiles();
+    }
+
+    @Override
+    public @Nullable Offset latestOffset(org.apache.spark.sql.connector.read.streaming.@Nullable Offset start, ReadLimit limit) {
+        long end = batches.next(start == null ? 0 : Long.parseLong(start.json()));
+        return end == 0 ? null : new SerializedOffset(Long.toString(end));
+    }
+
+    @Override
+    public Dataset<Row> getBatch(Option<Offset> start, Offset end) {
+        long from = start.isEmpty() ? 0 : Long.parseLong(start.get().json());
+        return FileFrames.scan(spark, batches.batch(from, Long.parseLong(end.json())), true);
+    }
+
+    @Override
+    public Option<Offset> getOffset() {
+        throw new IllegalStateException("Spark calls latestOffset on a source with admission control.");
+    }
+
+    @Override
+    public void stop() {}
+
+    @Override
+    public String toString() {
+        return "files[" + name + "]";
+    }
+}

@@ -1,0 +1,132 @@
+package dev.millrace.runner.spark.formats;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Hints;
+import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.spark.Scala;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.json.JSONOptions;
+import org.apache.spark.sql.catalyst.json.JsonInferSchema;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructType;
+import dev.millrace.runner.spark.formats.JsonTexts.Piece;
+
+/** JSON files. A line may hold one object, several, or an array of them. */
+record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
+    private interface Decoder<T> {
+        /** Empty if the value at the parser is not a record. */
+        Optional<T> decode(JsonParser parser, Piece piece) throws IOException;
+    }
+
+    @Override
+    public StructType survey(Slice file, Set<String> settled) throws IOException {
+        if (options.has("singleVariantColumn")) {
+            return Variants.onlyColumn(options);
+        }
+        JSONOptions json = sparkOptions();
+        JsonFactory factory = json.buildJsonFactory();
+        var inference = new JsonInferSchema(json);
+        Decoder<StructType> shapeOf = (parser, piece) -> parser.isExpectedStartObjectToken() ? Optional.of((StructType) inference.inferField(parser)) : Optional.empty();
+        List<StructType> malformed = List.of(new StructType().add(options.corruptColumn(), DataTypes.StringType));
+        Shapes shapes = options.shapes();
+        boolean typed = options.infersTypes();
+        StructType merged = new StructType();
+        StructType last = merged;
+        try (var texts = new JsonTexts(file, options, factory)) {
+            for (Piece piece = texts.next(); piece != null; piece = texts.next()) {
+                for (StructType shape : records(texts, piece, factory, shapeOf).orElse(malformed)) {
+                    merged = shape.equals(last) ? merged : shapes.merge(merged, hints.retype(typed ? shape : asStrings(shape)));
+                    last = shape;
+                }
+            }
+        }
+        return merged;
+    }
+
+    @Override
+    public Records read(Slice slice, StructType columns) {
+        JSONOptions json = sparkOptions();
+        JsonFactory factory = json.buildJsonFactory();
+        Decoder<Draft> decoder = options.has("singleVariantColumn") ? variants(columns) : objects(columns, json);
+        var texts = new JsonTexts(slice, options, factory);
+        var ready = new ArrayDeque<Draft>();
+        return new Records(() -> {
+            for (Piece next; ready.isEmpty() && (next = texts.next()) != null; ) {
+                Piece piece = next;
+                ready.addAll(records(texts, piece, factory, decoder)
+                        .orElseGet(() -> List.of(Draft.unreadable(columns.length(), piece.text(), piece.place(), "the record is not a valid JSON object"))));
+            }
+            return ready.poll();
+        }, texts);
+    }
+
+    private Decoder<Draft> objects(StructType columns, JSONOptions json) {
+        var values = new JsonValues(columns, json, options.caseSensitive());
+        return (parser, piece) -> {
+            if (!parser.isExpectedStartObjectToken()) {
+                return Optional.empty();
+            }
+            var draft = new Draft(columns.length(), piece.text(), piece.place());
+            values.read(parser, draft);
+            return Optional.of(draft);
+        };
+    }
+
+    private Decoder<Draft> variants(StructType columns) {
+        int column = Variants.position(columns, options);
+        return (parser, piece) -> Variants.parse(JsonTexts.copy(parser)).map(variant -> {
+            var draft = new Draft(columns.length(), piece.text(), piece.place());
+            draft.values[column] = variant;
+            return draft;
+        });
+    }
+
+    /** All records of the piece, or empty if any part of it is malformed. */
+    private <T> Optional<List<T>> records(JsonTexts texts, Piece piece, JsonFactory factory, Decoder<T> decoder) throws IOException {
+        var records = new ArrayList<T>(1);
+        try (JsonParser parser = factory.createParser(piece.text())) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                boolean outerArray = token == JsonToken.END_ARRAY || (token == JsonToken.START_ARRAY && !options.has("singleVariantColumn"));
+                if (!outerArray && decoder.decode(parser, piece).map(records::add).isEmpty()) {
+                    return Optional.empty();
+                }
+            }
+            return Optional.of(records);
+        } catch (JsonProcessingException e) {
+            texts.checkLayout();
+            return Optional.empty();
+        }
+    }
+
+    /** Without inferred types a column holds its JSON as text, unless a hint reaches into it. */
+    private StructType asStrings(StructType shape) {
+        return DataTypes.createStructType(Arrays.stream(shape.fields())
+                .map(field -> {
+                    boolean keepsForm = field.dataType() instanceof NullType || hints.mention(field.name());
+                    DataType type = keepsForm
+                            ? Shapes.withLeaves(field.dataType(), leaf -> leaf instanceof NullType ? leaf : DataTypes.StringType)
+                            : DataTypes.StringType;
+                    return DataTypes.createStructField(field.name(), type, true);
+                })
+                .toList());
+    }
+
+    private JSONOptions sparkOptions() {
+        var settings = new HashMap<>(options.values());
+        settings.keySet().removeAll(Set.of("singleVariantColumn", "encoding", "lineSep"));
+        return new JSONOptions(Scala.scalaMap(settings), options.zone(), options.corruptColumn());
+    }
+}

@@ -1,0 +1,136 @@
+package dev.millrace.runner.spark.formats;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.runner.files.FileRead;
+import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Shapes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** Makes rows of one file's drafts. Here it is decided that a value is read, is rescued, or stops the flow. */
+final class RowBuilder {
+    private final ReadOptions options;
+    private final String path;
+    private final BadRecords badRecords;
+    private final int rescued;
+    private final int corrupt;
+    private final int[] required;
+    private final int[] fromContent;
+    private final StructType content;
+    private final @Nullable Object[] row;
+    private final Set<String> fromFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<Consumer<Draft>> folderMisfits = new ArrayList<>();
+
+    RowBuilder(RowLayout layout, String path, BadRecords badRecords) {
+        StructType schema = layout.schema();
+        this.options = layout.options();
+        this.path = path;
+        this.badRecords = badRecords;
+        this.rescued = layout.rescued();
+        this.corrupt = layout.corrupt();
+        this.required = Arrays.stream(layout.required().fieldNames()).mapToInt(schema::fieldIndex).toArray();
+        this.row = new Object[schema.length()];
+        layout.folders().of(path).forEach((name, text) -> takeFromFolder(schema, name, text));
+        this.fromContent = IntStream.range(0, row.length)
+                .filter(i -> i != rescued && i != corrupt && !fromFolders.contains(schema.fields()[i].name()))
+                .toArray();
+        this.content = new StructType(Arrays.stream(fromContent).mapToObj(i -> schema.fields()[i]).toArray(StructField[]::new));
+    }
+
+    /** The columns that the file's content has to fill. */
+    StructType content() {
+        return content;
+    }
+
+    /** Null if the record is to be left out. */
+    @Nullable InternalRow build(Draft draft) throws IOException {
+        if (draft.hasLeftovers() && !fromFolders.isEmpty()) {
+            // A value in the path beats one in the file.
+            draft.leftovers().properties().removeIf(field -> fromFolders.contains(field.getKey()));
+        }
+        folderMisfits.forEach(misfit -> misfit.accept(draft));
+        String fault = draft.flaw() == null && rescued < 0 ? draft.misfit() : draft.flaw();
+        if (fault != null && !keeps(draft, fault)) {
+            return null;
+        }
+        for (int i = 0; i < fromContent.length; i++) {
+            row[fromContent[i]] = draft.values[i];
+        }
+        if (corrupt >= 0) {
+            row[corrupt] = fault == null ? null : UTF8String.fromString(draft.text);
+        }
+        if (rescued >= 0) {
+            row[rescued] = rescue(draft);
+        }
+        var wanted = new Object[required.length];
+        Arrays.setAll(wanted, i -> row[required[i]]);
+        return new GenericInternalRow(wanted);
+    }
+
+    private boolean keeps(Draft draft, String fault) throws IOException {
+        if (badRecords.take(draft, fault) || options.is("mode", "DROPMALFORMED")) {
+            return false;
+        } else if (options.is("mode", "FAILFAST")) {
+            throw stop(draft, fault, "Correct or remove the file, or use another mode than FAILFAST.");
+        }
+        boolean losesValues = (draft.isUnread() || draft.misfit() != null) && rescued < 0 && corrupt < 0;
+        if (losesValues && !options.is("mode", "PERMISSIVE")) {
+            String keep = options.spelling() == FileRead.Spelling.PATH ? "use read_files" : "set rescuedDataColumn";
+            throw stop(draft, fault, "Correct the file or the column's type, or %s to keep such values%s."
+                    .formatted(keep, options.format().isParsed() ? ", or set mode to PERMISSIVE to read them as NULL" : ""));
+        }
+        return true;
+    }
+
+    private @Nullable UTF8String rescue(Draft draft) {
+        if (draft.isUnread() && corrupt < 0) {
+            draft.leftovers().put(options.corruptColumn(), draft.text);
+        }
+        if (!draft.hasLeftovers()) {
+            return null;
+        }
+        ObjectNode leftovers = draft.leftovers();
+        if (options.rescuesPath() && !leftovers.has("_file_path")) {
+            leftovers.put("_file_path", LandedFile.display(path));
+        }
+        return UTF8String.fromString(leftovers.toString());
+    }
+
+    private void takeFromFolder(StructType schema, String name, String text) {
+        int index = Shapes.indexOf(schema, name, false);
+        if (index < 0) {
+            return;
+        }
+        DataType type = schema.fields()[index].dataType();
+        Object value = TextValues.forFolders(options).converter(type, true).apply(text);
+        fromFolders.add(name);
+        if (TextValues.isMisfit(value)) {
+            folderMisfits.add(draft -> {
+                draft.enter(name);
+                draft.misfit(Draft.quoted(text), type);
+                draft.leave();
+            });
+        } else {
+            row[index] = value;
+        }
+    }
+
+    private static ProblemException stop(Draft draft, String fault, String remedy) {
+        return Faults.of("In %s, %s.".formatted(draft.place.get(), fault), remedy, draft.text);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.millrace.runner.spark.formats;
+
+import dev.millrace.runner.files.landing.PartitionFolders;
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Shapes;
+import java.io.Serializable;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a scan's rows look like.
+ *
+ * @param schema all columns of the read
+ * @param required those that the query uses, in the order that Spark wants
+ */
+record RowLayout(ReadOptions options, StructType schema, StructType required, PartitionFolders folders) implements Serializable {
+
+    /** The position of the column for rescued data, or -1. */
+    int rescued() {
+        return options.rescuedColumn().map(name -> Shapes.indexOf(schema, name, true)).orElse(-1);
+    }
+
+    /** The position of the column for malformed records, or -1. */
+    int corrupt() {
+        int index = options.format().isParsed() ? Shapes.indexOf(schema, options.corruptColumn(), true) : -1;
+        return index >= 0 && schema.fields()[index].dataType() instanceof StringType ? index : -1;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.millrace.runner.spark.formats;
+
+import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.landing.PartitionFolders;
+import dev.millrace.runner.files.options.ReadOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Files to read, and the columns to read them into.
+ *
+ * @param shapes the columns that each file itself has, by path; asked for only by formats that need them
+ */
+public record Scan(
+        ReadOptions options,
+        StructType schema,
+        PartitionFolders folders,
+        List<LandedFile> files,
+        Supplier<Map<String, StructType>> shapes) {}

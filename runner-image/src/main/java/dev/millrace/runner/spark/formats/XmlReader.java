@@ -1,0 +1,88 @@
+package dev.millrace.runner.spark.formats;
+
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Shapes;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import dev.millrace.runner.spark.formats.XmlRecords.Element;
+
+/** XML files: a row for each element that rowTag names. */
+record XmlReader(ReadOptions options) implements FormatReader {
+    private static final int MAX_CONFORMERS = 1000;
+
+    @Override
+    public StructType survey(Slice file, Set<String> settled) throws IOException {
+        if (options.has("singleVariantColumn")) {
+            return Variants.onlyColumn(options);
+        }
+        var values = TextValues.forContent(options);
+        Shapes shapes = options.shapes();
+        StructType merged = new StructType();
+        try (var records = new XmlRecords(file, options)) {
+            for (Element element = records.next(); element != null; element = records.next()) {
+                StructType shape = element.row() == null
+                        ? new StructType().add(options.corruptColumn(), DataTypes.StringType)
+                        : (StructType) typed(element.shape(), element.row(), values);
+                merged = shapes.merge(merged, shape);
+            }
+        }
+        return merged;
+    }
+
+    @Override
+    public Records read(Slice slice, StructType columns) throws IOException {
+        int variant = options.has("singleVariantColumn") ? Variants.position(columns, options) : -1;
+        var records = new XmlRecords(slice, options);
+        var conformers = new HashMap<StructType, Conformer>();
+        return new Records(() -> {
+            Element element = records.next();
+            if (element == null) {
+                return null;
+            } else if (element.row() == null) {
+                return Draft.unreadable(columns.length(), element.text(), element.place(), "the XSD is not met");
+            }
+            var draft = new Draft(columns.length(), element.text(), element.place());
+            if (variant >= 0) {
+                draft.values[variant] = records.asVariant(element);
+                return draft;
+            } else if (conformers.size() > MAX_CONFORMERS) {
+                conformers.clear();
+            }
+            conformers.computeIfAbsent(element.shape(), shape -> new Conformer(shape, columns, options)).fill(element.row(), draft);
+            return draft;
+        }, records);
+    }
+
+    /** The shape with each string replaced by the type of its value. */
+    private DataType typed(DataType shape, @Nullable Object value, TextValues values) {
+        if (shape instanceof StructType struct && value instanceof InternalRow row) {
+            var fields = new StructField[struct.length()];
+            Arrays.setAll(fields, i -> {
+                StructField field = struct.fields()[i];
+                return DataTypes.createStructField(field.name(), typed(field.dataType(), row.get(i, field.dataType()), values), true);
+            });
+            return new StructType(fields);
+        } else if (shape instanceof ArrayType array && value instanceof ArrayData elements) {
+            DataType common = DataTypes.NullType;
+            for (int i = 0; i < elements.numElements(); i++) {
+                common = options.shapes().merge(common, typed(array.elementType(), elements.get(i, array.elementType()), values), 0);
+            }
+            return DataTypes.createArrayType(common);
+        } else if (value == null || value.toString().isBlank()) {
+            return DataTypes.NullType;
+        }
+        DataType type = options.infersTypes() ? values.infer(DataTypes.NullType, value.toString()) : DataTypes.StringType;
+        // As in Spark's XML reader, and unlike in CSV.
+        return type.equals(DataTypes.IntegerType) ? DataTypes.LongType : type;
+    }
+}

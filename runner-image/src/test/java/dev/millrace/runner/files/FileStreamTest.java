@@ -1,0 +1,161 @@
+package dev.millrace.runner.files;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.runner.spark.Sessions;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+
+/** Stops a stream between each two of its writes, and checks that a sink which skips known batch ids has each row once. */
+class FileStreamTest {
+    private enum Crash {
+        NEVER,
+        BEFORE_WRITE,
+        AFTER_WRITE
+    }
+
+    @TempDir
+    Path folder;
+
+    private final Map<String, String> options = new HashMap<>(Map.of("format", "json"));
+    private final Map<Long, List<Long>> table = new ConcurrentHashMap<>();
+    private final List<Problem> notes = new CopyOnWriteArrayList<>();
+    private String landing = "in";
+
+    @Test
+    void aCrashAnywhereLeavesEachRowOnce() throws Exception {
+        land("1.json", 1);
+        assertThatThrownBy(() -> run(Crash.AFTER_WRITE)).hasMessageContaining("crash");
+        land("2.json", 2);
+        assertThatThrownBy(() -> run(Crash.BEFORE_WRITE)).hasMessageContaining("crash");
+        // As if the crash had come one write sooner: the ledger has the batch, and Spark's log does not.
+        Files.delete(folder.resolve("checkpoint/offsets/1"));
+        Files.setLastModifiedTime(land("3.json", 3), FileTime.fromMillis(1000));
+        run(Crash.NEVER);
+        assertThat(table).isEqualTo(Map.of(0L, List.of(1L), 1L, List.of(2L), 2L, List.of(3L)));
+    }
+
+    @Test
+    void anUnwrittenBatchFollowsItsFilesAndAWrittenOneDoesNot() throws Exception {
+        Path grown = land("1.json", 1);
+        Path away = land("2.json", 2);
+        assertThatThrownBy(() -> run(Crash.BEFORE_WRITE)).hasMessageContaining("crash");
+        Files.writeString(grown, "{\"id\":11}\n", StandardOpenOption.APPEND);
+        Files.delete(away);
+        assertThatThrownBy(() -> run(Crash.AFTER_WRITE)).hasMessageContaining("crash");
+        assertThat(notes).singleElement().asString().contains("2.json");
+
+        land("2.json", 2);
+        Files.writeString(grown, "{\"id\":12}\n", StandardOpenOption.APPEND);
+        assertThat(failure().reason()).isEqualTo(Reason.FileChanged);
+        options.put("allowOverwrites", "false");
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L, 11L);
+    }
+
+    @Test
+    @Tag("slow")
+    void aSummaryReplacesOldEntriesAndForgetsNoFile() throws Exception {
+        options.put("maxFilesPerTrigger", "1");
+        for (int id = 1; id <= 27; id++) {
+            land(id + ".json", id);
+        }
+        run(Crash.NEVER);
+        assertThat(folder.resolve("state/ledger-0").toFile().list())
+                .containsExactlyInAnyOrder("summary-25.json", "entry-25.json", "entry-26.json", "entry-27.json");
+        land("28.json", 28);
+        run(Crash.NEVER);
+        assertThat(table).hasSize(28);
+        assertThat(ids()).isEqualTo(LongStream.rangeClosed(1, 28).boxed().toList());
+    }
+
+    @Test
+    @Tag("slow")
+    void aCopyOfTheLandingFolderIsNotReadAgain() throws Exception {
+        land("1.json", 1);
+        land("2.json", 2);
+        run(Crash.NEVER);
+        landing = "copy";
+        land("1.json", 1);
+        land("2.json", 3);
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L, 3L);
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"checkpoint", "state", "state/ledger-0/entry-1.json"})
+    void lostStateStopsTheStream(String lost) throws Exception {
+        options.put("maxFilesPerTrigger", "1");
+        land("1.json", 1);
+        land("2.json", 2);
+        run(Crash.NEVER);
+        FileUtils.forceDelete(folder.resolve(lost).toFile());
+        land("3.json", 3);
+        assertThat(failure().reason()).isEqualTo(Reason.CheckpointDamaged);
+        assertThat(ids()).containsExactly(1L, 2L);
+    }
+
+    private Path land(String name, int id) throws IOException {
+        return Files.writeString(Files.createDirectories(folder.resolve(landing)).resolve(name), "{\"id\":" + id + "}\n");
+    }
+
+    private List<Long> ids() {
+        return table.values().stream().flatMap(List::stream).sorted().toList();
+    }
+
+    private Problem failure() {
+        Throwable thrown = org.assertj.core.api.Assertions.catchThrowable(() -> run(Crash.NEVER));
+        assertThat(thrown).isInstanceOf(StreamingQueryException.class);
+        return ExceptionUtils.throwableOfType(thrown, ProblemException.class).problem();
+    }
+
+    private void run(Crash crash) throws TimeoutException, StreamingQueryException {
+        var read = new FileRead(folder.resolve(landing).toString(), options, FileRead.Spelling.READ_FILES, true);
+        var state = new org.apache.hadoop.fs.Path(folder.resolve("state").toUri());
+        VoidFunction2<Dataset<Row>, Long> sink = (rows, batch) -> {
+            if (table.containsKey(batch)) {
+                return;
+            } else if (crash != Crash.BEFORE_WRITE) {
+                table.put(batch, rows.collectAsList().stream().map(row -> row.getLong(0)).toList());
+            }
+            if (crash != Crash.NEVER) {
+                throw new IllegalStateException("crash");
+            }
+        };
+        new FileInputs()
+                .open(Sessions.start(Map.of()), read, state, table::containsKey, notes::add)
+                .writeStream()
+                .option("checkpointLocation", folder.resolve("checkpoint").toString())
+                .trigger(Trigger.AvailableNow())
+                .foreachBatch(sink)
+                .start()
+                .awaitTermination();
+    }
+}
