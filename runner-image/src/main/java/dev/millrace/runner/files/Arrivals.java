@@ -1,24 +1,27 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.files.landing.SourceCleaner;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.files.FileLedger.Known;
 import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.landing.SourceCleaner;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import dev.millrace.runner.files.FileLedger.Known;
 
 /** Tells new files from those that were read, touched, moved or changed. */
 record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
 
     /** The files that the ledger lacks in this version. It reads none of them. */
     List<LandedFile> unknown(List<LandedFile> listed) {
-        return listed.stream().filter(file -> ledger.find(file.path()).filter(known -> known.file().sameStamp(file)).isEmpty()).toList();
+        return listed.stream()
+                .filter(file -> ledger.find(file.path())
+                        .filter(known -> known.file().sameStamp(file))
+                        .isEmpty())
+                .toList();
     }
 
     /** Cleans away the files whose rows are committed and whose time is up. */
@@ -45,7 +48,8 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
         long now = System.currentTimeMillis();
         for (LandedFile file : summed(unknown)) {
             Known before = ledger.find(file.path()).or(() -> beforeMove(file)).orElse(null);
-            if (before != null && (before.file().sameContent(file) || before.file().sameStamp(file))) {
+            if (before != null
+                    && (before.file().sameContent(file) || before.file().sameStamp(file))) {
                 noted.add(new Known(file, before.readAt()));
             } else if (before == null || input.options().flag("allowOverwrites", false)) {
                 read.add(new Known(file, now));
@@ -64,7 +68,9 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
 
     /** With checksums, and without the files that have gone. */
     List<LandedFile> summed(List<LandedFile> files) {
-        return files.stream().flatMap(file -> input.landing().summed(file).stream()).toList();
+        return files.stream()
+                .flatMap(file -> input.landing().summed(file).stream())
+                .toList();
     }
 
     /** The same file under a folder that the stream used to read: a landing folder can move without being read twice. */
@@ -78,9 +84,12 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
 
     private void report(List<LandedFile> changed) {
         String message = "The file %s has changed since it was read%s."
-                .formatted(changed.get(0).display(), changed.size() == 1 ? "" : ", as have " + (changed.size() - 1) + " more");
+                .formatted(
+                        changed.get(0).display(),
+                        changed.size() == 1 ? "" : ", as have " + (changed.size() - 1) + " more");
         if (input.options().has("allowOverwrites")) {
-            notes.accept(new Problem(Reason.Ignored, message, "It is not read again, as allowOverwrites is false.", null));
+            notes.accept(
+                    new Problem(Reason.Ignored, message, "It is not read again, as allowOverwrites is false.", null));
             return;
         }
         throw new ProblemException(

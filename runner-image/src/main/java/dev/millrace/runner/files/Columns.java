@@ -1,6 +1,5 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.formats.TextValues;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
@@ -11,6 +10,7 @@ import dev.millrace.runner.files.options.Evolution;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
 import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.spark.formats.TextValues;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -39,11 +39,13 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
         } else if (List.of(found.fieldNames()).equals(List.of(options.corruptColumn()))) {
             throw new ProblemException(
                     Reason.UnreadableFile,
-                    "There is no valid %s record in %s.".formatted(options.format().label(), sample.get(0).display()),
+                    "There is no valid %s record in %s."
+                            .formatted(options.format().label(), sample.get(0).display()),
                     "Check the option format, or correct the file.");
         }
         StructType partitions = partitions(sample);
-        StructType data = Shapes.keep(withoutNeedlessCorrupt(found), name -> Shapes.indexOf(partitions, name, false) < 0);
+        StructType data =
+                Shapes.keep(withoutNeedlessCorrupt(found), name -> Shapes.indexOf(partitions, name, false) < 0);
         return options.shapes().merge(data, partitions);
     }
 
@@ -57,7 +59,9 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
         for (String name : asked) {
             complete = Shapes.indexOf(complete, name, false) < 0 ? complete.add(name, DataTypes.StringType) : complete;
         }
-        return Shapes.keep(complete, name -> options.rescuedColumn().filter(name::equalsIgnoreCase).isEmpty());
+        return Shapes.keep(
+                complete,
+                name -> options.rescuedColumn().filter(name::equalsIgnoreCase).isEmpty());
     }
 
     StructType evolve(StructType columns, List<LandedFile> files) {
@@ -65,7 +69,8 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
         if (!options.format().hasColumns() || !(mode.addsColumns() || mode == Evolution.FAIL)) {
             return columns;
         }
-        Map<String, StructType> shapes = survey.of(files, mode == Evolution.WIDEN ? Set.of() : Set.of(columns.fieldNames()));
+        Map<String, StructType> shapes =
+                survey.of(files, mode == Evolution.WIDEN ? Set.of() : Set.of(columns.fieldNames()));
         StructType grown = grow(columns, shapes.values());
         if (mode == Evolution.FAIL && !grown.equals(columns)) {
             shapes.forEach((path, shape) -> refuseNew(path, Growth.changes(columns, grow(columns, List.of(shape)))));
@@ -81,7 +86,8 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
     private StructType merged(Collection<StructType> shapes) {
         StructType merged = shapes.stream().distinct().reduce(new StructType(), options.shapes()::merge);
         boolean sorted = options.format() == DataFormat.JSON || options.format() == DataFormat.XML;
-        return (StructType) Shapes.settle(merged, options.flag("dropFieldIfAllNull", false), sorted).orElse(new StructType());
+        return (StructType) Shapes.settle(merged, options.flag("dropFieldIfAllNull", false), sorted)
+                .orElse(new StructType());
     }
 
     /** A survey reports malformed records as the corrupt-record column, which is needed if they have no other place. */
@@ -90,17 +96,22 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
                 || options.has("badRecordsPath")
                 || options.is("mode", "DROPMALFORMED")
                 || options.is("mode", "FAILFAST");
-        return placed && options.format().isParsed() ? Shapes.keep(found, name -> !name.equals(options.corruptColumn())) : found;
+        return placed && options.format().isParsed()
+                ? Shapes.keep(found, name -> !name.equals(options.corruptColumn()))
+                : found;
     }
 
     private StructType partitions(List<LandedFile> files) {
         var folders = new PartitionFolders(landing.root(), options);
         var values = TextValues.forFolders(options);
         var types = new LinkedHashMap<String, DataType>();
-        files.stream().flatMap(file -> folders.of(file.path()).entrySet().stream()).distinct().forEach(folder -> {
-            DataType soFar = types.getOrDefault(folder.getKey(), DataTypes.NullType);
-            types.put(folder.getKey(), values.infer(soFar, folder.getValue()));
-        });
+        files.stream()
+                .flatMap(file -> folders.of(file.path()).entrySet().stream())
+                .distinct()
+                .forEach(folder -> {
+                    DataType soFar = types.getOrDefault(folder.getKey(), DataTypes.NullType);
+                    types.put(folder.getKey(), values.infer(soFar, folder.getValue()));
+                });
         boolean typed = options.infersTypes() || options.spelling() == FileRead.Spelling.PATH;
         StructType partitions = new StructType();
         for (var type : types.entrySet()) {

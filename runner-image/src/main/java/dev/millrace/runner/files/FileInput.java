@@ -1,7 +1,5 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.formats.FileFrames;
-import dev.millrace.runner.spark.formats.Scan;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -11,6 +9,8 @@ import dev.millrace.runner.files.landing.PartitionFolders;
 import dev.millrace.runner.files.landing.SourceCleaner;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.spark.formats.Scan;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -46,19 +46,27 @@ final class FileInput {
         this.survey = survey;
         this.listing = listing;
         this.rules = new Columns(options, landing, survey);
-        this.columns = rules.complete(options.givenSchema().or(() -> stored).orElseGet(() -> rules.infer(listing.get())));
+        this.columns =
+                rules.complete(options.givenSchema().or(() -> stored).orElseGet(() -> rules.infer(listing.get())));
     }
 
     /** Lists the files only if the format or the columns are neither given nor stored. */
     static FileInput resolve(
-            SparkSession spark, FileRead read, @Nullable SchemaStore store, SurveyCache cache, Consumer<Problem> notes) {
+            SparkSession spark,
+            FileRead read,
+            @Nullable SchemaStore store,
+            SurveyCache cache,
+            Consumer<Problem> notes) {
         ReadOptions typed = options(spark, read);
         var landing = new Landing(read.path(), typed, FileFrames.hadoop(spark));
         Supplier<List<LandedFile>> listing = com.google.common.base.Suppliers.memoize(landing::list);
         Optional<SchemaStore.Stored> stored = store == null ? Optional.empty() : store.load(typed);
         ReadOptions options = typed.has("format")
                 ? typed
-                : options(spark, read.withFormat(stored.map(SchemaStore.Stored::format).orElseGet(() -> detect(landing, listing.get()))));
+                : options(
+                        spark,
+                        read.withFormat(stored.map(SchemaStore.Stored::format)
+                                .orElseGet(() -> detect(landing, listing.get()))));
         var survey = new Survey(spark, options, cache, notes);
         return new FileInput(spark, options, survey, landing, listing, stored.map(SchemaStore.Stored::struct));
     }
@@ -88,7 +96,9 @@ final class FileInput {
     }
 
     StructType schema() {
-        return options.rescuedColumn().map(name -> columns.add(name, DataTypes.StringType)).orElse(columns);
+        return options.rescuedColumn()
+                .map(name -> columns.add(name, DataTypes.StringType))
+                .orElse(columns);
     }
 
     /** The columns after the stream has met these files. */

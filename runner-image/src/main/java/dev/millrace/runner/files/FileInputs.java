@@ -1,7 +1,7 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.report.Problem;
+import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.storage.StateFiles;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -10,14 +10,16 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens the reads of files in one update. What it learns of a file's columns serves all later reads of that file. */
 public final class FileInputs {
-    private static final Logger LOG = LoggerFactory.getLogger(FileInputs.class);
-
     private final SurveyCache surveys = new SurveyCache();
+    private final Consumer<Problem> notes;
+
+    /** @param notes takes warnings, also while a stream runs */
+    public FileInputs(Consumer<Problem> notes) {
+        this.notes = notes;
+    }
 
     /**
      * For a batch read, or to check a stream. It writes nothing, and a stream opened so cannot be started.
@@ -26,7 +28,7 @@ public final class FileInputs {
      */
     public Dataset<Row> open(SparkSession spark, FileRead read, @Nullable Path state) {
         SchemaStore store = state == null || !read.streaming() ? null : new SchemaStore(stateFiles(spark), state);
-        var input = FileInput.resolve(spark, read, store, surveys, FileInputs::log);
+        var input = FileInput.resolve(spark, read, store, surveys, notes);
         if (!read.streaming()) {
             return FileFrames.batch(spark, input.scanAll());
         }
@@ -35,22 +37,13 @@ public final class FileInputs {
         });
     }
 
-    /** As below, with warnings going to the log. */
-    public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written) {
-        return open(spark, read, state, written, FileInputs::log);
-    }
-
     /**
      * For a stream that will run.
      *
      * @param state a folder for this one read
      * @param written whether any table has committed a batch id
-     * @param notes takes warnings, also while the stream runs
      */
-    public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written, Consumer<Problem> notes) {
-        if (!read.streaming()) {
-            return FileFrames.batch(spark, FileInput.resolve(spark, read, null, surveys, notes).scanAll());
-        }
+    public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written) {
         StateFiles files = stateFiles(spark);
         // Before anything can make the flow wait: files that arrive while it waits did not exist at its start.
         FileLedger.recordStart(files, state, () -> FileInput.passedOverAtStart(spark, read));
@@ -66,9 +59,5 @@ public final class FileInputs {
 
     private static StateFiles stateFiles(SparkSession spark) {
         return new StateFiles(FileFrames.hadoop(spark));
-    }
-
-    private static void log(Problem note) {
-        LOG.warn("{}", note);
     }
 }

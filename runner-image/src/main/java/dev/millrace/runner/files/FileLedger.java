@@ -63,7 +63,8 @@ final class FileLedger {
     static void recordStart(StateFiles files, Path state, Supplier<List<LandedFile>> passedOver) {
         Path start = new Path(state, "start.json");
         if (!files.exists(start)) {
-            List<Known> noted = passedOver.get().stream().map(file -> new Known(file, null)).toList();
+            List<Known> noted =
+                    passedOver.get().stream().map(file -> new Known(file, null)).toList();
             files.create(start, new Entry(List.of(), List.of(), noted));
         }
     }
@@ -121,7 +122,8 @@ final class FileLedger {
 
     private void apply(Entry entry) {
         roots.addAll(entry.roots());
-        Stream.concat(entry.noted().stream(), entry.read().stream()).forEach(file -> known.put(file.file().path(), file));
+        Stream.concat(entry.noted().stream(), entry.read().stream())
+                .forEach(file -> known.put(file.file().path(), file));
     }
 
     /** The last entry stays, as Spark asks for the last batch again when it starts. */
@@ -137,7 +139,8 @@ final class FileLedger {
     }
 
     private Entry read(Path file) {
-        return files.read(file, Entry.class).orElseThrow(() -> damaged("The record of files read, %s, is missing.".formatted(file)));
+        return files.read(file, Entry.class)
+                .orElseThrow(() -> damaged("The record of files read, %s, is missing.".formatted(file)));
     }
 
     private Path path(String kind, long number) {

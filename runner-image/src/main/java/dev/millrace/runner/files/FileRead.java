@@ -44,7 +44,8 @@ public record FileRead(String path, Map<String, String> options, Spelling spelli
     /** Applies path mappings to the options that hold paths. */
     public FileRead mapPaths(UnaryOperator<String> mapping) {
         var mapped = new HashMap<>(options);
-        mapped.replaceAll((key, value) -> PATH_OPTIONS.contains(OptionCheck.canonical(key)) ? mapping.apply(value) : value);
+        mapped.replaceAll(
+                (key, value) -> PATH_OPTIONS.contains(OptionCheck.canonical(key)) ? mapping.apply(value) : value);
         return new FileRead(path, mapped, spelling, streaming);
     }
 

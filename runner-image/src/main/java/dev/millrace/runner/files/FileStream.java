@@ -1,13 +1,15 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.formats.FileBatches;
-import dev.millrace.runner.spark.formats.Scan;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.files.FileLedger.Entry;
+import dev.millrace.runner.files.FileLedger.Known;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
+import dev.millrace.runner.spark.formats.FileBatches;
+import dev.millrace.runner.spark.formats.Scan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,8 +20,6 @@ import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import dev.millrace.runner.files.FileLedger.Entry;
-import dev.millrace.runner.files.FileLedger.Known;
 
 /** Plans the batches of one running stream. Each file is in exactly one, whatever its modification time. */
 final class FileStream implements FileBatches {
@@ -37,7 +37,13 @@ final class FileStream implements FileBatches {
     private @Nullable List<LandedFile> backlog;
     private long plannedHere = -1;
 
-    FileStream(FileInput input, SchemaStore schema, FileLedger ledger, SourceCheckpoint checkpoint, LongPredicate written, Consumer<Problem> notes) {
+    FileStream(
+            FileInput input,
+            SchemaStore schema,
+            FileLedger ledger,
+            SourceCheckpoint checkpoint,
+            LongPredicate written,
+            Consumer<Problem> notes) {
         this.input = input;
         this.schema = schema;
         this.ledger = ledger;
@@ -74,7 +80,8 @@ final class FileStream implements FileBatches {
             backlog = arrivals.unknown(listing());
         }
         ReadOptions options = input.options();
-        long maxBytes = options.text("maxBytesPerTrigger").map(OptionValues::bytes).orElse(Long.MAX_VALUE);
+        long maxBytes =
+                options.text("maxBytesPerTrigger").map(OptionValues::bytes).orElse(Long.MAX_VALUE);
         List<LandedFile> taken = first(backlog, options.number("maxFilesPerTrigger", 1000), maxBytes);
         if (taken.isEmpty()) {
             idle(committed);
@@ -98,8 +105,11 @@ final class FileStream implements FileBatches {
         if (unfinished.isEmpty()) {
             return input.scan(filesOf(entry));
         }
-        Map<String, Known> planned = entry.read().stream().collect(Collectors.toMap(known -> known.file().path(), known -> known));
-        List<LandedFile> present = listing().stream().filter(file -> planned.containsKey(file.path())).toList();
+        Map<String, Known> planned = entry.read().stream()
+                .collect(Collectors.toMap(known -> known.file().path(), known -> known));
+        List<LandedFile> present = listing().stream()
+                .filter(file -> planned.containsKey(file.path()))
+                .toList();
         // Once a table holds the batch its entry is a fact. Spark runs it again only to rebuild the query's state.
         return input.scan(written.test(unfinished.getAsLong()) ? present : replan(end, entry, present));
     }
@@ -109,13 +119,21 @@ final class FileStream implements FileBatches {
         List<LandedFile> files = arrivals.summed(present);
         evolve(files);
         long now = System.currentTimeMillis();
-        ledger.write(number, new Entry(entry.roots(), files.stream().map(file -> new Known(file, now)).toList(), entry.noted()));
+        ledger.write(
+                number,
+                new Entry(
+                        entry.roots(),
+                        files.stream().map(file -> new Known(file, now)).toList(),
+                        entry.noted()));
         Set<String> kept = files.stream().map(LandedFile::path).collect(Collectors.toSet());
-        filesOf(entry).stream().filter(file -> !kept.contains(file.path())).limit(10).forEach(file -> notes.accept(new Problem(
-                Reason.Ignored,
-                "The file %s was gone before its rows were committed.".formatted(file.display()),
-                "It is read if it comes back.",
-                null)));
+        filesOf(entry).stream()
+                .filter(file -> !kept.contains(file.path()))
+                .limit(10)
+                .forEach(file -> notes.accept(new Problem(
+                        Reason.Ignored,
+                        "The file %s was gone before its rows were committed.".formatted(file.display()),
+                        "It is read if it comes back.",
+                        null)));
         return files;
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files;
 
+import com.google.common.hash.Hashing;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.storage.StateFiles;
 import java.util.Optional;
@@ -8,8 +9,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-
-import com.google.common.hash.Hashing;
 
 /** Keeps a stream's format and columns in {@code schema.json}, so that they outlive the files they came from. */
 final class SchemaStore {
@@ -37,8 +36,11 @@ final class SchemaStore {
 
     /** Comes before the other calls. */
     Optional<Stored> load(ReadOptions typed) {
-        digest = Hashing.sha256().hashUnencodedChars(new TreeMap<>(typed.values()).toString()).toString();
-        return stored.filter(kept -> kept.inferredWith() == null || kept.inferredWith().equals(digest));
+        digest = Hashing.sha256()
+                .hashUnencodedChars(new TreeMap<>(typed.values()).toString())
+                .toString();
+        return stored.filter(
+                kept -> kept.inferredWith() == null || kept.inferredWith().equals(digest));
     }
 
     void save(ReadOptions options, StructType columns) {

@@ -19,6 +19,8 @@ record SourceCheckpoint(StateFiles files, Path folder) {
                 .filter(name -> name.matches("\\d+"))
                 .mapToLong(Long::parseLong)
                 .max();
-        return last.stream().filter(id -> !files.exists(new Path(checkpoint, "commits/" + id))).findFirst();
+        return last.stream()
+                .filter(id -> !files.exists(new Path(checkpoint, "commits/" + id)))
+                .findFirst();
     }
 }

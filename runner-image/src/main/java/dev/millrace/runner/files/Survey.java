@@ -1,11 +1,11 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.formats.SurveyJob;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.spark.formats.SurveyJob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,7 +30,8 @@ record Survey(SparkSession spark, ReadOptions options, SurveyCache cache, Consum
         var shapes = new HashMap<String, StructType>();
         var unknown = new ArrayList<LandedFile>();
         for (LandedFile file : files) {
-            Optional.ofNullable(cache.get(options, file)).ifPresentOrElse(shape -> shapes.put(file.path(), shape), () -> unknown.add(file));
+            Optional.ofNullable(cache.get(options, file))
+                    .ifPresentOrElse(shape -> shapes.put(file.path(), shape), () -> unknown.add(file));
         }
         var distinct = new HashMap<StructType, StructType>();
         for (SurveyJob.Finding finding : SurveyJob.run(spark, options, unknown, settled)) {

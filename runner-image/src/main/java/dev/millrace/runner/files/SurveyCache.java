@@ -1,11 +1,11 @@
 package dev.millrace.runner.files;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.ReadOptions;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 
 /** The columns of files that were looked at lately. */
 final class SurveyCache {
@@ -15,9 +15,11 @@ final class SurveyCache {
         }
     }
 
-    private final Cache<Key, StructType> shapes = CacheBuilder.newBuilder().maximumSize(100_000).build();
+    private final Cache<Key, StructType> shapes =
+            CacheBuilder.newBuilder().maximumSize(100_000).build();
 
-    @Nullable StructType get(ReadOptions options, LandedFile file) {
+    @Nullable
+    StructType get(ReadOptions options, LandedFile file) {
         return shapes.getIfPresent(new Key(options, file));
     }
 

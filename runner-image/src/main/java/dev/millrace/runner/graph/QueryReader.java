@@ -134,7 +134,7 @@ public final class QueryReader {
 
     private Input files(
             String alias, String path, Map<String, String> options, Spelling spelling, boolean streaming, Place place) {
-        FileRead read = new FileRead(paths.apply(path), options, spelling, streaming);
+        FileRead read = new FileRead(paths.apply(path), options, spelling, streaming).mapPaths(paths);
         read.check();
         read.warnings().forEach(warning -> findings.warn(warning.orAt(place)));
         return new Input(new Input.FromFiles(read), List.of(alias), streaming, Map.of(), place);

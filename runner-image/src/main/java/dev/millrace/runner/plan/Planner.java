@@ -1,5 +1,6 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.FileInputs;
@@ -11,6 +12,7 @@ import dev.millrace.runner.spark.StreamShape;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.fs.Path;
@@ -22,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Turns a flow into a Dataset, and checks it against what is stored. For a validation it writes nothing. */
 public final class Planner {
     private final Writer writer;
-    private final FileInputs files = new FileInputs();
+    private final FileInputs files;
 
-    public Planner(Writer writer) {
+    /** @param notes takes the warnings that come up while files are read */
+    public Planner(Writer writer, Consumer<Problem> notes) {
+        this.files = new FileInputs(notes);
         this.writer = writer;
     }
 

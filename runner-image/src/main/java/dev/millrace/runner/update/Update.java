@@ -107,7 +107,7 @@ public final class Update {
                 request,
                 new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), configuration),
                 writer,
-                new Planner(writer),
+                new Planner(writer, problem -> events.accept(new Event.Warned(problem))),
                 new TableReads(writer),
                 new FlowSessions(() -> spark.apply(configuration)),
                 events,

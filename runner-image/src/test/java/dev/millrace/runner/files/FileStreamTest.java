@@ -1,10 +1,17 @@
 package dev.millrace.runner.files;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,25 +19,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.millrace.runner.spark.Sessions;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileTime;
-import org.apache.commons.io.FileUtils;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.spark.api.java.function.VoidFunction2;
-import org.apache.spark.sql.streaming.StreamingQueryException;
-import org.apache.spark.sql.streaming.Trigger;
 
 /** Stops a stream between each two of its writes, and checks that a sink which skips known batch ids has each row once. */
 class FileStreamTest {
@@ -123,7 +123,8 @@ class FileStreamTest {
     }
 
     private Path land(String name, int id) throws IOException {
-        return Files.writeString(Files.createDirectories(folder.resolve(landing)).resolve(name), "{\"id\":" + id + "}\n");
+        return Files.writeString(
+                Files.createDirectories(folder.resolve(landing)).resolve(name), "{\"id\":" + id + "}\n");
     }
 
     private List<Long> ids() {
@@ -143,14 +144,16 @@ class FileStreamTest {
             if (table.containsKey(batch)) {
                 return;
             } else if (crash != Crash.BEFORE_WRITE) {
-                table.put(batch, rows.collectAsList().stream().map(row -> row.getLong(0)).toList());
+                table.put(
+                        batch,
+                        rows.collectAsList().stream().map(row -> row.getLong(0)).toList());
             }
             if (crash != Crash.NEVER) {
                 throw new IllegalStateException("crash");
             }
         };
-        new FileInputs()
-                .open(Sessions.start(Map.of()), read, state, table::containsKey, notes::add)
+        new FileInputs(notes::add)
+                .open(Sessions.start(Map.of()), read, state, table::containsKey)
                 .writeStream()
                 .option("checkpointLocation", folder.resolve("checkpoint").toString())
                 .trigger(Trigger.AvailableNow())

@@ -49,15 +49,16 @@ public record Glob(String root, Pattern below) {
                 regex.append(negates ? "^/" : c == '-' || c == ']' ? String.valueOf(c) : literal(c));
                 inSet = c != ']';
             } else {
-                regex.append(switch (c) {
-                    case '*' -> !strict && glob.startsWith("/*/", i - 1) ? ".+" : "[^/]*";
-                    case '?' -> "[^/]";
-                    case '[' -> "[";
-                    case '{' -> "(?:";
-                    case '}' -> braces > 0 ? ")" : literal(c);
-                    case ',' -> braces > 0 ? "|" : ",";
-                    default -> literal(c);
-                });
+                regex.append(
+                        switch (c) {
+                            case '*' -> !strict && glob.startsWith("/*/", i - 1) ? ".+" : "[^/]*";
+                            case '?' -> "[^/]";
+                            case '[' -> "[";
+                            case '{' -> "(?:";
+                            case '}' -> braces > 0 ? ")" : literal(c);
+                            case ',' -> braces > 0 ? "|" : ",";
+                            default -> literal(c);
+                        });
                 inSet = c == '[';
                 braces = Math.max(0, braces + (c == '{' ? 1 : c == '}' ? -1 : 0));
             }

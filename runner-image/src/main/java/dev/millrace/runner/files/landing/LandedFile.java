@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param modified in milliseconds since 1970
  * @param checksum the object store's ETag or a CRC of the content, if there is one
  */
-public record LandedFile(String path, long size, long modified, @Nullable String checksum) implements Serializable {
+public record LandedFile(
+        String path, long size, long modified, @Nullable String checksum) implements Serializable {
     static final long MAX_SUMMED_BYTES = 4 << 20;
 
     /** The path as a person would write it. */

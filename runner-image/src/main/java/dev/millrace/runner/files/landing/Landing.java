@@ -16,14 +16,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
-import java.util.regex.PatternSyntaxException;
-import java.util.zip.CRC32C;
 
 /** The place that a read takes its files from. */
 public final class Landing {
@@ -62,7 +62,9 @@ public final class Landing {
         }
         this.root = fs.makeQualified(new Path(glob.root()));
         this.rootLength = root().length();
-        this.named = options.text("pathGlobFilter").map(filter -> Glob.forNames(filter).asMatchPredicate()).orElse(name -> true);
+        this.named = options.text("pathGlobFilter")
+                .map(filter -> Glob.forNames(filter).asMatchPredicate())
+                .orElse(name -> true);
         this.after = moment(options, "modifiedAfter", Long.MIN_VALUE);
         this.before = moment(options, "modifiedBefore", Long.MAX_VALUE);
         // An empty file is most often one that is about to be written.
@@ -103,10 +105,12 @@ public final class Landing {
         try (InputStream in = fs.open(location)) {
             var crc = new CRC32C();
             crc.update(in.readNBytes((int) file.size()));
-            return Optional.of(new LandedFile(file.path(), file.size(), file.modified(), Long.toHexString(crc.getValue())));
+            return Optional.of(
+                    new LandedFile(file.path(), file.size(), file.modified(), Long.toHexString(crc.getValue())));
         } catch (IOException e) {
             // Java reports a local file that it may not read as not found.
-            if (e instanceof FileNotFoundException && !String.valueOf(e.getMessage()).contains("Permission denied")) {
+            if (e instanceof FileNotFoundException
+                    && !String.valueOf(e.getMessage()).contains("Permission denied")) {
                 return Optional.empty();
             }
             throw unavailable("read", file.display(), e);
@@ -116,7 +120,8 @@ public final class Landing {
     public Problem waiting() {
         return new Problem(
                 Reason.WaitingForFiles,
-                (exists() ? "There are no files to read in %s yet." : "The path %s does not exist yet.").formatted(path),
+                (exists() ? "There are no files to read in %s yet." : "The path %s does not exist yet.")
+                        .formatted(path),
                 "The flow goes on when files arrive. If they are there, check the path, its mappings and the filters.",
                 null);
     }
@@ -150,7 +155,9 @@ public final class Landing {
     }
 
     private static long moment(ReadOptions options, String name, long otherwise) {
-        return options.text(name).map(text -> OptionValues.moment(text, options.zone()).toEpochMilli()).orElse(otherwise);
+        return options.text(name)
+                .map(text -> OptionValues.moment(text, options.zone()).toEpochMilli())
+                .orElse(otherwise);
     }
 
     static ProblemException unavailable(String verb, String path, IOException e) {

@@ -2,6 +2,7 @@ package dev.millrace.runner.files.landing;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import java.io.Serializable;
+import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import java.net.URLDecoder;
 
 /**
  * Reads column values from folder names such as {@code day=2025-01-31}.
@@ -29,7 +29,8 @@ public record PartitionFolders(String root, @Nullable List<String> only) impleme
     /** The values in the file's path, outermost first. An empty one means NULL. */
     public Map<String, String> of(String path) {
         var values = new LinkedHashMap<String, String>();
-        for (Matcher folder = FOLDER.matcher(path.startsWith(root) ? path.substring(root.length()) : ""); folder.find(); ) {
+        for (Matcher folder = FOLDER.matcher(path.startsWith(root) ? path.substring(root.length()) : "");
+                folder.find(); ) {
             String name = unescape(folder.group(1));
             if (only == null || only.stream().anyMatch(name::equalsIgnoreCase)) {
                 values.put(name, folder.group(2).equals(NULL_VALUE) ? "" : unescape(folder.group(2)));

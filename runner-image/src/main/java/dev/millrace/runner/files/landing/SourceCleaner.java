@@ -12,9 +12,9 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.fs.FileUtil;
 
 /** The option cleanSource: deletes or moves files some time after their rows were committed. */
 public final class SourceCleaner {
@@ -34,7 +34,8 @@ public final class SourceCleaner {
         if (!options.has("cleanSource") || options.is("cleanSource", "OFF")) {
             return Optional.empty();
         }
-        Duration retention = OptionValues.span(options.text("cleanSource.retentionDuration").orElse("30 days"));
+        Duration retention =
+                OptionValues.span(options.text("cleanSource.retentionDuration").orElse("30 days"));
         String destination = options.text("cleanSource.moveDestination")
                 .filter(unused -> options.is("cleanSource", "MOVE"))
                 .map(folder -> new Landing(folder, options, hadoop).root())
@@ -76,6 +77,8 @@ public final class SourceCleaner {
             throw new IOException(LandedFile.display(target.toString()) + " exists");
         }
         to.mkdirs(target.getParent());
-        return to.getUri().equals(fs.getUri()) ? fs.rename(source, target) : FileUtil.copy(fs, source, to, target, true, hadoop);
+        return to.getUri().equals(fs.getUri())
+                ? fs.rename(source, target)
+                : FileUtil.copy(fs, source, to, target, true, hadoop);
     }
 }

@@ -25,11 +25,15 @@ public enum DataFormat {
     }
 
     public static Optional<DataFormat> named(String name) {
-        return Arrays.stream(values()).filter(format -> format.label.equalsIgnoreCase(name)).findFirst();
+        return Arrays.stream(values())
+                .filter(format -> format.label.equalsIgnoreCase(name))
+                .findFirst();
     }
 
     public static Optional<DataFormat> ofFile(String path) {
-        return Arrays.stream(values()).filter(format -> format.fileName.matcher(path).matches()).findFirst();
+        return Arrays.stream(values())
+                .filter(format -> format.fileName.matcher(path).matches())
+                .findFirst();
     }
 
     public static List<String> labels() {

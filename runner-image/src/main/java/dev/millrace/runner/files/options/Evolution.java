@@ -22,7 +22,10 @@ public enum Evolution {
     }
 
     static Evolution named(String name) {
-        return Arrays.stream(values()).filter(mode -> mode.label.equalsIgnoreCase(name)).findFirst().orElseThrow();
+        return Arrays.stream(values())
+                .filter(mode -> mode.label.equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     public boolean addsColumns() {

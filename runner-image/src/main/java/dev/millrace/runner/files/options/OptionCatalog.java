@@ -1,13 +1,5 @@
 package dev.millrace.runner.files.options;
 
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import static dev.millrace.runner.files.options.DataFormat.AVRO;
 import static dev.millrace.runner.files.options.DataFormat.CSV;
 import static dev.millrace.runner.files.options.DataFormat.JSON;
@@ -20,13 +12,27 @@ import static dev.millrace.runner.files.options.ValueRule.FLAG;
 import static dev.millrace.runner.files.options.ValueRule.atLeast;
 import static dev.millrace.runner.files.options.ValueRule.oneOf;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Every option of a read of files. Names ignore letter case. */
 final class OptionCatalog {
     /**
      * @param name the spelling that the rest of the code uses
      * @param idleBecause why the option has no effect, if it has none
      */
-    record Entry(String name, ValueRule rule, Set<DataFormat> formats, boolean streamsOnly, @Nullable String idleBecause) {}
+    record Entry(
+            String name,
+            ValueRule rule,
+            Set<DataFormat> formats,
+            boolean streamsOnly,
+            @Nullable String idleBecause) {}
 
     private static final Map<String, Entry> ENTRIES = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -69,8 +75,14 @@ final class OptionCatalog {
         add("skipRows", atLeast(0), CSV);
         add("maxColumns", atLeast(1), CSV);
         add("maxCharsPerColumn", atLeast(-1), CSV);
-        add("unescapedQuoteHandling",
-                oneOf(List.of("STOP_AT_DELIMITER", "STOP_AT_CLOSING_QUOTE", "BACK_TO_DELIMITER", "SKIP_VALUE", "RAISE_ERROR")),
+        add(
+                "unescapedQuoteHandling",
+                oneOf(List.of(
+                        "STOP_AT_DELIMITER",
+                        "STOP_AT_CLOSING_QUOTE",
+                        "BACK_TO_DELIMITER",
+                        "SKIP_VALUE",
+                        "RAISE_ERROR")),
                 CSV);
 
         add("allowComments allowUnquotedFieldNames allowSingleQuotes allowNonNumericNumbers", FLAG, JSON);
@@ -91,7 +103,10 @@ final class OptionCatalog {
         idle("samplingRatio", ValueRule.RATIO, "types are inferred from every record of the files that are looked at");
         idle("compression", ANY, "a file's extension says how it is compressed");
         String listed = "new files are found by listing the folder";
-        idle("useNotifications useManagedFileEvents backfillInterval useIncrementalListing fetchParallelism", ANY, listed);
+        idle(
+                "useNotifications useManagedFileEvents backfillInterval useIncrementalListing fetchParallelism",
+                ANY,
+                listed);
         idle("region queueUrl queueName subscription subscriptionId resourceGroup projectId tenantId", ANY, listed);
         idle("clientId clientSecret connectionString awsAccessKey awsSecretKey roleArn", ANY, listed);
 

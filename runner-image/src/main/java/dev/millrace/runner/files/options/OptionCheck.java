@@ -31,7 +31,8 @@ public final class OptionCheck {
             String name = canonical(key);
             String other = typed.put(name, value);
             if (other != null && !other.equals(value)) {
-                mistakes.add(mistake("The option %s is given twice, with different values.".formatted(name), "Keep one."));
+                mistakes.add(
+                        mistake("The option %s is given twice, with different values.".formatted(name), "Keep one."));
             }
         });
         boolean strict = !"false".equalsIgnoreCase(typed.get("validateOptions"));
@@ -68,7 +69,8 @@ public final class OptionCheck {
     private Optional<Problem> take(String name, String value, Optional<DataFormat> format, boolean strict) {
         OptionCatalog.Entry entry = OptionCatalog.find(name).orElse(null);
         if (entry == null && strict) {
-            String remedy = Suggestions.orElse(name, OptionCatalog.names(), "Remove it, or set validateOptions to false.");
+            String remedy =
+                    Suggestions.orElse(name, OptionCatalog.names(), "Remove it, or set validateOptions to false.");
             return Optional.of(mistake("There is no option %s for reading files.".formatted(name), remedy));
         } else if (entry == null) {
             ignore(name, "there is no such option");
@@ -101,7 +103,8 @@ public final class OptionCheck {
             mistakes.add(mistake("The option cloudFiles.format is missing.", "Add it, such as csv or json."));
         }
         if (format.equals(Optional.of(DataFormat.XML)) && !options.has("rowTag")) {
-            mistakes.add(mistake("XML needs the option rowTag.", "Name the element that holds one row, as in rowTag => 'book'."));
+            mistakes.add(mistake(
+                    "XML needs the option rowTag.", "Name the element that holds one row, as in rowTag => 'book'."));
         }
         if (options.has("schema") && options.evolution().addsColumns()) {
             mistakes.add(mistake(
@@ -114,7 +117,11 @@ public final class OptionCheck {
     }
 
     private void ignore(String name, String because) {
-        warnings.add(new Problem(Reason.Ignored, "The option %s has no effect: %s.".formatted(name, because), "It can be removed.", null));
+        warnings.add(new Problem(
+                Reason.Ignored,
+                "The option %s has no effect: %s.".formatted(name, because),
+                "It can be removed.",
+                null));
     }
 
     private static Problem mistake(String message, String remedy) {

@@ -5,11 +5,11 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
 import org.apache.spark.network.util.JavaUtils;
 
 /** Parses the values of options. Each method throws a RuntimeException for a value that it cannot take. */

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files.options;
 
+import dev.millrace.runner.files.FileRead.Spelling;
 import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
 import java.io.Serializable;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
-import dev.millrace.runner.files.FileRead.Spelling;
 
 /** Checked options under their usual names, and the defaults that depend on the spelling or on each other. */
 public record ReadOptions(Map<String, String> values, Spelling spelling, boolean streaming, boolean rescuesPath)
@@ -108,7 +108,10 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
     /** Empty if the option is not set; an empty list if it says that there are none. */
     public Optional<List<String>> partitionColumns() {
         return text("partitionColumns")
-                .map(names -> Arrays.stream(names.split(",")).map(String::strip).filter(name -> !name.isEmpty()).toList())
+                .map(names -> Arrays.stream(names.split(","))
+                        .map(String::strip)
+                        .filter(name -> !name.isEmpty())
+                        .toList())
                 .or(() -> flag("recursiveFileLookup", false) ? Optional.of(List.of()) : Optional.empty());
     }
 }

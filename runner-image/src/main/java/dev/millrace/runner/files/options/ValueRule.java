@@ -3,12 +3,12 @@ package dev.millrace.runner.files.options;
 import dev.millrace.runner.files.landing.Glob;
 import dev.millrace.runner.files.schema.Hints;
 import java.nio.charset.Charset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.spark.sql.types.StructType;
-import java.time.format.DateTimeFormatter;
 
 /**
  * What the value of an option must be.
@@ -24,7 +24,8 @@ record ValueRule(String expected, List<String> choices, Predicate<String> test) 
     static final ValueRule BYTES = of("a size such as 10g", value -> OptionValues.bytes(value) > 0);
     static final ValueRule RATIO =
             of("a number above 0, up to 1", value -> Double.parseDouble(value) > 0 && Double.parseDouble(value) <= 1);
-    static final ValueRule MOMENT = parsed("a time such as 2025-01-31T08:00:00", value -> OptionValues.moment(value, "Z"));
+    static final ValueRule MOMENT =
+            parsed("a time such as 2025-01-31T08:00:00", value -> OptionValues.moment(value, "Z"));
     static final ValueRule SPAN = parsed("a span such as 30 days", OptionValues::span);
     static final ValueRule ZONE = parsed("a time zone such as Europe/Berlin", OptionValues::zone);
     static final ValueRule CHARSET = parsed("an encoding such as UTF-8, UTF-16 or windows-1252", Charset::forName);
@@ -34,11 +35,14 @@ record ValueRule(String expected, List<String> choices, Predicate<String> test) 
     static final ValueRule GLOB = parsed("a glob such as *.{csv,tsv}", Glob::forNames);
     static final ValueRule COLUMNS = parsed("columns such as 'id INT, name STRING'", StructType::fromDDL);
     static final ValueRule HINTS = parsed("columns such as 'id INT, address.zip STRING'", Hints::parse);
-    static final ValueRule AVRO = parsed("an Avro schema in JSON", value -> new org.apache.avro.Schema.Parser().parse(value));
+    static final ValueRule AVRO =
+            parsed("an Avro schema in JSON", value -> new org.apache.avro.Schema.Parser().parse(value));
 
     static ValueRule oneOf(List<String> choices) {
         return new ValueRule(
-                "one of " + String.join(", ", choices), choices, value -> choices.stream().anyMatch(value::equalsIgnoreCase));
+                "one of " + String.join(", ", choices),
+                choices,
+                value -> choices.stream().anyMatch(value::equalsIgnoreCase));
     }
 
     static ValueRule atLeast(int least) {

@@ -29,9 +29,14 @@ public record Hints(List<Hint> hints) implements Serializable {
             }
             List<String> path = NAME.matcher(parts.group("path"))
                     .results()
-                    .map(name -> name.group(1) == null ? name.group() : name.group(1).replace("``", "`"))
+                    .map(name ->
+                            name.group(1) == null ? name.group() : name.group(1).replace("``", "`"))
                     .toList();
-            hints.add(new Hint(path, Shapes.plain(StructType.fromDDL("x " + parts.group("type")).fields()[0].dataType())));
+            hints.add(new Hint(
+                    path,
+                    Shapes.plain(StructType.fromDDL("x " + parts.group("type"))
+                            .fields()[0]
+                            .dataType())));
         }
         return new Hints(List.copyOf(hints));
     }
@@ -73,11 +78,13 @@ public record Hints(List<Hint> hints) implements Serializable {
             return add ? struct.add(step, apply(DataTypes.NullType, rest, hinted, true)) : struct;
         } else if (type instanceof ArrayType array) {
             // As in a query, items.price reaches into the elements without naming them.
-            return DataTypes.createArrayType(apply(array.elementType(), step.equals("element") ? rest : path, hinted, add));
+            return DataTypes.createArrayType(
+                    apply(array.elementType(), step.equals("element") ? rest : path, hinted, add));
         } else if (type instanceof MapType map) {
             return step.equals("key")
                     ? DataTypes.createMapType(apply(map.keyType(), rest, hinted, add), map.valueType())
-                    : DataTypes.createMapType(map.keyType(), apply(map.valueType(), step.equals("value") ? rest : path, hinted, add));
+                    : DataTypes.createMapType(
+                            map.keyType(), apply(map.valueType(), step.equals("value") ? rest : path, hinted, add));
         }
         DataType empty = step.equals("element") ? DataTypes.createArrayType(DataTypes.NullType) : new StructType();
         return add ? apply(empty, path, hinted, true) : type;
@@ -100,6 +107,9 @@ public record Hints(List<Hint> hints) implements Serializable {
             }
         }
         entries.add(text.substring(start));
-        return entries.stream().map(String::strip).filter(entry -> !entry.isEmpty()).toList();
+        return entries.stream()
+                .map(String::strip)
+                .filter(entry -> !entry.isEmpty())
+                .toList();
     }
 }

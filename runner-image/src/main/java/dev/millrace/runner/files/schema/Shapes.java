@@ -31,7 +31,9 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
 
     /** The field's position, preferring the exact spelling, or -1. */
     public static int indexOf(StructType struct, String name, boolean caseSensitive) {
-        int exact = Scala.optional(struct.getFieldIndex(name)).map(Integer.class::cast).orElse(-1);
+        int exact = Scala.optional(struct.getFieldIndex(name))
+                .map(Integer.class::cast)
+                .orElse(-1);
         StructField[] fields = struct.fields();
         for (int i = 0; exact < 0 && !caseSensitive && i < fields.length; i++) {
             if (fields[i].name().equalsIgnoreCase(name)) {
@@ -48,7 +50,9 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
     }
 
     public static StructType keep(StructType struct, Predicate<String> name) {
-        return DataTypes.createStructType(Arrays.stream(struct.fields()).filter(field -> name.test(field.name())).toList());
+        return DataTypes.createStructType(Arrays.stream(struct.fields())
+                .filter(field -> name.test(field.name()))
+                .toList());
     }
 
     /** The same type with NULL allowed everywhere, and with no metadata or limits on length. */
@@ -101,11 +105,13 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
         } else if (depth > MAX_DEPTH) {
             throw tooLarge("its values are nested more than " + MAX_DEPTH + " deep");
         } else if (first instanceof ArrayType || second instanceof ArrayType) {
-            return elements(first).flatMap(a -> elements(second).map(b -> merge(a, b, depth + 1)))
+            return elements(first)
+                    .flatMap(a -> elements(second).map(b -> merge(a, b, depth + 1)))
                     .<DataType>map(DataTypes::createArrayType)
                     .orElse(DataTypes.StringType);
         } else if (first instanceof StructType || second instanceof StructType) {
-            return members(first).flatMap(a -> members(second).<DataType>map(b -> fields(a, b, depth + 1)))
+            return members(first)
+                    .flatMap(a -> members(second).<DataType>map(b -> fields(a, b, depth + 1)))
                     .orElse(DataTypes.StringType);
         } else if (first instanceof MapType a && second instanceof MapType b) {
             return DataTypes.createMapType(a.keyType(), merge(a.valueType(), b.valueType(), depth + 1));

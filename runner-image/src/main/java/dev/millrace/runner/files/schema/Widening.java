@@ -26,7 +26,9 @@ final class Widening {
         if (WHOLE.contains(first) && WHOLE.contains(second)) {
             return WHOLE.get(Math.max(WHOLE.indexOf(first), WHOLE.indexOf(second)));
         } else if (first instanceof NumericType && second instanceof NumericType) {
-            return decimal(first).flatMap(a -> decimal(second).flatMap(b -> wider(a, b))).orElse(DataTypes.DoubleType);
+            return decimal(first)
+                    .flatMap(a -> decimal(second).flatMap(b -> wider(a, b)))
+                    .orElse(DataTypes.DoubleType);
         } else if (isMoment(first) && isMoment(second)) {
             return first instanceof TimestampType || second instanceof TimestampType
                     ? DataTypes.TimestampType
@@ -41,8 +43,8 @@ final class Widening {
             return column;
         }
         DataType common = common(column, seen);
-        boolean fitsDouble =
-                column instanceof FloatType || (WHOLE.contains(column) && decimal(column).orElseThrow().precision() <= DOUBLE_DIGITS);
+        boolean fitsDouble = column instanceof FloatType
+                || (WHOLE.contains(column) && decimal(column).orElseThrow().precision() <= DOUBLE_DIGITS);
         return common instanceof DoubleType && !fitsDouble ? column : common;
     }
 
@@ -56,7 +58,9 @@ final class Widening {
     private static Optional<DataType> wider(DecimalType a, DecimalType b) {
         int scale = Math.max(a.scale(), b.scale());
         int precision = Math.max(a.precision() - a.scale(), b.precision() - b.scale()) + scale;
-        return precision > DecimalType.MAX_PRECISION() ? Optional.empty() : Optional.of(new DecimalType(precision, scale));
+        return precision > DecimalType.MAX_PRECISION()
+                ? Optional.empty()
+                : Optional.of(new DecimalType(precision, scale));
     }
 
     private static boolean isMoment(DataType type) {

@@ -1,19 +1,19 @@
 package dev.millrace.runner.spark.formats;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.ReadOptions;
+import java.io.BufferedWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.io.BufferedWriter;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
 
 /** The option badRecordsPath. A slice always writes to the same name, so a retry replaces its records. */
 final class BadRecords implements Closeable {
@@ -31,15 +31,21 @@ final class BadRecords implements Closeable {
         if (folder == null) {
             return false;
         }
-        var record = JsonNodeFactory.instance.objectNode()
+        var record = JsonNodeFactory.instance
+                .objectNode()
                 .put("path", LandedFile.display(slice.path()))
                 .put("record", draft.text)
                 .put("reason", "In %s, %s.".formatted(draft.place.get(), fault));
         try {
             if (out == null) {
-                String version = slice.path() + " " + slice.file().modificationTime() + " " + slice.file().start();
-                Path file = new Path(folder, "bad_records/part-" + UUID.nameUUIDFromBytes(version.getBytes(StandardCharsets.UTF_8)) + ".json");
-                out = new BufferedWriter(new OutputStreamWriter(file.getFileSystem(slice.hadoop()).create(file), StandardCharsets.UTF_8));
+                String version = slice.path() + " " + slice.file().modificationTime() + " "
+                        + slice.file().start();
+                Path file = new Path(
+                        folder,
+                        "bad_records/part-" + UUID.nameUUIDFromBytes(version.getBytes(StandardCharsets.UTF_8))
+                                + ".json");
+                out = new BufferedWriter(new OutputStreamWriter(
+                        file.getFileSystem(slice.hadoop()).create(file), StandardCharsets.UTF_8));
             }
             out.write(record + "\n");
             return true;

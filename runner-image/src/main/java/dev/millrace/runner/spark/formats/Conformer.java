@@ -15,6 +15,8 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.json.StructsToJsonEvaluator;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
@@ -34,14 +36,13 @@ import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.json.StructsToJsonEvaluator;
 
 /** Moves rows that Spark has read with a file's own types into the read's columns, keeping all that does not fit. */
 final class Conformer {
     /** Converts a value that is not null. */
     private interface Step {
-        @Nullable Object apply(Object value, Draft draft);
+        @Nullable
+        Object apply(Object value, Draft draft);
     }
 
     private interface Filler {
@@ -95,9 +96,12 @@ final class Conformer {
             };
         } else if (from instanceof ArrayType source && to instanceof ArrayType target) {
             return elements(source.elementType(), target.elementType());
-        } else if (from instanceof MapType source && to instanceof MapType target && source.keyType().equals(target.keyType())) {
+        } else if (from instanceof MapType source
+                && to instanceof MapType target
+                && source.keyType().equals(target.keyType())) {
             Step values = elements(source.valueType(), target.valueType());
-            return (value, draft) -> new ArrayBasedMapData(((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), draft));
+            return (value, draft) -> new ArrayBasedMapData(
+                    ((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), draft));
         }
         return valueTag == null || to instanceof VariantType ? simple(from, to) : xml(from, to, valueTag);
     }
@@ -106,16 +110,22 @@ final class Conformer {
     private Step xml(DataType from, DataType to, String tag) {
         if (to instanceof ArrayType) {
             Step step = step(DataTypes.createArrayType(from), to);
-            return (value, draft) -> isBlank(value) ? null : step.apply(new GenericArrayData(new Object[] {value}), draft);
+            return (value, draft) ->
+                    isBlank(value) ? null : step.apply(new GenericArrayData(new Object[] {value}), draft);
         } else if (from instanceof StringType && to instanceof StructType) {
             Step step = step(new StructType().add(tag, from), to);
-            return (value, draft) -> isBlank(value) ? null : step.apply(new GenericInternalRow(new Object[] {value}), draft);
+            return (value, draft) ->
+                    isBlank(value) ? null : step.apply(new GenericInternalRow(new Object[] {value}), draft);
         } else if (from instanceof StructType struct && Shapes.indexOf(struct, tag, true) >= 0) {
             Step step = step(from, new StructType().add(tag, to));
             return (value, draft) -> ((InternalRow) Objects.requireNonNull(step.apply(value, draft))).get(0, to);
         } else if (from instanceof StringType) {
             var convert = text.converter(to, options.has("schema"));
-            return checked(from, to, value -> convert.apply(value.toString()), (value, result) -> !TextValues.isMisfit(result));
+            return checked(
+                    from,
+                    to,
+                    value -> convert.apply(value.toString()),
+                    (value, result) -> !TextValues.isMisfit(result));
         }
         return simple(from, to);
     }
@@ -123,20 +133,30 @@ final class Conformer {
     private Step simple(DataType from, DataType to) {
         Function<Object, String> json = json(from);
         if (to instanceof VariantType) {
-            return checked(from, to, value -> Variants.parse(json.apply(value)).orElse(null), (value, result) -> result != null);
-        } else if (to instanceof StringType && (from instanceof StructType || from instanceof ArrayType || from instanceof MapType)) {
+            return checked(
+                    from,
+                    to,
+                    value -> Variants.parse(json.apply(value)).orElse(null),
+                    (value, result) -> result != null);
+        } else if (to instanceof StringType
+                && (from instanceof StructType || from instanceof ArrayType || from instanceof MapType)) {
             return (value, draft) -> UTF8String.fromString(json.apply(value));
         } else if (to instanceof StringType) {
             var cast = cast(from, to);
             return (value, draft) -> cast.apply(value);
         } else if ((from instanceof NumericType && to instanceof NumericType) || (isMoment(from) && isMoment(to))) {
             var back = cast(to, from);
-            return checked(from, to, cast(from, to), (value, result) -> result != null && value.equals(back.apply(result)));
+            return checked(
+                    from, to, cast(from, to), (value, result) -> result != null && value.equals(back.apply(result)));
         }
         return checked(from, to, value -> null, (value, result) -> false);
     }
 
-    private Step checked(DataType from, DataType to, Function<Object, @Nullable Object> convert, BiPredicate<Object, @Nullable Object> fits) {
+    private Step checked(
+            DataType from,
+            DataType to,
+            Function<Object, @Nullable Object> convert,
+            BiPredicate<Object, @Nullable Object> fits) {
         Function<Object, String> json = json(from);
         return (value, draft) -> {
             Object result = convert.apply(value);
@@ -183,10 +203,17 @@ final class Conformer {
 
     /** Spark writes JSON only for containers, so the value goes into an array whose brackets are then cut off. */
     private Function<Object, String> json(DataType type) {
-        var exact = Map.of("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
-        var writer = new StructsToJsonEvaluator(Scala.scalaMap(exact), DataTypes.createArrayType(type), Option.apply(options.zone()));
+        var exact = Map.of(
+                "timestampFormat",
+                "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+                "timestampNTZFormat",
+                "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+        var writer = new StructsToJsonEvaluator(
+                Scala.scalaMap(exact), DataTypes.createArrayType(type), Option.apply(options.zone()));
         return value -> {
-            String array = writer.evaluate(new GenericArrayData(new Object[] {value})).toString().strip();
+            String array = writer.evaluate(new GenericArrayData(new Object[] {value}))
+                    .toString()
+                    .strip();
             return array.substring(1, array.length() - 1);
         };
     }

@@ -16,16 +16,27 @@ final class CsvBinding {
         if (!options.hasHeader()) {
             return options.has("schema")
                     ? IntStream.range(0, columns.length()).toArray()
-                    : IntStream.iterate(0, i -> i + 1).map(i -> Shapes.indexOf(columns, header.name(i), true)).takeWhile(i -> i >= 0).toArray();
+                    : IntStream.iterate(0, i -> i + 1)
+                            .map(i -> Shapes.indexOf(columns, header.name(i), true))
+                            .takeWhile(i -> i >= 0)
+                            .toArray();
         }
-        int[] byName = header.names().stream().mapToInt(name -> Shapes.indexOf(columns, name, options.caseSensitive())).toArray();
+        int[] byName = header.names().stream()
+                .mapToInt(name -> Shapes.indexOf(columns, name, options.caseSensitive()))
+                .toArray();
         int[] binding = options.has("schema") && byName.length > 0 && goesByPosition(header, columns, options)
-                ? IntStream.range(0, byName.length).map(i -> i < columns.length() ? i : -1).toArray()
+                ? IntStream.range(0, byName.length)
+                        .map(i -> i < columns.length() ? i : -1)
+                        .toArray()
                 : byName;
-        List<String> unknown = IntStream.range(0, binding.length).filter(i -> binding[i] < 0 && header.isNamed(i)).mapToObj(header::name).toList();
+        List<String> unknown = IntStream.range(0, binding.length)
+                .filter(i -> binding[i] < 0 && header.isNamed(i))
+                .mapToObj(header::name)
+                .toList();
         if (!unknown.isEmpty() && options.flag("failOnUnknownFields", false)) {
             throw Faults.of(
-                    "It has columns that the schema lacks (%s), and failOnUnknownFields is true.".formatted(String.join(", ", unknown)),
+                    "It has columns that the schema lacks (%s), and failOnUnknownFields is true."
+                            .formatted(String.join(", ", unknown)),
                     "Add them to the schema, or remove the file.");
         }
         return binding;
@@ -33,13 +44,18 @@ final class CsvBinding {
 
     /** A given schema may rename the file's columns, as in Spark. That is assumed only where no name speaks against it. */
     private static boolean goesByPosition(CsvHeader header, StructType columns, ReadOptions options) {
-        int[] found = header.names().stream().mapToInt(name -> Shapes.indexOf(columns, name, false)).toArray();
+        int[] found = header.names().stream()
+                .mapToInt(name -> Shapes.indexOf(columns, name, false))
+                .toArray();
         long matches = Arrays.stream(found).filter(index -> index >= 0).count();
         if (matches == 0 && !options.has("header")) {
-            throw Faults.of("Its first row names no column of the schema, so it may be data and not a header.", "Set the option header to true or false.");
+            throw Faults.of(
+                    "Its first row names no column of the schema, so it may be data and not a header.",
+                    "Set the option header to true or false.");
         } else if (options.flag("enforceSchema", false)) {
             return true;
-        } else if (matches == Math.min(found.length, columns.length()) || (matches > 0 && options.rescuedColumn().isPresent())) {
+        } else if (matches == Math.min(found.length, columns.length())
+                || (matches > 0 && options.rescuedColumn().isPresent())) {
             return false;
         }
         boolean inPlace = IntStream.range(0, found.length).allMatch(i -> found[i] < 0 || found[i] == i);

@@ -1,5 +1,8 @@
 package dev.millrace.runner.spark.formats;
 
+import com.univocity.parsers.common.TextParsingException;
+import com.univocity.parsers.csv.CsvParser;
+import com.univocity.parsers.csv.CsvParserSettings;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.Scala;
 import java.util.HashMap;
@@ -8,9 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.csv.CSVOptions;
 import org.jspecify.annotations.Nullable;
-import com.univocity.parsers.common.TextParsingException;
-import com.univocity.parsers.csv.CsvParser;
-import com.univocity.parsers.csv.CsvParserSettings;
 
 /**
  * Splits a record into cells, with the parser that Spark uses.
@@ -33,7 +33,18 @@ final class CsvDialect {
     private final Map<Character, CsvParser> parsers = new HashMap<>();
 
     CsvDialect(ReadOptions options) {
-        var settings = options.only("sep", "quote", "escape", "charToEscapeQuoteEscaping", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "nullValue", "emptyValue", "maxColumns", "maxCharsPerColumn", "unescapedQuoteHandling");
+        var settings = options.only(
+                "sep",
+                "quote",
+                "escape",
+                "charToEscapeQuoteEscaping",
+                "ignoreLeadingWhiteSpace",
+                "ignoreTrailingWhiteSpace",
+                "nullValue",
+                "emptyValue",
+                "maxColumns",
+                "maxCharsPerColumn",
+                "unescapedQuoteHandling");
         this.csv = new CSVOptions(Scala.scalaMap(settings), false, options.zone());
         this.escapes = options.has("escape") ? List.of(csv.escape()) : List.of(csv.escape(), csv.quote());
     }
@@ -52,7 +63,8 @@ final class CsvDialect {
 
     /** Whether the text ends inside a quoted cell, so that the record goes on in the next line. */
     boolean isOpen(String text) {
-        return escapeFor(text, Quotes.IN_ORDER).isEmpty() && escapeFor(text, Quotes.OPEN).isPresent();
+        return escapeFor(text, Quotes.IN_ORDER).isEmpty()
+                && escapeFor(text, Quotes.OPEN).isPresent();
     }
 
     boolean isInOrder(String text) {
@@ -63,7 +75,8 @@ final class CsvDialect {
     Optional<String[]> split(String text) {
         char escape = escapeFor(text, Quotes.IN_ORDER).orElse(csv.escape());
         try {
-            return Optional.ofNullable(parsers.computeIfAbsent(escape, this::parser).parseLine(text));
+            return Optional.ofNullable(
+                    parsers.computeIfAbsent(escape, this::parser).parseLine(text));
         } catch (TextParsingException e) {
             parsers.remove(escape);
             return Optional.empty();
@@ -112,7 +125,9 @@ final class CsvDialect {
 
     private int closingQuote(String text, int from, char escape) {
         for (int at = from; at < text.length(); at++) {
-            boolean escaped = text.charAt(at) == escape && at + 1 < text.length() && (text.charAt(at + 1) == quote() || text.charAt(at + 1) == escape);
+            boolean escaped = text.charAt(at) == escape
+                    && at + 1 < text.length()
+                    && (text.charAt(at + 1) == quote() || text.charAt(at + 1) == escape);
             if (escaped) {
                 at++;
             } else if (text.charAt(at) == quote()) {

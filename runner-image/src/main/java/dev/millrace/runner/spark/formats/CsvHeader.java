@@ -1,15 +1,15 @@
 package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.spark.formats.CsvRows.Line;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import dev.millrace.runner.spark.formats.CsvRows.Line;
-import java.text.Normalizer;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first record of a CSV file.
@@ -59,7 +59,10 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
 
     private static List<String> names(List<@Nullable String> cells, CsvDialect dialect) {
         List<String> written = cells.stream()
-                .map(cell -> dialect.isEmpty(cell) ? "" : SPACES.matcher(Normalizer.normalize(cell, Normalizer.Form.NFC)).replaceAll(""))
+                .map(cell -> dialect.isEmpty(cell)
+                        ? ""
+                        : SPACES.matcher(Normalizer.normalize(cell, Normalizer.Form.NFC))
+                                .replaceAll(""))
                 .toList();
         var counts = new TreeMap<String, Integer>(String.CASE_INSENSITIVE_ORDER);
         written.forEach(name -> counts.merge(name, 1, Integer::sum));
@@ -80,7 +83,9 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
 
     private static void checkSeparator(Line header, ReadOptions options, CsvDialect dialect) {
         if (header.text().matches("(?i)\"?sep=.\"?")) {
-            throw Faults.of("Its first line names the separator.", "Set the option sep to that character, and skipRows to " + header.number() + ".");
+            throw Faults.of(
+                    "Its first line names the separator.",
+                    "Set the option sep to that character, and skipRows to " + header.number() + ".");
         }
         String quote = Pattern.quote(String.valueOf(dialect.quote()));
         String bare = header.text().replaceAll(quote + ".*?" + quote, "");
@@ -88,7 +93,9 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
         for (String other : SEPARATORS) {
             if (StringUtils.countMatches(bare, other) > own && (own == 0 || !options.has("sep"))) {
                 String shown = other.equals("\t") ? "\\t" : other;
-                throw Faults.of("Its header seems to be separated by '%s'.".formatted(shown), "Set the option sep => '%s', or skipRows if that line is a title.".formatted(shown));
+                throw Faults.of(
+                        "Its header seems to be separated by '%s'.".formatted(shown),
+                        "Set the option sep => '%s', or skipRows if that line is a title.".formatted(shown));
             }
         }
     }
@@ -103,11 +110,16 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
                 continue;
             }
             List<Line> below = head.subList(i + 1, head.size());
-            boolean names = line.cells().subList(1, wider).stream().noneMatch(cell -> dialect.isEmpty(cell) || isValue(cell)) && !isValue(line.cells().get(0));
-            if (names && (width == 1 || !below.isEmpty()) && below.stream().allMatch(row -> row.cells().size() > width)) {
+            boolean names =
+                    line.cells().subList(1, wider).stream().noneMatch(cell -> dialect.isEmpty(cell) || isValue(cell))
+                            && !isValue(line.cells().get(0));
+            if (names
+                    && (width == 1 || !below.isEmpty())
+                    && below.stream().allMatch(row -> row.cells().size() > width)) {
                 throw Faults.of(
                         "Its first row seems to be a title, and the header to be in line %d.".formatted(line.number()),
-                        "Set the option skipRows => %d, or name every column in the first row.".formatted(line.number() - 1));
+                        "Set the option skipRows => %d, or name every column in the first row."
+                                .formatted(line.number() - 1));
             }
         }
     }

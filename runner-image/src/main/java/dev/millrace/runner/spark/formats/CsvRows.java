@@ -16,7 +16,12 @@ final class CsvRows implements Closeable {
     static final int MAX_LINES_IN_RECORD = 10_000;
 
     /** @param flaw why the record has no cells, if it could not be split */
-    record Line(String text, List<@Nullable String> cells, @Nullable String flaw, long number, Supplier<String> place) {}
+    record Line(
+            String text,
+            List<@Nullable String> cells,
+            @Nullable String flaw,
+            long number,
+            Supplier<String> place) {}
 
     private final Lines lines;
     private final ReadOptions options;
@@ -33,7 +38,8 @@ final class CsvRows implements Closeable {
         this.comment = options.text("comment").orElse("");
     }
 
-    @Nullable Line next() {
+    @Nullable
+    Line next() {
         return ahead.isEmpty() ? read() : ahead.poll();
     }
 
@@ -56,7 +62,8 @@ final class CsvRows implements Closeable {
                 continue;
             }
             Line line = record(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
-            if (line.cells().size() < 2 || !line.text().replace(dialect.separator(), "").isBlank()) {
+            if (line.cells().size() < 2
+                    || !line.text().replace(dialect.separator(), "").isBlank()) {
                 return line;
             }
         }
@@ -79,7 +86,8 @@ final class CsvRows implements Closeable {
             }
         }
         Optional<String[]> cells = dialect.split(text);
-        String flaw = cells.isPresent() ? null : "the record breaks maxColumns, maxCharsPerColumn or unescapedQuoteHandling";
+        String flaw =
+                cells.isPresent() ? null : "the record breaks maxColumns, maxCharsPerColumn or unescapedQuoteHandling";
         return new Line(text, cells.map(Arrays::asList).orElse(List.of()), flaw, number, place);
     }
 
@@ -92,7 +100,8 @@ final class CsvRows implements Closeable {
                 break;
             } else if (lines.number() > limit) {
                 throw Faults.of(
-                        "The quoted cell that starts in %s is not closed within %d lines.".formatted(place.get(), MAX_LINES_IN_RECORD),
+                        "The quoted cell that starts in %s is not closed within %d lines."
+                                .formatted(place.get(), MAX_LINES_IN_RECORD),
                         "Correct the quote, or set the option quote to '' if the file does not quote its cells.");
             }
         }

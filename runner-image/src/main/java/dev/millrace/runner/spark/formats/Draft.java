@@ -1,15 +1,15 @@
 package dev.millrace.runner.spark.formats;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.databind.util.RawValue;
 
 /** One record as a reader found it: the values that fit their columns, and all that did not. */
 final class Draft {
@@ -59,7 +59,9 @@ final class Draft {
     void unknown(String json) {
         ObjectNode parent = leftovers();
         for (Object step : path.subList(0, path.size() - 1)) {
-            parent = parent.get(step.toString()) instanceof ObjectNode child ? child : parent.putObject(freeKey(parent, step));
+            parent = parent.get(step.toString()) instanceof ObjectNode child
+                    ? child
+                    : parent.putObject(freeKey(parent, step));
         }
         parent.putRawValue(freeKey(parent, path.get(path.size() - 1)), new RawValue(json));
     }
@@ -68,7 +70,8 @@ final class Draft {
     void misfit(String json, DataType type) {
         unknown(json);
         // Only the column is named: further down, the path may hold the keys of a map, which are values.
-        lose("a value in column %s does not fit the type %s".formatted(path.get(0), type.typeName().toUpperCase(Locale.ROOT)));
+        lose("a value in column %s does not fit the type %s"
+                .formatted(path.get(0), type.typeName().toUpperCase(Locale.ROOT)));
     }
 
     /** Says that a value is lost unless it is rescued. */
@@ -81,11 +84,13 @@ final class Draft {
         flaw = why;
     }
 
-    @Nullable String misfit() {
+    @Nullable
+    String misfit() {
         return misfit;
     }
 
-    @Nullable String flaw() {
+    @Nullable
+    String flaw() {
         return flaw;
     }
 

@@ -10,11 +10,11 @@ import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import java.util.zip.ZipException;
 import org.apache.avro.InvalidAvroMagicException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.orc.FileFormatException;
+import org.jspecify.annotations.Nullable;
 
 /** Says why a file cannot be read. What a parser says may quote the file, so that goes only into the detail. */
 final class Faults {
@@ -40,27 +40,46 @@ final class Faults {
 
     static ProblemException explain(String path, Exception fault, ReadOptions options) {
         Problem cause = cause(fault, options);
-        String detail = fault instanceof ProblemException known ? known.detail() : ExceptionUtils.getRootCauseMessage(fault);
-        var problem = new Problem(cause.reason(), "Cannot read %s. %s".formatted(LandedFile.display(path), cause.message()), cause.remedy(), null);
-        return new ProblemException(problem, detail == null ? null : detail.substring(0, Math.min(detail.length(), MAX_DETAIL)), null);
+        String detail =
+                fault instanceof ProblemException known ? known.detail() : ExceptionUtils.getRootCauseMessage(fault);
+        var problem = new Problem(
+                cause.reason(),
+                "Cannot read %s. %s".formatted(LandedFile.display(path), cause.message()),
+                cause.remedy(),
+                null);
+        return new ProblemException(
+                problem, detail == null ? null : detail.substring(0, Math.min(detail.length(), MAX_DETAIL)), null);
     }
 
     private static Problem cause(Exception fault, ReadOptions options) {
         if (fault instanceof ProblemException known) {
             return known.problem();
         } else if (isMissing(fault)) {
-            return new Problem(Reason.StorageUnavailable, "It has gone since it was listed, or may not be opened.", "Try again, or set ignoreMissingFiles to true.", null);
+            return new Problem(
+                    Reason.StorageUnavailable,
+                    "It has gone since it was listed, or may not be opened.",
+                    "Try again, or set ignoreMissingFiles to true.",
+                    null);
         } else if (fault instanceof org.apache.spark.SparkUpgradeException) {
-            return new Problem(Reason.UnreadableFile, "It has very old dates or times, and does not say in which calendar.", "Set datetimeRebaseMode and int96RebaseMode to LEGACY or CORRECTED.", null);
+            return new Problem(
+                    Reason.UnreadableFile,
+                    "It has very old dates or times, and does not say in which calendar.",
+                    "Set datetimeRebaseMode and int96RebaseMode to LEGACY or CORRECTED.",
+                    null);
         } else if (fault instanceof IOException && !isDamage(fault)) {
-            return new Problem(Reason.StorageUnavailable, "Reading failed (%s).".formatted(fault.getClass().getSimpleName()), "Check that the storage can be reached, and that the file is whole and is compressed as its name says.", null);
+            return new Problem(
+                    Reason.StorageUnavailable,
+                    "Reading failed (%s).".formatted(fault.getClass().getSimpleName()),
+                    "Check that the storage can be reached, and that the file is whole and is compressed as its name says.",
+                    null);
         }
         String line = fault instanceof JsonProcessingException json && json.getLocation() != null
                 ? " at line " + json.getLocation().getLineNr()
                 : fault instanceof org.xml.sax.SAXParseException xml ? " at line " + xml.getLineNumber() : "";
         return new Problem(
                 Reason.UnreadableFile,
-                "It is cut short, damaged or not %s%s.".formatted(options.format().label(), line),
+                "It is cut short, damaged or not %s%s."
+                        .formatted(options.format().label(), line),
                 "Replace or remove the file, leave it out with pathGlobFilter, or set ignoreCorruptFiles to true.",
                 null);
     }
@@ -70,7 +89,12 @@ final class Faults {
     }
 
     private static boolean isDamage(Exception fault) {
-        return Stream.of(EOFException.class, ZipException.class, JsonProcessingException.class, InvalidAvroMagicException.class, FileFormatException.class)
+        return Stream.of(
+                        EOFException.class,
+                        ZipException.class,
+                        JsonProcessingException.class,
+                        InvalidAvroMagicException.class,
+                        FileFormatException.class)
                 .anyMatch(kind -> ExceptionUtils.indexOfType(fault, kind) >= 0);
     }
 }

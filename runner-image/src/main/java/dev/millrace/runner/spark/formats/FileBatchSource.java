@@ -3,14 +3,14 @@ package dev.millrace.runner.spark.formats;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
-import scala.Option;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
 import org.apache.spark.sql.execution.streaming.Offset;
 import org.apache.spark.sql.execution.streaming.Source;
 import org.apache.spark.sql.execution.streaming.runtime.SerializedOffset;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** Presents {@link FileBatches} to Structured Streaming. */
 final class FileBatchSource implements Source, SupportsTriggerAvailableNow {
@@ -37,7 +37,8 @@ final class FileBatchSource implements Source, SupportsTriggerAvailableNow {
     }
 
     @Override
-    public @Nullable Offset latestOffset(org.apache.spark.sql.connector.read.streaming.@Nullable Offset start, ReadLimit limit) {
+    public @Nullable Offset latestOffset(
+            org.apache.spark.sql.connector.read.streaming.@Nullable Offset start, ReadLimit limit) {
         long end = batches.next(start == null ? 0 : Long.parseLong(start.json()));
         return end == 0 ? null : new SerializedOffset(Long.toString(end));
     }

@@ -1,15 +1,15 @@
 package dev.millrace.runner.spark.formats;
 
+import com.google.common.collect.AbstractIterator;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.files.options.ReadOptions;
+import org.apache.commons.io.IOUtils;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import com.google.common.collect.AbstractIterator;
-import org.apache.commons.io.IOUtils;
-import org.apache.spark.TaskContext;
-import org.apache.spark.util.TaskCompletionListener;
 
 /** The rows of one slice. Any failure leaves here with the file's name. */
 final class FileRows extends AbstractIterator<InternalRow> {
@@ -48,7 +48,9 @@ final class FileRows extends AbstractIterator<InternalRow> {
             if (!Faults.isSkipped(e, options)) {
                 throw fault;
             }
-            LOG.warn("{} The rest of it is skipped, as the options ask.", fault.problem().message());
+            LOG.warn(
+                    "{} The rest of it is skipped, as the options ask.",
+                    fault.problem().message());
         }
         close();
         return endOfData();
@@ -56,8 +58,8 @@ final class FileRows extends AbstractIterator<InternalRow> {
 
     private void close() {
         if (records != null) {
- IOUtils.closeQuietly(records.source());
- }
+            IOUtils.closeQuietly(records.source());
+        }
         // The task holds this object until it ends, and may read thousands of files.
         records = null;
         badRecords.close();

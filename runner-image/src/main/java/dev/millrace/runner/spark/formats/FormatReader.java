@@ -7,7 +7,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
@@ -21,7 +20,8 @@ interface FormatReader extends Serializable {
 
     interface Drafts {
         /** Null at the end. */
-        @Nullable Draft next() throws IOException;
+        @Nullable
+        Draft next() throws IOException;
     }
 
     /**
@@ -54,9 +54,10 @@ interface FormatReader extends Serializable {
         return switch (options.format()) {
             case PARQUET, AVRO, ORC -> true;
             case XML, BINARY -> false;
-            case CSV, JSON, TEXT -> Lines.splitsOnBytes(options.charset()) && !options.flag("multiLine", false) && !options.flag("wholeText", false);
+            case CSV, JSON, TEXT ->
+                Lines.splitsOnBytes(options.charset())
+                        && !options.flag("multiLine", false)
+                        && !options.flag("wholeText", false);
         };
     }
-
-    
 }

@@ -8,6 +8,7 @@ import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.formats.JsonTexts.Piece;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,7 +23,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructType;
-import dev.millrace.runner.spark.formats.JsonTexts.Piece;
 
 /** JSON files. A line may hold one object, several, or an array of them. */
 record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
@@ -39,7 +39,9 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
         JSONOptions json = sparkOptions();
         JsonFactory factory = json.buildJsonFactory();
         var inference = new JsonInferSchema(json);
-        Decoder<StructType> shapeOf = (parser, piece) -> parser.isExpectedStartObjectToken() ? Optional.of((StructType) inference.inferField(parser)) : Optional.empty();
+        Decoder<StructType> shapeOf = (parser, piece) -> parser.isExpectedStartObjectToken()
+                ? Optional.of((StructType) inference.inferField(parser))
+                : Optional.empty();
         List<StructType> malformed = List.of(new StructType().add(options.corruptColumn(), DataTypes.StringType));
         Shapes shapes = options.shapes();
         boolean typed = options.infersTypes();
@@ -48,7 +50,9 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
         try (var texts = new JsonTexts(file, options, factory)) {
             for (Piece piece = texts.next(); piece != null; piece = texts.next()) {
                 for (StructType shape : records(texts, piece, factory, shapeOf).orElse(malformed)) {
-                    merged = shape.equals(last) ? merged : shapes.merge(merged, hints.retype(typed ? shape : asStrings(shape)));
+                    merged = shape.equals(last)
+                            ? merged
+                            : shapes.merge(merged, hints.retype(typed ? shape : asStrings(shape)));
                     last = shape;
                 }
             }
@@ -63,14 +67,20 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
         Decoder<Draft> decoder = options.has("singleVariantColumn") ? variants(columns) : objects(columns, json);
         var texts = new JsonTexts(slice, options, factory);
         var ready = new ArrayDeque<Draft>();
-        return new Records(() -> {
-            for (Piece next; ready.isEmpty() && (next = texts.next()) != null; ) {
-                Piece piece = next;
-                ready.addAll(records(texts, piece, factory, decoder)
-                        .orElseGet(() -> List.of(Draft.unreadable(columns.length(), piece.text(), piece.place(), "the record is not a valid JSON object"))));
-            }
-            return ready.poll();
-        }, texts);
+        return new Records(
+                () -> {
+                    for (Piece next; ready.isEmpty() && (next = texts.next()) != null; ) {
+                        Piece piece = next;
+                        ready.addAll(records(texts, piece, factory, decoder)
+                                .orElseGet(() -> List.of(Draft.unreadable(
+                                        columns.length(),
+                                        piece.text(),
+                                        piece.place(),
+                                        "the record is not a valid JSON object"))));
+                    }
+                    return ready.poll();
+                },
+                texts);
     }
 
     private Decoder<Draft> objects(StructType columns, JSONOptions json) {
@@ -95,12 +105,15 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
     }
 
     /** All records of the piece, or empty if any part of it is malformed. */
-    private <T> Optional<List<T>> records(JsonTexts texts, Piece piece, JsonFactory factory, Decoder<T> decoder) throws IOException {
+    private <T> Optional<List<T>> records(JsonTexts texts, Piece piece, JsonFactory factory, Decoder<T> decoder)
+            throws IOException {
         var records = new ArrayList<T>(1);
         try (JsonParser parser = factory.createParser(piece.text())) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                boolean outerArray = token == JsonToken.END_ARRAY || (token == JsonToken.START_ARRAY && !options.has("singleVariantColumn"));
-                if (!outerArray && decoder.decode(parser, piece).map(records::add).isEmpty()) {
+                boolean outerArray = token == JsonToken.END_ARRAY
+                        || (token == JsonToken.START_ARRAY && !options.has("singleVariantColumn"));
+                if (!outerArray
+                        && decoder.decode(parser, piece).map(records::add).isEmpty()) {
                     return Optional.empty();
                 }
             }
@@ -117,7 +130,8 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
                 .map(field -> {
                     boolean keepsForm = field.dataType() instanceof NullType || hints.mention(field.name());
                     DataType type = keepsForm
-                            ? Shapes.withLeaves(field.dataType(), leaf -> leaf instanceof NullType ? leaf : DataTypes.StringType)
+                            ? Shapes.withLeaves(
+                                    field.dataType(), leaf -> leaf instanceof NullType ? leaf : DataTypes.StringType)
                             : DataTypes.StringType;
                     return DataTypes.createStructField(field.name(), type, true);
                 })

@@ -9,11 +9,11 @@ import dev.millrace.protocol.Json;
 import dev.millrace.runner.files.options.ReadOptions;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.PushbackReader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import java.io.PushbackReader;
 
 /** Cuts a slice of JSON into pieces that are judged one by one: its lines, or with multiLine its records. */
 final class JsonTexts implements Closeable {
@@ -51,7 +51,8 @@ final class JsonTexts implements Closeable {
         return text.toString();
     }
 
-    @Nullable Piece next() throws IOException {
+    @Nullable
+    Piece next() throws IOException {
         pieces++;
         if (lines == null) {
             return nextRecord();
@@ -72,7 +73,9 @@ final class JsonTexts implements Closeable {
             JsonToken first = whole.nextToken();
             boolean record = (first == JsonToken.START_ARRAY ? whole.nextToken() : first) == JsonToken.START_OBJECT;
             whole.skipChildren();
-            if (!record || (first != JsonToken.START_ARRAY && whole.currentLocation().getLineNr() <= lines.number())) {
+            if (!record
+                    || (first != JsonToken.START_ARRAY
+                            && whole.currentLocation().getLineNr() <= lines.number())) {
                 return;
             }
         } catch (JsonProcessingException | CharacterCodingException e) {
@@ -96,7 +99,9 @@ final class JsonTexts implements Closeable {
             }
             for (JsonToken token = document.nextToken(); token != null; token = document.nextToken()) {
                 boolean outerArray = token == JsonToken.END_ARRAY
-                        || (token == JsonToken.START_ARRAY && document.getParsingContext().getParent().inRoot() && !options.has("singleVariantColumn"));
+                        || (token == JsonToken.START_ARRAY
+                                && document.getParsingContext().getParent().inRoot()
+                                && !options.has("singleVariantColumn"));
                 if (!outerArray) {
                     int line = document.currentTokenLocation().getLineNr();
                     return new Piece(copy(document), () -> "line " + line);

@@ -35,7 +35,8 @@ import scala.Function1;
 final class JsonValues {
     /** Reads the value that the parser is at, which is not null, and leaves the parser at its last token. */
     private interface Step {
-        @Nullable Object read(JsonParser parser, Draft draft) throws IOException;
+        @Nullable
+        Object read(JsonParser parser, Draft draft) throws IOException;
     }
 
     private static final int DOUBLE_DIGITS = 15;
@@ -68,7 +69,8 @@ final class JsonValues {
         } else if (type instanceof MapType map && map.keyType() instanceof StringType) {
             return at(JsonToken.START_OBJECT, type, entries(step(map.valueType())));
         } else if (type instanceof StringType) {
-            return (parser, draft) -> UTF8String.fromString(parser.currentToken().isScalarValue() ? parser.getText() : JsonTexts.copy(parser));
+            return (parser, draft) -> UTF8String.fromString(
+                    parser.currentToken().isScalarValue() ? parser.getText() : JsonTexts.copy(parser));
         } else if (type instanceof VariantType) {
             return (parser, draft) -> {
                 String json = JsonTexts.copy(parser);
@@ -98,11 +100,14 @@ final class JsonValues {
     private static boolean isChanged(JsonParser parser, DataType type) throws IOException {
         return parser.currentToken() == JsonToken.VALUE_NUMBER_INT
                 && ((type instanceof ByteType && parser.getIntValue() > Byte.MAX_VALUE)
-                        || (type instanceof DoubleType && parser.getTextLength() > DOUBLE_DIGITS && !TextValues.isExactDouble(parser.getText())));
+                        || (type instanceof DoubleType
+                                && parser.getTextLength() > DOUBLE_DIGITS
+                                && !TextValues.isExactDouble(parser.getText())));
     }
 
     private static Step at(JsonToken start, DataType type, Step step) {
-        return (parser, draft) -> parser.currentToken() == start ? step.read(parser, draft) : misfit(JsonTexts.copy(parser), type, draft);
+        return (parser, draft) ->
+                parser.currentToken() == start ? step.read(parser, draft) : misfit(JsonTexts.copy(parser), type, draft);
     }
 
     private static Step elements(Step element) {
@@ -127,7 +132,9 @@ final class JsonValues {
                     inside(name, JsonValues::repeated, parser, draft);
                 }
             }
-            return new ArrayBasedMapData(new GenericArrayData(entries.keySet().toArray()), new GenericArrayData(entries.values().toArray()));
+            return new ArrayBasedMapData(
+                    new GenericArrayData(entries.keySet().toArray()),
+                    new GenericArrayData(entries.values().toArray()));
         };
     }
 
@@ -154,7 +161,8 @@ final class JsonValues {
     }
 
     private final class Members {
-        private final Map<String, Integer> positions = caseSensitive ? new HashMap<>() : new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        private final Map<String, Integer> positions =
+                caseSensitive ? new HashMap<>() : new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         private final List<Step> steps = new ArrayList<>();
 
         Members(StructType struct) {

@@ -5,7 +5,9 @@ import dev.millrace.runner.files.options.ReadOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -13,12 +15,10 @@ import java.util.Optional;
 import java.util.Scanner;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.apache.hadoop.io.Text;
 import org.apache.spark.sql.execution.datasources.HadoopFileLinesReader;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
-import java.nio.ByteBuffer;
-import java.io.Reader;
-import org.apache.hadoop.io.Text;
 
 /** The lines of a slice, without a byte order mark. Bytes that the encoding lacks are an error, never a "?". */
 final class Lines implements Closeable {
@@ -35,11 +35,15 @@ final class Lines implements Closeable {
         this.charset = options.charset();
         Optional<String> separator = options.text("lineSep");
         if (splitsOnBytes(charset)) {
-            var reader = new HadoopFileLinesReader(slice.file(), Option.apply(separator.map(text -> text.getBytes(charset)).orElse(null)), slice.hadoop());
+            var reader = new HadoopFileLinesReader(
+                    slice.file(),
+                    Option.apply(separator.map(text -> text.getBytes(charset)).orElse(null)),
+                    slice.hadoop());
             source = reader;
             lines = () -> reader.hasNext() ? decode(reader.next()) : null;
         } else {
-            var scanner = new Scanner(reader(slice, charset)).useDelimiter(separator.map(Pattern::quote).orElse("\r\n|[\r\n]"));
+            var scanner = new Scanner(reader(slice, charset))
+                    .useDelimiter(separator.map(Pattern::quote).orElse("\r\n|[\r\n]"));
             source = scanner;
             lines = () -> scanner.hasNext() ? scanner.next() : end(scanner.ioException());
         }
@@ -47,7 +51,8 @@ final class Lines implements Closeable {
 
     /** Whether a line's end can be found without decoding what comes before it. */
     static boolean splitsOnBytes(Charset charset) {
-        return charset.equals(StandardCharsets.UTF_8) || (charset.canEncode() && charset.newEncoder().maxBytesPerChar() == 1);
+        return charset.equals(StandardCharsets.UTF_8)
+                || (charset.canEncode() && charset.newEncoder().maxBytesPerChar() == 1);
     }
 
     /** The whole file. Reading throws a {@link CharacterCodingException} at bytes that the encoding lacks. */
@@ -65,7 +70,8 @@ final class Lines implements Closeable {
                 "Set the option encoding; Windows and spreadsheets often save windows-1252 or UTF-16. If it is not text, check the option format.");
     }
 
-    @Nullable String next() {
+    @Nullable
+    String next() {
         String line = lines.get();
         if (line == null || ++number > 1 || !slice.isFirst()) {
             return line;
@@ -79,7 +85,8 @@ final class Lines implements Closeable {
     /** The place of the line that was read last. */
     Supplier<String> place() {
         long line = number;
-        return () -> "line " + line + (slice.isFirst() ? "" : " after byte " + slice.file().start());
+        return () -> "line " + line
+                + (slice.isFirst() ? "" : " after byte " + slice.file().start());
     }
 
     long number() {
@@ -95,7 +102,11 @@ final class Lines implements Closeable {
         String text = new String(line.getBytes(), 0, line.getLength(), charset);
         try {
             // The strict decoder is slower, and has something to object to only where the quick one replaced bytes.
-            return text.indexOf('\uFFFD') < 0 ? text : charset.newDecoder().decode(ByteBuffer.wrap(line.getBytes(), 0, line.getLength())).toString();
+            return text.indexOf('\uFFFD') < 0
+                    ? text
+                    : charset.newDecoder()
+                            .decode(ByteBuffer.wrap(line.getBytes(), 0, line.getLength()))
+                            .toString();
         } catch (CharacterCodingException e) {
             throw wrongEncoding(charset);
         }
@@ -103,7 +114,9 @@ final class Lines implements Closeable {
 
     private @Nullable String end(@Nullable IOException failure) {
         if (failure != null) {
-            throw failure instanceof CharacterCodingException ? wrongEncoding(charset) : new UncheckedIOException(failure);
+            throw failure instanceof CharacterCodingException
+                    ? wrongEncoding(charset)
+                    : new UncheckedIOException(failure);
         }
         return null;
     }

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.files.landing.LandedFile;
@@ -20,7 +21,6 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** Makes rows of one file's drafts. Here it is decided that a value is read, is rescued, or stops the flow. */
 final class RowBuilder {
@@ -43,13 +43,16 @@ final class RowBuilder {
         this.badRecords = badRecords;
         this.rescued = layout.rescued();
         this.corrupt = layout.corrupt();
-        this.required = Arrays.stream(layout.required().fieldNames()).mapToInt(schema::fieldIndex).toArray();
+        this.required = Arrays.stream(layout.required().fieldNames())
+                .mapToInt(schema::fieldIndex)
+                .toArray();
         this.row = new Object[schema.length()];
         layout.folders().of(path).forEach((name, text) -> takeFromFolder(schema, name, text));
         this.fromContent = IntStream.range(0, row.length)
                 .filter(i -> i != rescued && i != corrupt && !fromFolders.contains(schema.fields()[i].name()))
                 .toArray();
-        this.content = new StructType(Arrays.stream(fromContent).mapToObj(i -> schema.fields()[i]).toArray(StructField[]::new));
+        this.content = new StructType(
+                Arrays.stream(fromContent).mapToObj(i -> schema.fields()[i]).toArray(StructField[]::new));
     }
 
     /** The columns that the file's content has to fill. */
@@ -58,7 +61,8 @@ final class RowBuilder {
     }
 
     /** Null if the record is to be left out. */
-    @Nullable InternalRow build(Draft draft) throws IOException {
+    @Nullable
+    InternalRow build(Draft draft) throws IOException {
         if (draft.hasLeftovers() && !fromFolders.isEmpty()) {
             // A value in the path beats one in the file.
             draft.leftovers().properties().removeIf(field -> fromFolders.contains(field.getKey()));
@@ -91,8 +95,15 @@ final class RowBuilder {
         boolean losesValues = (draft.isUnread() || draft.misfit() != null) && rescued < 0 && corrupt < 0;
         if (losesValues && !options.is("mode", "PERMISSIVE")) {
             String keep = options.spelling() == FileRead.Spelling.PATH ? "use read_files" : "set rescuedDataColumn";
-            throw stop(draft, fault, "Correct the file or the column's type, or %s to keep such values%s."
-                    .formatted(keep, options.format().isParsed() ? ", or set mode to PERMISSIVE to read them as NULL" : ""));
+            throw stop(
+                    draft,
+                    fault,
+                    "Correct the file or the column's type, or %s to keep such values%s."
+                            .formatted(
+                                    keep,
+                                    options.format().isParsed()
+                                            ? ", or set mode to PERMISSIVE to read them as NULL"
+                                            : ""));
         }
         return true;
     }

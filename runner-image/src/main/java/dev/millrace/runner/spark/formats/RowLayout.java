@@ -13,11 +13,14 @@ import org.apache.spark.sql.types.StructType;
  * @param schema all columns of the read
  * @param required those that the query uses, in the order that Spark wants
  */
-record RowLayout(ReadOptions options, StructType schema, StructType required, PartitionFolders folders) implements Serializable {
+record RowLayout(ReadOptions options, StructType schema, StructType required, PartitionFolders folders)
+        implements Serializable {
 
     /** The position of the column for rescued data, or -1. */
     int rescued() {
-        return options.rescuedColumn().map(name -> Shapes.indexOf(schema, name, true)).orElse(-1);
+        return options.rescuedColumn()
+                .map(name -> Shapes.indexOf(schema, name, true))
+                .orElse(-1);
     }
 
     /** The position of the column for malformed records, or -1. */

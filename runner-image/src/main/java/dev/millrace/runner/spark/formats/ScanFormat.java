@@ -5,20 +5,20 @@ import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.TextBasedFileFormat;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Function1;
 import scala.Option;
-import scala.collection.immutable.Seq;
-import org.apache.hadoop.mapreduce.Job;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.execution.datasources.TextBasedFileFormat;
 import scala.collection.Iterator;
+import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Has Spark's file scan, with its splits, tasks and {@code _metadata}, take its rows from a {@link FormatReader}. */
@@ -49,12 +49,14 @@ final class ScanFormat extends TextBasedFileFormat {
     }
 
     @Override
-    public Option<StructType> inferSchema(SparkSession spark, scala.collection.immutable.Map<String, String> options, Seq<FileStatus> files) {
+    public Option<StructType> inferSchema(
+            SparkSession spark, scala.collection.immutable.Map<String, String> options, Seq<FileStatus> files) {
         return Option.apply(scan.schema());
     }
 
     @Override
-    public OutputWriterFactory prepareWrite(SparkSession spark, Job job, scala.collection.immutable.Map<String, String> options, StructType schema) {
+    public OutputWriterFactory prepareWrite(
+            SparkSession spark, Job job, scala.collection.immutable.Map<String, String> options, StructType schema) {
         throw new UnsupportedOperationException("Landed files are only read.");
     }
 
@@ -67,7 +69,8 @@ final class ScanFormat extends TextBasedFileFormat {
             implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
         @Override
         public Iterator<InternalRow> apply(PartitionedFile file) {
-            return CollectionConverters.asScala(new FileRows(reader, layout, new Slice(file, hadoop.value().value())));
+            return CollectionConverters.asScala(
+                    new FileRows(reader, layout, new Slice(file, hadoop.value().value())));
         }
     }
 }

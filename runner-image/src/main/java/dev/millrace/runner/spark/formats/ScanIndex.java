@@ -13,16 +13,16 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.execution.datasources.FileIndex;
-import org.apache.spark.sql.execution.datasources.PartitionDirectory;
-import org.apache.spark.sql.types.StructType;
-import scala.collection.immutable.Seq;
-import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory$;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
 
 /**
  * Gives Spark the files of a scan, less those whose folder names rule them out.
@@ -40,8 +40,16 @@ final class ScanIndex implements FileIndex {
     @Override
     public Seq<PartitionDirectory> listFiles(Seq<Expression> partitionFilters, Seq<Expression> dataFilters) {
         var byFolders = new LinkedHashMap<Map<String, String>, List<LandedFile>>();
-        scan.files().forEach(file -> byFolders.computeIfAbsent(scan.folders().of(file.path()), key -> new ArrayList<>()).add(file));
-        byFolders.keySet().removeIf(Scala.list(dataFilters).stream().filter(ScanIndex::isSimple).map(this::rulesOut).reduce(folders -> false, Predicate::or));
+        scan.files()
+                .forEach(file -> byFolders
+                        .computeIfAbsent(scan.folders().of(file.path()), key -> new ArrayList<>())
+                        .add(file));
+        byFolders
+                .keySet()
+                .removeIf(Scala.list(dataFilters).stream()
+                        .filter(ScanIndex::isSimple)
+                        .map(this::rulesOut)
+                        .reduce(folders -> false, Predicate::or));
         FileStatus[] files = byFolders.values().stream()
                 .flatMap(List::stream)
                 .map(file -> new FileStatus(file.size(), false, 0, 0, file.modified(), new Path(file.path())))
@@ -52,7 +60,8 @@ final class ScanIndex implements FileIndex {
     private static boolean isSimple(Expression filter) {
         return filter.deterministic()
                 && !filter.references().isEmpty()
-                && !filter.exists(part -> part instanceof PlanExpression || (part instanceof Unevaluable && !(part instanceof Attribute)));
+                && !filter.exists(part -> part instanceof PlanExpression
+                        || (part instanceof Unevaluable && !(part instanceof Attribute)));
     }
 
     private Predicate<Map<String, String>> rulesOut(Expression filter) {
@@ -65,9 +74,11 @@ final class ScanIndex implements FileIndex {
                 return false;
             }
             Object[] row = inputs.stream()
-                    .map(input -> values.converter(input.dataType(), true).apply(folders.getOrDefault(input.name(), "")))
+                    .map(input ->
+                            values.converter(input.dataType(), true).apply(folders.getOrDefault(input.name(), "")))
                     .toArray();
-            return Arrays.stream(row).noneMatch(TextValues::isMisfit) && !test.get().eval(new GenericInternalRow(row));
+            return Arrays.stream(row).noneMatch(TextValues::isMisfit)
+                    && !test.get().eval(new GenericInternalRow(row));
         };
     }
 
@@ -78,7 +89,9 @@ final class ScanIndex implements FileIndex {
 
     @Override
     public String[] inputFiles() {
-        return scan.files().stream().map(file -> new Path(file.path()).toUri().toString()).toArray(String[]::new);
+        return scan.files().stream()
+                .map(file -> new Path(file.path()).toUri().toString())
+                .toArray(String[]::new);
     }
 
     @Override

@@ -6,10 +6,10 @@ import java.io.InputStream;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.CodecStreams;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.paths.SparkPath;
 
 /** A file, or the part of one that a task reads. */
 record Slice(PartitionedFile file, Configuration hadoop) {
@@ -17,7 +17,15 @@ record Slice(PartitionedFile file, Configuration hadoop) {
     static Slice whole(LandedFile file, Configuration hadoop) {
         SparkPath path = SparkPath.fromPath(new Path(file.path()));
         return new Slice(
-                new PartitionedFile(InternalRow.empty(), path, 0, file.size(), new String[0], file.modified(), file.size(), Scala.scalaMap(Map.of())),
+                new PartitionedFile(
+                        InternalRow.empty(),
+                        path,
+                        0,
+                        file.size(),
+                        new String[0],
+                        file.modified(),
+                        file.size(),
+                        Scala.scalaMap(Map.of())),
                 hadoop);
     }
 

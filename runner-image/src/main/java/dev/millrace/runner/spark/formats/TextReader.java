@@ -2,17 +2,17 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
-import java.io.Reader;
-import org.apache.commons.io.IOUtils;
 
 /** Text files: a row for each line, or for each file. */
 record TextReader(ReadOptions options) implements FormatReader {
@@ -29,17 +29,20 @@ record TextReader(ReadOptions options) implements FormatReader {
         }
         if (options.flag("wholeText", false)) {
             try (Reader whole = Lines.reader(slice, options.charset())) {
-                var one = new ArrayDeque<>(List.of(draft(columns, Lines.withoutMark(IOUtils.toString(whole)), () -> "the file")));
+                var one = new ArrayDeque<>(
+                        List.of(draft(columns, Lines.withoutMark(IOUtils.toString(whole)), () -> "the file")));
                 return new Records(one::poll, () -> {});
             } catch (CharacterCodingException e) {
                 throw Lines.wrongEncoding(options.charset());
             }
         }
         var lines = new Lines(slice, options);
-        return new Records(() -> {
-            String line = lines.next();
-            return line == null ? null : draft(columns, line, lines.place());
-        }, lines);
+        return new Records(
+                () -> {
+                    String line = lines.next();
+                    return line == null ? null : draft(columns, line, lines.place());
+                },
+                lines);
     }
 
     private static Draft draft(StructType columns, String text, Supplier<String> place) {

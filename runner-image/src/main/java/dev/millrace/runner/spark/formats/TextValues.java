@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.Scala;
+import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -24,7 +25,6 @@ import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
-import java.math.BigDecimal;
 
 /**
  * Infers and converts values that are written as text, with Spark's CSV rules.
@@ -52,7 +52,17 @@ public final class TextValues {
 
     static TextValues forContent(ReadOptions options) {
         return new TextValues(
-                options.only("dateFormat", "timestampFormat", "timestampNTZFormat", "enableDateTimeParsingFallback", "locale", "preferDate", "nullValue", "nanValue", "positiveInf", "negativeInf"),
+                options.only(
+                        "dateFormat",
+                        "timestampFormat",
+                        "timestampNTZFormat",
+                        "enableDateTimeParsingFallback",
+                        "locale",
+                        "preferDate",
+                        "nullValue",
+                        "nanValue",
+                        "positiveInf",
+                        "negativeInf"),
                 options.zone());
     }
 
@@ -103,14 +113,25 @@ public final class TextValues {
     private boolean keepsValue(DataType type, String text, boolean declared) {
         if (type instanceof DoubleType || type instanceof FloatType) {
             int last = text.length() - 1;
-            boolean suffixed = last > 0 && "dDfF".indexOf(text.charAt(last)) >= 0 && Character.isDigit(text.charAt(last - 1));
-            return !suffixed && (declared || text.length() <= DOUBLE_DIGITS || !WHOLE.matcher(text).matches() || isExactDouble(text));
+            boolean suffixed =
+                    last > 0 && "dDfF".indexOf(text.charAt(last)) >= 0 && Character.isDigit(text.charAt(last - 1));
+            return !suffixed
+                    && (declared
+                            || text.length() <= DOUBLE_DIGITS
+                            || !WHOLE.matcher(text).matches()
+                            || isExactDouble(text));
         } else if (type instanceof DecimalType) {
-            return given.contains("locale") || !text.contains(",") || GROUPED.matcher(text).matches();
+            return given.contains("locale")
+                    || !text.contains(",")
+                    || GROUPED.matcher(text).matches();
         } else if (type instanceof DateType) {
-            return declared || given.contains("dateFormat") || DATE.matcher(text).matches();
+            return declared
+                    || given.contains("dateFormat")
+                    || DATE.matcher(text).matches();
         } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-            return given.contains("timestampFormat") || given.contains("timestampNTZFormat") || DATE.matcher(text).lookingAt();
+            return given.contains("timestampFormat")
+                    || given.contains("timestampNTZFormat")
+                    || DATE.matcher(text).lookingAt();
         }
         return true;
     }

@@ -7,9 +7,9 @@ import java.util.Optional;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
-import org.apache.spark.unsafe.types.VariantVal;
 import org.apache.spark.types.variant.Variant;
 import org.apache.spark.types.variant.VariantBuilder;
+import org.apache.spark.unsafe.types.VariantVal;
 
 /** VARIANT values, and the option singleVariantColumn. */
 final class Variants {
@@ -22,7 +22,9 @@ final class Variants {
     static int position(StructType columns, ReadOptions options) {
         int index = Shapes.indexOf(columns, options.text("singleVariantColumn").orElseThrow(), false);
         if (index < 0 || !(columns.fields()[index].dataType() instanceof VariantType)) {
-            throw Faults.of("The schema has no VARIANT column with the name that singleVariantColumn gives.", "Add it to the schema.");
+            throw Faults.of(
+                    "The schema has no VARIANT column with the name that singleVariantColumn gives.",
+                    "Add it to the schema.");
         }
         return index;
     }

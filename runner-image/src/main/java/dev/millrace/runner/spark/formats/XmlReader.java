@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.spark.formats.XmlRecords.Element;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import dev.millrace.runner.spark.formats.XmlRecords.Element;
 
 /** XML files: a row for each element that rowTag names. */
 record XmlReader(ReadOptions options) implements FormatReader {
@@ -44,23 +44,28 @@ record XmlReader(ReadOptions options) implements FormatReader {
         int variant = options.has("singleVariantColumn") ? Variants.position(columns, options) : -1;
         var records = new XmlRecords(slice, options);
         var conformers = new HashMap<StructType, Conformer>();
-        return new Records(() -> {
-            Element element = records.next();
-            if (element == null) {
-                return null;
-            } else if (element.row() == null) {
-                return Draft.unreadable(columns.length(), element.text(), element.place(), "the XSD is not met");
-            }
-            var draft = new Draft(columns.length(), element.text(), element.place());
-            if (variant >= 0) {
-                draft.values[variant] = records.asVariant(element);
-                return draft;
-            } else if (conformers.size() > MAX_CONFORMERS) {
-                conformers.clear();
-            }
-            conformers.computeIfAbsent(element.shape(), shape -> new Conformer(shape, columns, options)).fill(element.row(), draft);
-            return draft;
-        }, records);
+        return new Records(
+                () -> {
+                    Element element = records.next();
+                    if (element == null) {
+                        return null;
+                    } else if (element.row() == null) {
+                        return Draft.unreadable(
+                                columns.length(), element.text(), element.place(), "the XSD is not met");
+                    }
+                    var draft = new Draft(columns.length(), element.text(), element.place());
+                    if (variant >= 0) {
+                        draft.values[variant] = records.asVariant(element);
+                        return draft;
+                    } else if (conformers.size() > MAX_CONFORMERS) {
+                        conformers.clear();
+                    }
+                    conformers
+                            .computeIfAbsent(element.shape(), shape -> new Conformer(shape, columns, options))
+                            .fill(element.row(), draft);
+                    return draft;
+                },
+                records);
     }
 
     /** The shape with each string replaced by the type of its value. */
@@ -69,19 +74,22 @@ record XmlReader(ReadOptions options) implements FormatReader {
             var fields = new StructField[struct.length()];
             Arrays.setAll(fields, i -> {
                 StructField field = struct.fields()[i];
-                return DataTypes.createStructField(field.name(), typed(field.dataType(), row.get(i, field.dataType()), values), true);
+                return DataTypes.createStructField(
+                        field.name(), typed(field.dataType(), row.get(i, field.dataType()), values), true);
             });
             return new StructType(fields);
         } else if (shape instanceof ArrayType array && value instanceof ArrayData elements) {
             DataType common = DataTypes.NullType;
             for (int i = 0; i < elements.numElements(); i++) {
-                common = options.shapes().merge(common, typed(array.elementType(), elements.get(i, array.elementType()), values), 0);
+                common = options.shapes()
+                        .merge(common, typed(array.elementType(), elements.get(i, array.elementType()), values), 0);
             }
             return DataTypes.createArrayType(common);
         } else if (value == null || value.toString().isBlank()) {
             return DataTypes.NullType;
         }
-        DataType type = options.infersTypes() ? values.infer(DataTypes.NullType, value.toString()) : DataTypes.StringType;
+        DataType type =
+                options.infersTypes() ? values.infer(DataTypes.NullType, value.toString()) : DataTypes.StringType;
         // As in Spark's XML reader, and unlike in CSV.
         return type.equals(DataTypes.IntegerType) ? DataTypes.LongType : type;
     }

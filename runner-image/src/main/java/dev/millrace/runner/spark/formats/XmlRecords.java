@@ -1,6 +1,5 @@
 package dev.millrace.runner.spark.formats;
 
-import org.apache.spark.unsafe.types.VariantVal;
 import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
@@ -15,29 +14,30 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
-import scala.Option;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
 import javax.xml.transform.stream.StreamSource;
 import javax.xml.validation.Validator;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.FailFastMode$;
 import org.apache.spark.sql.catalyst.xml.StaxXmlParser;
 import org.apache.spark.sql.catalyst.xml.ValidatorUtil;
 import org.apache.spark.sql.catalyst.xml.XmlInferSchema;
 import org.apache.spark.sql.catalyst.xml.XmlOptions;
 import org.apache.spark.sql.catalyst.xml.XmlTokenizer;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.VariantVal;
+import org.jspecify.annotations.Nullable;
 import org.xml.sax.Attributes;
 import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
 import org.xml.sax.ext.Locator2;
 import org.xml.sax.helpers.DefaultHandler;
+import scala.Option;
 
 /** The row elements of an XML file, each read by Spark in its own shape and with every value as a string. */
 final class XmlRecords implements Closeable {
@@ -55,16 +55,25 @@ final class XmlRecords implements Closeable {
     private long count;
 
     XmlRecords(Slice file, ReadOptions options) throws IOException {
-        var settings = options.only("rowTag", "attributePrefix", "valueTag", "excludeAttribute", "ignoreSurroundingSpaces", "ignoreNamespace", "nullValue");
+        var settings = options.only(
+                "rowTag",
+                "attributePrefix",
+                "valueTag",
+                "excludeAttribute",
+                "ignoreSurroundingSpaces",
+                "ignoreNamespace",
+                "nullValue");
         settings.putAll(Map.of("inferSchema", "false", "mode", "FAILFAST", "encoding", checkWhole(file, options)));
         this.xml = new XmlOptions(Scala.scalaMap(settings), options.zone(), options.corruptColumn(), true);
         this.inference = new XmlInferSchema(xml, true);
-        this.validator = options.text("rowValidationXSDPath").map(XmlRecords::validator).orElse(null);
+        this.validator =
+                options.text("rowValidationXSDPath").map(XmlRecords::validator).orElse(null);
         this.in = file.open();
         this.elements = new XmlTokenizer(in, xml);
     }
 
-    @Nullable Element next() throws IOException {
+    @Nullable
+    Element next() throws IOException {
         String text = Scala.optional(elements.next()).orElse(null);
         if (text == null) {
             return null;
@@ -80,7 +89,12 @@ final class XmlRecords implements Closeable {
             parsers.clear();
         }
         StaxXmlParser parser = parsers.computeIfAbsent(shape, own -> new StaxXmlParser(own, xml));
-        return new Element(text, shape, parser.doParseColumn(text, FailFastMode$.MODULE$, Option.empty()).get(), place);
+        return new Element(
+                text,
+                shape,
+                parser.doParseColumn(text, FailFastMode$.MODULE$, Option.empty())
+                        .get(),
+                place);
     }
 
     VariantVal asVariant(Element element) {
@@ -107,7 +121,10 @@ final class XmlRecords implements Closeable {
         try {
             return ValidatorUtil.newValidator(ValidatorUtil.getSchema(path));
         } catch (Exception e) {
-            throw Faults.of("The XSD %s is missing or not valid.".formatted(path), "Correct the option rowValidationXSDPath.", e.getMessage());
+            throw Faults.of(
+                    "The XSD %s is missing or not valid.".formatted(path),
+                    "Correct the option rowValidationXSDPath.",
+                    e.getMessage());
         }
     }
 
@@ -128,7 +145,10 @@ final class XmlRecords implements Closeable {
             throw ExceptionUtils.asRuntimeException(e);
         }
         if (!outline.hasRows && outline.names.size() > 1) {
-            throw Faults.of("It has no element %s.".formatted(outline.rowTag), Suggestions.orElse(outline.rowTag, outline.names, "Correct the option rowTag.") + " The option rowTag is case-sensitive, and includes any namespace prefix.");
+            throw Faults.of(
+                    "It has no element %s.".formatted(outline.rowTag),
+                    Suggestions.orElse(outline.rowTag, outline.names, "Correct the option rowTag.")
+                            + " The option rowTag is case-sensitive, and includes any namespace prefix.");
         }
         return outline.encoding;
     }
