@@ -35,7 +35,19 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         return owner(entry).equals(Optional.of(pipeline.id()));
     }
 
-    /** Deletes the dataset with its checkpoints and state if it is this pipeline's, and says so. Its entry goes anyway. */
+    /** As {@link #delete}, and then the checkpoints and state that no other table needs. */
+    boolean drop(Entry entry) {
+        Optional<String> generation = generation(entry);
+        boolean ours = delete(entry);
+        // A quarantine table has the generation of the table that it guards, and can be removed without it.
+        if (ours && generation.isPresent() && entries().stream().map(this::generation).noneMatch(generation::equals)) {
+            main.files().delete(new Path(pipeline.checkpoints(), Storage.encode(generation.get())));
+            main.files().delete(new Path(pipeline.state(), Storage.encode(generation.get())));
+        }
+        return ours;
+    }
+
+    /** Deletes the dataset if it is this pipeline's, and says so. Its entry goes anyway. */
     boolean delete(Entry entry) {
         boolean ours = isOursToDelete(entry);
         if (ours) {
@@ -45,13 +57,7 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
             if (entry.kind() == Inventory.Kind.View) {
                 main.files().delete(path(entry));
             } else {
-                intact(entry)
-                        .flatMap(StoredTable::generation)
-                        .map(Storage::encode)
-                        .ifPresent(generation -> {
-                            main.files().delete(new Path(pipeline.checkpoints(), generation));
-                            main.files().delete(new Path(pipeline.state(), generation));
-                        });
+                
                 StoredTable.delete(main, path(entry));
             }
         }
@@ -64,6 +70,13 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         return entry.deleting() && entry.kind() != Inventory.Kind.View
                 ? intact(entry).map(table -> table.belongsTo(pipeline.id())).orElse(true)
                 : isOurs(entry);
+    }
+
+    private Optional<String> generation(Entry entry) {
+        if (entry.kind() == Inventory.Kind.View) {
+            return Optional.empty();
+        }
+        return (entry.deleting() ? intact(entry) : StoredTable.at(main, path(entry))).flatMap(StoredTable::generation);
     }
 
     private Optional<StoredTable> intact(Entry entry) {

@@ -71,7 +71,7 @@ public final class Inventory {
         holdings.entries().stream()
                 .filter(entry -> entry.deleting()
                         || (entry.kind() == Kind.View && declared.contains(new Owned(entry.name(), Kind.Table))))
-                .forEach(holdings::delete);
+                .forEach(holdings::drop);
         List<Entry> before = holdings.entries();
         var after = new ArrayList<>(wanted);
         for (Entry entry : before) {
@@ -104,7 +104,7 @@ public final class Inventory {
                         entry,
                         "will be dropped by the first update after " + due,
                         "To keep it, declare it again or set removedDatasets: Retain."));
-            } else if (holdings.delete(entry)) {
+            } else if (holdings.drop(entry)) {
                 notes.add(note(entry, "has been dropped", "Declare it again to build it anew."));
             }
         }

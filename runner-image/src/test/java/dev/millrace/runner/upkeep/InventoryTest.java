@@ -79,6 +79,18 @@ class InventoryTest {
     }
 
     @Test
+    void droppingAQuarantineSparesTheCheckpointsOfItsTable() throws IOException {
+        update(0, Drop, A, new Owned(name("a_quarantine"), Kind.Table));
+        lake.table("a", US);
+        Path quarantine = lake.table(lake.catalogs.locate(name("a_quarantine")), US, "a");
+        update(1, Drop, A);
+        update(8, Drop, A);
+
+        assertThat(lake.has(quarantine)).isFalse();
+        assertThat(lake.has(new Path(lake.pipeline.checkpoints(), "a"))).isTrue();
+    }
+
+    @Test
     void aTableThatComesBackStartsItsWaitAgain() throws IOException {
         update(0, Drop, A);
         Path table = lake.table("a", US);
@@ -147,10 +159,10 @@ class InventoryTest {
                 new Owned(name("w"), Kind.View));
         lake.view("v", US);
         lake.view("w", "shop/rival");
-        lake.table(lake.pipeline.privateTable(name("p")), US);
+        lake.table(lake.pipeline.privateTable(name("p")), US, "p");
         List<Path> ours = List.of(
                 lake.table("a", US),
-                lake.table(lake.catalogs.locate(abroad), US),
+                lake.table(lake.catalogs.locate(abroad), US, "people"),
                 lake.storage.view(name("v")),
                 lake.pipeline.root());
         List<Path> others =

@@ -31,8 +31,8 @@ final class Lake {
         return new TableName("main", "default", table);
     }
 
-    /** Its generation is the folder's name. */
-    Path table(Path folder, String owner) throws IOException {
+    
+    Path table(Path folder, String owner, String generation) throws IOException {
         storage.files().write(new Path(folder, "part-0.parquet"), "");
         java.nio.file.Path log =
                 Files.createDirectories(java.nio.file.Path.of(folder.toUri()).resolve("_delta_log"));
@@ -42,13 +42,13 @@ final class Lake {
                 {"metaData":{"id":"%s","format":{"provider":"parquet","options":{}},"partitionColumns":[],\
                 "schemaString":"{\\"type\\":\\"struct\\",\\"fields\\":[]}",\
                 "configuration":{"millrace.pipeline":"%s","millrace.generation":"%s"}}}
-                """.formatted(UUID.randomUUID(), owner, folder.getName()));
-        storage.files().write(new Path(pipeline.checkpoints(), folder.getName() + "/flow/offsets/0"), "");
+                """.formatted(UUID.randomUUID(), owner, generation));
+        storage.files().write(new Path(pipeline.checkpoints(), generation + "/flow/offsets/0"), "");
         return folder;
     }
 
     Path table(String name, String owner) throws IOException {
-        return table(catalogs.locate(name(name)), owner);
+        return table(catalogs.locate(name(name)), owner, name);
     }
 
     void view(String name, String owner) {
