@@ -115,7 +115,8 @@ public final class UpdateRunner {
 
     private void announce(Pipeline pipeline, PipelineUpdate update) {
         var status = update.getStatus();
-        String message = UpdateConditions.describe(status);
+        String message =
+                (status.state == UpdateState.Failed ? "It has failed. " : "") + UpdateConditions.describe(status);
         String forPipeline = "Update " + Names.of(update) + ": " + message;
         if (status.reason == null) {
             cluster.events().normal(update, status.state.name(), message);
