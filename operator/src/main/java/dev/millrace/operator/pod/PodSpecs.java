@@ -1,6 +1,5 @@
 package dev.millrace.operator.pod;
 
-import java.util.concurrent.Executors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.GitSource;
