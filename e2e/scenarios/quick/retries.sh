@@ -4,7 +4,7 @@ source e2e/scenario.sh
 
 start_toolbox lake
 echo '{"n": 0}' | land 1.json
-kubectl get pods --selector millrace.dev/role=driver --watch --no-headers --output custom-columns=:metadata.uid >"$scratch/uids" &
+in_background "$scratch/uids" get pods --selector millrace.dev/role=driver --watch --no-headers --output custom-columns=:metadata.uid
 
 pipeline flaky <<'YAML'
 retries: {flow: 0, update: 1}
