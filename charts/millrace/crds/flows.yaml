@@ -48,6 +48,85 @@ spec:
           spec:
             description: "What is asked for."
             properties:
+              autoCdc:
+                description: "Change events to apply to a streaming table, in place\
+                  \ of a query."
+                properties:
+                  applyAsDeleteWhen:
+                    description: "The SQL condition that makes an event a delete."
+                    minLength: 1
+                    type: "string"
+                  applyAsTruncateWhen:
+                    description: "The SQL condition that makes an event remove all\
+                      \ rows with a lower sequence."
+                    minLength: 1
+                    type: "string"
+                  columns:
+                    description: "The columns to keep. The default is all."
+                    items:
+                      type: "string"
+                    type: "array"
+                  exceptColumns:
+                    description: "The columns to leave out."
+                    items:
+                      type: "string"
+                    type: "array"
+                  ignoreNullUpdates:
+                    description: "Lets a NULL in an event keep the stored value."
+                    type: "boolean"
+                  keys:
+                    description: "The columns that identify a row."
+                    items:
+                      type: "string"
+                    maxItems: 100
+                    minItems: 1
+                    type: "array"
+                  scdType:
+                    default: 1
+                    description: "1 keeps each key's latest row. 2 keeps its history."
+                    maximum: 2.0
+                    minimum: 1.0
+                    type: "integer"
+                  sequenceBy:
+                    description: "The SQL expression that orders a key's events. For\
+                      \ snapshots, a constant: the version, by default the time."
+                    minLength: 1
+                    type: "string"
+                  snapshots:
+                    description: "Reads all of the source on each update and applies\
+                      \ what differs. A missing key is a delete."
+                    type: "boolean"
+                  source:
+                    description: "The change events: a table or view, or anything\
+                      \ else that may follow FROM in SQL."
+                    minLength: 1
+                    type: "string"
+                  trackHistoryColumns:
+                    description: "The columns whose change makes a new version. The\
+                      \ default is all."
+                    items:
+                      type: "string"
+                    type: "array"
+                  trackHistoryExceptColumns:
+                    description: "The columns whose change makes no new version."
+                    items:
+                      type: "string"
+                    type: "array"
+                required:
+                - "keys"
+                - "source"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "sequenceBy is required, except for snapshots"
+                  rule: "has(self.sequenceBy) || (has(self.snapshots) && self.snapshots)"
+                - message: "set only one of columns and exceptColumns"
+                  rule: "!has(self.columns) || !has(self.exceptColumns)"
+                - message: "set only one of trackHistoryColumns and trackHistoryExceptColumns"
+                  rule: "!has(self.trackHistoryColumns) || !has(self.trackHistoryExceptColumns)"
+                - message: "tracking history needs scdType 2"
+                  rule: "self.scdType == 2 || !(has(self.trackHistoryColumns) || has(self.trackHistoryExceptColumns))"
+                - message: "applyAsTruncateWhen needs scdType 1"
+                  rule: "self.scdType == 1 || !has(self.applyAsTruncateWhen)"
               files:
                 description: "Files to read, in place of a query."
                 properties:
@@ -156,8 +235,9 @@ spec:
             - "target"
             type: "object"
             x-kubernetes-validations:
-            - message: "set exactly one of query and files"
-              rule: "has(self.query) != has(self.files)"
+            - message: "set exactly one of query, files and autoCdc"
+              rule: "[has(self.query), has(self.files), has(self.autoCdc)].exists_one(set,\
+                \ set)"
             - message: "once needs a streaming table as the target"
               rule: "!has(self.once) || !self.once || !has(self.target.type) || self.target.type\
                 \ == 'StreamingTable'"

@@ -184,6 +184,10 @@ spec:
                     dataset:
                       description: "The table that it writes."
                       type: "string"
+                    deletedRows:
+                      description: "For AUTO CDC, the table's rows that a delete removed\
+                        \ or closed."
+                      type: "integer"
                     droppedRows:
                       description: "Rows dropped by an expectation."
                       type: "integer"
@@ -248,6 +252,10 @@ spec:
                     technique:
                       description: "How it brings its table up to date."
                       type: "string"
+                    upsertedRows:
+                      description: "For AUTO CDC, the table's rows that were inserted\
+                        \ or changed."
+                      type: "integer"
                   type: "object"
                 type: "array"
               gitCommits:

@@ -22,7 +22,7 @@ refused 'unknown field "spec.developement"' Pipeline "$claim, developement: true
 refused 'min must not exceed max' Pipeline "$claim, compute: {executors: {min: 3, max: 2}}"
 refused 'spec.compute.driver.memory' Pipeline "$claim, compute: {driver: {memory: lots}}"
 refused 'exactly one of' Pipeline "$claim, sources: [{sql: a, path: /b}]"
-refused 'exactly one of query and files' Flow 'pipelineRef: {name: p}, target: {name: t}'
+refused 'exactly one of query, files and autoCdc' Flow 'pipelineRef: {name: p}, target: {name: t}'
 refused 'Unsupported value: "Shrug"' Expectation 'pipelineRef: {name: p}, datasets: [t], condition: a, action: Shrug'
 
 manifest Pipeline "$claim, suspend: true" | apply

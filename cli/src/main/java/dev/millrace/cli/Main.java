@@ -5,6 +5,7 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.plan.Failures;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -60,6 +61,9 @@ public final class Main {
                 .setExecutionExceptionHandler((error, failed, parsed) -> {
                     ProblemException known = Failures.explain(error);
                     terminal.error(known.problem(), known.detail());
+                    if (failed.getCommand() instanceof Reporting reporting && reporting.printsJson()) {
+                        terminal.json(Reporting.of(List.of(known.problem()), List.of()));
+                    }
                     LoggerFactory.getLogger(Main.class).error("The command failed.", error);
                     return exitCode(known.problem().reason());
                 });

@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Updates a pipeline's tables, on embedded Spark.")
-final class RunCommand implements Callable<Integer> {
+final class RunCommand implements Callable<Integer>, Reporting {
     private final Terminal terminal;
 
     @Mixin
@@ -47,6 +47,11 @@ final class RunCommand implements Callable<Integer> {
 
     RunCommand(Terminal terminal) {
         this.terminal = terminal;
+    }
+
+    @Override
+    public boolean printsJson() {
+        return options.isJson();
     }
 
     @Override

@@ -12,14 +12,13 @@ import dev.millrace.runner.graph.SyntaxCheck;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "validate", description = "Checks a pipeline, and writes nothing.")
-final class ValidateCommand implements Callable<Integer> {
+final class ValidateCommand implements Callable<Integer>, Reporting {
     private final Terminal terminal;
 
     @Mixin
@@ -33,6 +32,11 @@ final class ValidateCommand implements Callable<Integer> {
 
     ValidateCommand(Terminal terminal) {
         this.terminal = terminal;
+    }
+
+    @Override
+    public boolean printsJson() {
+        return options.isJson();
     }
 
     @Override
@@ -57,17 +61,6 @@ final class ValidateCommand implements Callable<Integer> {
                 findings.errors().stream().map(ProblemException::problem).toList();
         findings.warnings().forEach(terminal::warning);
         problems.forEach(problem -> terminal.error(problem, null));
-        Optional<Problem> first = problems.stream().findFirst();
-        return new Report(
-                first.isEmpty() ? UpdateState.Completed : UpdateState.Failed,
-                LocalUpdate.CAUSE,
-                1,
-                first.map(Problem::reason).orElse(null),
-                first.map(Problem::toString).orElse(""),
-                null,
-                null,
-                List.of(),
-                problems,
-                findings.warnings());
+        return Reporting.of(problems, findings.warnings());
     }
 }

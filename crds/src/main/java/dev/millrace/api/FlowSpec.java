@@ -7,7 +7,9 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
-@ValidationRule(value = "has(self.query) != has(self.files)", message = "set exactly one of query and files")
+@ValidationRule(
+        value = "[has(self.query), has(self.files), has(self.autoCdc)].exists_one(set, set)",
+        message = "set exactly one of query, files and autoCdc")
 @ValidationRule(
         value = "!has(self.once) || !self.once || !has(self.target.type) || self.target.type == 'StreamingTable'",
         message = "once needs a streaming table as the target")
@@ -29,6 +31,9 @@ public record FlowSpec(
 
         @JsonPropertyDescription("Files to read, in place of a query.") @Nullable
         FileSpec files,
+
+        @JsonPropertyDescription("Change events to apply to a streaming table, in place of a query.") @Nullable
+        AutoCdcSpec autoCdc,
 
         @JsonPropertyDescription("Runs only once, and again after a full refresh.")
         boolean once,

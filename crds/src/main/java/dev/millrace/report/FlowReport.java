@@ -27,6 +27,12 @@ public record FlowReport(
         @JsonPropertyDescription("Rows moved to the quarantine table.")
         long quarantinedRows,
 
+        @JsonPropertyDescription("For AUTO CDC, the table's rows that were inserted or changed.") @Nullable
+        Long upsertedRows,
+
+        @JsonPropertyDescription("For AUTO CDC, the table's rows that a delete removed or closed.") @Nullable
+        Long deletedRows,
+
         @JsonPropertyDescription("Counts for each rule.") List<ExpectationReport> expectations,
 
         @JsonPropertyDescription("Why it failed, waits or did not run.") @Nullable

@@ -23,6 +23,7 @@ public enum Reason {
     InvalidSchedule(Kind.MISTAKE),
 
     ExpectationFailed(Kind.NEEDS_PERSON),
+    InvalidEvent(Kind.NEEDS_PERSON),
     IncompatibleChange(Kind.NEEDS_PERSON),
     UnreadableFile(Kind.NEEDS_PERSON),
     FileChanged(Kind.NEEDS_PERSON),

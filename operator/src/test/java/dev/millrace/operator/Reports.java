@@ -47,6 +47,8 @@ public final class Reports {
                 rows,
                 dropped,
                 0,
+                null,
+                null,
                 List.of(rules),
                 null,
                 0,

@@ -61,6 +61,8 @@ final class StatusLimits {
                 flow.outputRows(),
                 flow.droppedRows(),
                 flow.quarantinedRows(),
+                flow.upsertedRows(),
+                flow.deletedRows(),
                 rules,
                 flow.message() == null ? null : Texts.clip(flow.message()),
                 flow.retries(),

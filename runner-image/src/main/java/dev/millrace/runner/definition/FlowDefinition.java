@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A query and the dataset that it fills. A dataset declared with a query has one flow of its own name.
  *
  * @param replaceWhere the rows of the target that each run replaces
+ * @param cdc set if the query gives change events to apply, and not rows to add
  */
 public record FlowDefinition(
         TableName name,
@@ -17,6 +18,7 @@ public record FlowDefinition(
         Scope scope,
         Mode mode,
         @Nullable Snippet replaceWhere,
+        @Nullable CdcDefinition cdc,
         boolean suspended,
         Place place) {
 
@@ -39,5 +41,10 @@ public record FlowDefinition(
     /** What tells this flow from the others of its target, in storage. */
     public String key() {
         return name.table();
+    }
+
+    /** Whether it reads all of its source on each run. */
+    public boolean isBatch() {
+        return replaceWhere != null || (cdc != null && cdc.snapshots());
     }
 }

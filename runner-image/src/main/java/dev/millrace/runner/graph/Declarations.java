@@ -44,6 +44,7 @@ final class Declarations {
         definitions.flows().forEach(this::add);
         definitions.rules().forEach(rule -> findings.check(rule.place(), () -> add(rule)));
         all().forEach(this::checkFlows);
+        all().forEach(this::checkCdc);
         all().forEach(this::addQuarantine);
     }
 
@@ -162,6 +163,13 @@ final class Declarations {
         }
     }
 
+    private void checkCdc(DatasetDefinition dataset) {
+        if (!findings.check(
+                dataset.place(), () -> CdcFlows.check(dataset, flows(dataset.name()), rules(dataset.name())))) {
+            broken.add(dataset.name());
+        }
+    }
+
     private void add(RuleDefinition rule) {
         if (Parsers.hasSubquery(Parsers.expression(rule.condition()))) {
             throw new ProblemException(
@@ -245,6 +253,7 @@ final class Declarations {
                     new FlowDefinition.Sql(all),
                     scope,
                     FlowDefinition.Mode.VIEW_QUARANTINE,
+                    null,
                     null,
                     false,
                     dataset.place()));

@@ -13,7 +13,9 @@ public record PathMappings(Map<String, String> prefixes) {
     private static final String DBFS = "dbfs:";
 
     String apply(String path) {
-        Optional<String> mapped = map(path).or(() -> map(otherSpelling(path)));
+        // On Databricks, /x and dbfs:/x are one place.
+        String plain = path.replaceFirst("^" + DBFS + "/+", "/");
+        Optional<String> mapped = map(path).or(() -> map(plain)).or(() -> map(DBFS + plain));
         if (mapped.isEmpty()
                 && (path.startsWith(DBFS) || (path.startsWith("/Volumes/") && !Files.exists(Path.of("/Volumes"))))) {
             throw new ProblemException(
@@ -22,11 +24,6 @@ public record PathMappings(Map<String, String> prefixes) {
                     "Say where its files are now, in spec.pathMappings or with --map FROM=TO.");
         }
         return mapped.orElse(path);
-    }
-
-    /** On Databricks, /x and dbfs:/x are one place. */
-    private static String otherSpelling(String path) {
-        return path.startsWith(DBFS) ? path.substring(DBFS.length()).replaceFirst("^/+", "/") : DBFS + path;
     }
 
     private Optional<String> map(String path) {

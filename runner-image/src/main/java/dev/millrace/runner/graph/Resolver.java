@@ -198,6 +198,7 @@ public final class Resolver {
                         new Scope(view.catalog(), view.schema(), reader.settings()),
                         FlowDefinition.Mode.STANDARD,
                         null,
+                        null,
                         false,
                         place)));
     }

@@ -41,13 +41,15 @@ final class Streams {
             return new FlowNode(
                     flow, new DatasetDefinition(target.name(), kind, false, target.shape(), target.place()), query);
         }
-        boolean mustStream = target.kind() == DatasetKind.StreamingTable && flow.replaceWhere() == null;
+        boolean mustStream = target.kind() == DatasetKind.StreamingTable && !flow.isBatch();
         if (query.streams() && !mustStream && target.kind() != DatasetKind.TemporaryView) {
             throw new ProblemException(
                     Reason.InvalidQuery,
                     "The %s %s reads a stream."
                             .formatted(
-                                    flow.replaceWhere() == null ? target.kind().label() : "REPLACE WHERE flow of",
+                                    flow.isBatch()
+                                            ? "batch flow of"
+                                            : target.kind().label(),
                                     target.name()),
                     "Read with read_files or a plain name, without STREAM; or declare a streaming table that appends.");
         } else if (target.kind() == DatasetKind.PublishedView) {
@@ -65,7 +67,8 @@ final class Streams {
                     "The query of the streaming table %s has no stream, and %d sources."
                             .formatted(flow.target(), leaves.size()),
                     "Write STREAM before the source whose new rows it should take, or declare a materialized view.");
-        } else if (flow.query() instanceof FlowDefinition.Sql) {
+        } else if (flow.query() instanceof FlowDefinition.Sql
+                && (flow.cdc() == null || flow.place().resource() == null)) {
             findings.warn(
                     Reason.ImpliedStream,
                     leaves.get(0).place(),

@@ -37,6 +37,8 @@ public final class SyntaxCheck {
                 .forEach(flow -> findings.check(flow.place(), () -> {
                     queries.read(flow);
                     parse(flow.replaceWhere());
+                    Optional.ofNullable(flow.cdc())
+                            .ifPresent(cdc -> cdc.expressions().forEach(SyntaxCheck::parse));
                 }));
         definitions.rules().forEach(rule -> findings.check(rule.place(), () -> parse(rule.condition())));
         definitions

@@ -1,10 +1,12 @@
 package dev.millrace.runner.graph;
 
 import dev.millrace.api.ExpectationSpec.Action;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A streaming table or a materialized view, with the flows that fill it and the rules that guard it. */
@@ -26,5 +28,10 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
         return Stream.concat(flow.query().views().stream().flatMap(view -> view.rules().stream()), rules.stream())
                 .distinct()
                 .toList();
+    }
+
+    /** How the flows apply change events, if they do. They agree on keys, type and tracked columns. */
+    public Optional<CdcDefinition> cdc() {
+        return Optional.ofNullable(flows.get(0).definition().cdc());
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.runner.plan;
 
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.FlowNode;
@@ -98,14 +99,19 @@ public final class Analysis {
                     find(definition, flow.place(), () -> plan(table, flow, state))
                             .ifPresent(plan -> {
                                 plans.put(flow, plan);
-                                queries.add(plan.rows().schema());
+                                queries.add(plan.columns());
                             });
                 }
             }
             boolean known = !queries.isEmpty()
                     || definition.shape().isTyped()
                     || (state.kept().isPresent() && findings.errors().isEmpty());
-            if (known) {
+            if (plans.values().stream().map(FlowPlan::cdc).distinct().count() > 1) {
+                throw new ProblemException(
+                        Reason.InvalidDefinition,
+                        "The flows of " + table.name() + " disagree on what their events are ordered by.",
+                        "Give each a sequence of the same type, with the same field names.");
+            } else if (known) {
                 StructType schema = find(
                                 definition,
                                 definition.place(),
@@ -114,7 +120,14 @@ public final class Analysis {
                 DeltaRules.check(spark, schema);
                 schemas.put(table.name(), schema);
                 if (table.quarantines()) {
-                    schemas.put(definition.quarantineName(), Schemas.ofQuarantine(schema));
+                    schemas.put(
+                            definition.quarantineName(),
+                            Schemas.ofQuarantine(
+                                    table.cdc().isEmpty()
+                                            ? List.of(schema)
+                                            : plans.values().stream()
+                                                    .map(plan -> plan.rows().schema())
+                                                    .toList()));
                 }
                 plans.forEach(
                         (flow, plan) -> findings.check(flow.place(), () -> checkWrite(table, flow, plan, schema)));
@@ -127,13 +140,16 @@ public final class Analysis {
         FlowPlan plan = planner.plan(spark, table, flow, state.ledger(), input -> open(spark, input), null);
         flow.query().views().forEach(view -> checkedViews.add(view.definition().name()));
         if (plan.mode() != Batch.Mode.APPEND) {
-            whyRowsChange.putIfAbsent(table.name(), "is rewritten by the flow " + flow.key());
+            whyRowsChange.putIfAbsent(table.name(), "is changed in place by the flow " + flow.key());
         }
         return plan;
     }
 
     private void checkWrite(TableNode table, FlowNode flow, FlowPlan plan, StructType schema) {
-        Dataset<Row> rows = Alignment.to(plan.rows(), table.definition(), schema);
+        Dataset<Row> given = Queries.placeholder(plan.rows().sparkSession(), plan.columns(), false);
+        Dataset<Row> aligned = Alignment.to(given, table.definition(), schema);
+        // Rules see change events as they come, and other rows as the table will have them.
+        Dataset<Row> rows = table.cdc().isPresent() ? plan.rows() : aligned;
         table.rules().forEach(rule -> findings.check(rule.place(), () -> Judge.condition(rows, rule)));
         Optional.ofNullable(flow.definition().replaceWhere()).ifPresent(window -> Queries.condition(rows, window));
     }

@@ -43,7 +43,9 @@ final class Binding {
         if (flow.definition().mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
             return view((Input.View) flow.query().inputs().get(0).origin(), Judge::quarantined);
         }
-        return Alignment.named(rows(flow.query()), flow.target());
+        return flow.definition().cdc() == null
+                ? Alignment.named(rows(flow.query()), flow.target())
+                : rows(flow.query());
     }
 
     Dataset<Row> view(Input.View view, BiFunction<Judge, Dataset<Row>, Dataset<Row>> part) {

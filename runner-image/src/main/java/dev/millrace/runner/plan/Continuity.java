@@ -7,6 +7,7 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.table.Incompatible;
 import dev.millrace.runner.table.Ledger;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
 
@@ -41,7 +42,7 @@ final class Continuity {
     /** Whether the flow goes on from its checkpoint. Otherwise it starts from nothing, which is then safe. */
     boolean resumes(Signature now) {
         if (ledger.batch(flow.key()) < 0 && !ledger.isBlank()) {
-            folders.signatures().forEach(other -> checkNotRenamed(now, other));
+            folders.signatures().forEach(other -> checkBeside(now, other));
         }
         if (stored.isPresent() && stored.get().equals(now)) {
             if (flow.query().streams()) {
@@ -60,7 +61,10 @@ final class Continuity {
                         && !folders.batches(flow.key(), "commits").isEmpty());
     }
 
-    private void checkNotRenamed(Signature now, Signature other) {
+    private void checkBeside(Signature now, Signature other) {
+        if (ledger.batch(other.flow()) >= 0 && !Objects.equals(now.cdc(), other.cdc())) {
+            throw incompatible(now.changeFrom(other));
+        }
         boolean gone =
                 table.flows().stream().noneMatch(declared -> declared.key().equals(other.flow()));
         if (gone && ledger.batch(other.flow()) >= 0 && now.repeats(other)) {

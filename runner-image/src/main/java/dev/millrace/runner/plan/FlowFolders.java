@@ -19,7 +19,7 @@ import org.apache.hadoop.fs.Path;
 /** What is kept for the flows of one generation of a table, besides its rows. */
 public record FlowFolders(Writer writer, String generation) {
     public Path checkpoint(String flow) {
-        return new Path(new Path(writer.folder().checkpoints(), Storage.encode(generation)), Storage.encode(flow));
+        return new Path(writer.checkpoints(generation), Storage.encode(flow));
     }
 
     /** The state of the flow's streams of files, one folder for each. */
@@ -33,7 +33,7 @@ public record FlowFolders(Writer writer, String generation) {
 
     /** Those of all flows that have ever started in this generation. */
     List<Signature> signatures() {
-        return writer.files().list(state()).stream()
+        return writer.files().list(writer.state(generation)).stream()
                 .filter(child -> !child.getName().endsWith(".json"))
                 .flatMap(folder -> writer.files().read(new Path(folder, "signature.json"), Signature.class).stream())
                 .toList();
@@ -72,8 +72,10 @@ public record FlowFolders(Writer writer, String generation) {
         if (offsets.isEmpty()) {
             return OptionalLong.empty();
         }
-        // The last batch may be replayed, from where the one before it ended.
-        Path file = new Path(checkpoint(flow), "offsets/" + Math.max(0, offsets.last() - 1));
+        // An unfinished batch is replayed from where the one before it ended.
+        long from =
+                batches(flow, "commits").contains(offsets.last()) ? offsets.last() : Math.max(0, offsets.last() - 1);
+        Path file = new Path(checkpoint(flow), "offsets/" + from);
         try (InputStream in =
                 file.getFileSystem(writer.catalogs().main().hadoop()).open(file)) {
             LongStream.Builder versions = LongStream.builder();
@@ -90,11 +92,7 @@ public record FlowFolders(Writer writer, String generation) {
         }
     }
 
-    private Path state() {
-        return new Path(writer.folder().state(), Storage.encode(generation));
-    }
-
     private Path state(String flow) {
-        return new Path(state(), Storage.encode(flow));
+        return new Path(writer.state(generation), Storage.encode(flow));
     }
 }

@@ -5,6 +5,8 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.table.Batch;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A flow that is ready to run. */
 public final class FlowPlan {
@@ -26,12 +28,25 @@ public final class FlowPlan {
         return rows;
     }
 
+    /** The columns that the flow gives its table. */
+    public StructType columns() {
+        return Batch.columns(flow, rows);
+    }
+
     public Batch.Mode mode() {
+        if (flow.definition().cdc() != null) {
+            return Batch.Mode.MERGE;
+        }
         if (flow.target().kind() == DatasetKind.MaterializedView
                 || signature.mode().equals(Signature.COMPLETE)) {
             return Batch.Mode.REPLACE_ALL;
         }
         return flow.definition().replaceWhere() == null ? Batch.Mode.APPEND : Batch.Mode.REPLACE_WHERE;
+    }
+
+    @Nullable
+    String cdc() {
+        return signature.cdc();
     }
 
     /** False for a flow of a streaming table that starts from nothing. */

@@ -3,6 +3,8 @@ package dev.millrace.runner.plan;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.cdc.ChangeFeed;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
@@ -48,7 +50,7 @@ public final class Planner {
                 && table.isStreamingTable()
                 && !new Continuity(table, flow, ledger, folders).hasSameSources()) {
             // Streams of files store state from their first start, even one at which they have to wait.
-            folders.restart(Signature.of(flow, StreamShape.STATELESS));
+            folders.restart(Signature.of(flow, StreamShape.STATELESS, null));
         }
         Continuity continuity = new Continuity(table, flow, ledger, folders);
         boolean usesState = continuity.hasSameSources();
@@ -67,14 +69,16 @@ public final class Planner {
         Dataset<Row> rows = binding.rows(flow);
         StreamShape shape =
                 rows.isStreaming() ? StreamShape.of(rows, flow.query().text()) : StreamShape.STATELESS;
-        if (shape.complete() && (table.flows().size() > 1 || flow.isOnce())) {
+        if (shape.complete()
+                && (table.flows().size() > 1 || flow.isOnce() || table.cdc().isPresent())) {
             throw new ProblemException(
                     Reason.InvalidQuery,
                     "The flow %s aggregates a stream without a watermark, so each batch replaces all rows of %s."
                             .formatted(flow.key(), table.name()),
-                    "Give it a table of its own and no ONCE, or group by a window over a WATERMARK column.");
+                    "Give it a table of its own with no ONCE or AUTO CDC, or group by a window over a WATERMARK column.");
         }
-        Signature signature = Signature.of(flow, shape);
+        CdcDefinition cdc = flow.definition().cdc();
+        Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());
         return new FlowPlan(flow, rows, binding, signature, !table.isStreamingTable() || continuity.resumes(signature));
     }
 

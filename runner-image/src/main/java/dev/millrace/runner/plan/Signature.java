@@ -5,21 +5,29 @@ import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.spark.StreamShape;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a flow's checkpoint and rows depend on. Anything else in its query may change freely. This is a stored format.
  *
  * @param mode append, complete, once or replace
  * @param sources what it takes each row of once, in order
+ * @param cdc what its events are keyed and ordered by, if it applies changes
  */
-record Signature(String flow, String mode, List<String> sources, List<String> operators) {
+record Signature(
+        String flow,
+        String mode,
+        List<String> sources,
+        List<String> operators,
+        @Nullable String cdc) {
     static final String COMPLETE = "complete";
 
-    static Signature of(FlowNode flow, StreamShape shape) {
-        String mode = flow.definition().replaceWhere() != null
+    static Signature of(FlowNode flow, StreamShape shape, @Nullable String cdc) {
+        String mode = flow.definition().isBatch()
                 ? "replace"
                 : flow.isOnce() ? "once" : shape.complete() ? COMPLETE : "append";
-        return new Signature(flow.key(), mode, sources(flow), shape.operators());
+        return new Signature(flow.key(), mode, sources(flow), shape.operators(), cdc);
     }
 
     static List<String> sources(FlowNode flow) {
@@ -52,6 +60,12 @@ record Signature(String flow, String mode, List<String> sources, List<String> op
 
     /** How this differs from the stored one, as the end of a sentence about the flow. */
     String changeFrom(Signature stored) {
+        if (!Objects.equals(cdc, stored.cdc)) {
+            return "would write %s to a table that holds %s"
+                    .formatted(
+                            Objects.requireNonNullElse(cdc, "plain rows"),
+                            Objects.requireNonNullElse(stored.cdc, "plain rows"));
+        }
         if (!mode.equals(stored.mode)) {
             return "has run in the mode %s, and would run in the mode %s".formatted(stored.mode, mode);
         }

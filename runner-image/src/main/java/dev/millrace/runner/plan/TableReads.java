@@ -8,6 +8,7 @@ import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
@@ -51,6 +52,8 @@ public final class TableReads {
         } else if (!(input.origin() instanceof Input.Declared)
                 && stored.get().property(TableProperties.TYPE).equals(DatasetKind.MaterializedView.name())) {
             checkMayChange(input, "is a materialized view");
+        } else if (!stored.get().property(Target.SCD_TYPE).isEmpty()) {
+            checkMayChange(input, "is kept by AUTO CDC");
         }
         return input.streaming()
                 ? spark.readStream().format("delta").options(input.options()).load(folder.toString())

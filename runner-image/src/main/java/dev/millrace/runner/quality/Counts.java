@@ -13,6 +13,9 @@ public record Counts(Map<String, Long> values) {
     public static final String DROPPED = "dropped";
     public static final String QUARANTINED = "quarantined";
 
+    public static final String UPSERTED = "upserted";
+    public static final String DELETED = "deleted";
+
     public Counts {
         values = new TreeMap<>(values);
         values.values().removeIf(count -> count == 0);

@@ -1,5 +1,6 @@
 package dev.millrace.runner.source;
 
+import dev.millrace.api.AutoCdcSpec;
 import dev.millrace.api.Durations;
 import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.FileSpec;
@@ -8,6 +9,8 @@ import dev.millrace.api.FlowTarget;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.ColumnChoice;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
@@ -27,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Compiles Flows and Expectations to the same definitions as SQL. */
 final class Resources {
@@ -63,6 +67,7 @@ final class Resources {
                     own,
                     spec.once() ? Mode.ONCE : Mode.STANDARD,
                     null,
+                    spec.autoCdc() == null ? null : cdc(spec.autoCdc(), place),
                     spec.suspend(),
                     place));
             if (spec.target().type() != null) {
@@ -73,11 +78,15 @@ final class Resources {
 
     private FlowDefinition.Query query(FlowSpec spec, Place place) {
         FileSpec files = spec.files();
-        if (spec.query() != null && files == null) {
-            return new FlowDefinition.Sql(sql(spec.query(), place, "spec.query"));
-        } else if (files == null || spec.query() != null) {
+        AutoCdcSpec cdc = spec.autoCdc();
+        if (Stream.of(spec.query(), files, cdc).filter(Objects::nonNull).count() != 1) {
             throw new ProblemException(
-                    Reason.InvalidDefinition, "A Flow needs exactly one of query and files.", "Set one.");
+                    Reason.InvalidDefinition, "A Flow needs exactly one of query, files and autoCdc.", "Set one.");
+        } else if (cdc != null) {
+            Snippet source = sql(Objects.requireNonNullElse(cdc.source(), ""), place, "spec.autoCdc.source");
+            return new FlowDefinition.Sql(source.withText("SELECT * FROM " + source.text()));
+        } else if (files == null) {
+            return new FlowDefinition.Sql(sql(Objects.requireNonNull(spec.query()), place, "spec.query"));
         }
         Map<String, String> options = new HashMap<>();
         files.options().forEach((key, value) -> options.put(key, parameters.fill(value, place)));
@@ -85,6 +94,26 @@ final class Resources {
             options.put("format", files.format());
         }
         return new FlowDefinition.FromFiles(parameters.fill(files.path(), place), options);
+    }
+
+    private CdcDefinition cdc(AutoCdcSpec spec, Place place) {
+        String sequence =
+                Objects.requireNonNullElse(spec.sequenceBy(), spec.snapshots() ? CdcDefinition.PROCESSING_TIME : "");
+        return new CdcDefinition(
+                spec.keys(),
+                place,
+                sql(sequence, place, "spec.autoCdc.sequenceBy"),
+                spec.applyAsDeleteWhen() == null
+                        ? null
+                        : sql(spec.applyAsDeleteWhen(), place, "spec.autoCdc.applyAsDeleteWhen"),
+                spec.applyAsTruncateWhen() == null
+                        ? null
+                        : sql(spec.applyAsTruncateWhen(), place, "spec.autoCdc.applyAsTruncateWhen"),
+                ColumnChoice.of(spec.columns(), spec.exceptColumns(), place),
+                spec.ignoreNullUpdates() ? ColumnChoice.all(place) : null,
+                spec.scdType(),
+                ColumnChoice.of(spec.trackHistoryColumns(), spec.trackHistoryExceptColumns(), place),
+                spec.snapshots());
     }
 
     private void declare(TableName name, FlowTarget.Type type, FlowTarget target, Place place) {

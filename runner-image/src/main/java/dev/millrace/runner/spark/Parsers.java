@@ -1,11 +1,13 @@
 package dev.millrace.runner.spark;
 
+import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.dialect.DialectParser;
+import dev.millrace.runner.spark.dialect.Refusals;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -72,7 +74,13 @@ public final class Parsers {
         checkNesting(sql);
         try {
             return parse.apply(sql.text());
+        } catch (StackOverflowError e) {
+            throw tooDeep("This statement is nested too deeply to parse.", sql.place());
         } catch (Exception e) {
+            if (SparkErrors.condition(e).equals("FAILED_TO_PARSE_TOO_COMPLEX")) {
+                throw tooDeep("This statement is nested too deeply to parse.", sql.place());
+            }
+            Refusals.check(sql);
             throw SparkErrors.placed(e, sql, Reason.SyntaxError);
         }
     }
@@ -83,16 +91,18 @@ public final class Parsers {
         for (SqlToken token : Lexer.tokens(statement.text())) {
             depth += token.nesting();
             if (depth > Limits.NESTING) {
-                throw new ProblemException(new Problem(
-                        Reason.LimitExceeded,
-                        "Brackets are nested more than " + Limits.NESTING + " deep.",
-                        "Split the query into temporary views.",
-                        statement.placeOf(token.line())));
+                throw tooDeep(
+                        "Brackets are nested more than " + Limits.NESTING + " deep.", statement.placeOf(token.line()));
             }
         }
     }
 
     public static boolean hasSubquery(Expression expression) {
         return SubqueryExpression.hasSubquery(expression);
+    }
+
+    private static ProblemException tooDeep(String message, Place place) {
+        return new ProblemException(
+                new Problem(Reason.LimitExceeded, message, "Split the query into temporary views.", place));
     }
 }

@@ -4,9 +4,11 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.dialect.Qualify;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
@@ -16,6 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.OrderUtils;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -23,7 +26,9 @@ import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.classic.Dataset$;
 import org.apache.spark.sql.classic.ExpressionUtils$;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
@@ -95,7 +100,39 @@ public final class Queries {
 
     /** The top-level column of exactly this name, dots and backticks included. */
     public static Column column(String name) {
-        return functions.col("`" + name.replace("`", "``") + "`");
+        return functions.col(quote(name));
+    }
+
+    public static Column column(String alias, String name) {
+        return functions.col(alias + "." + quote(name));
+    }
+
+    private static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    /** Names ignore letter case. */
+    public static Optional<StructField> field(StructType struct, String name) {
+        return Arrays.stream(struct.fields())
+                .filter(field -> field.name().equalsIgnoreCase(name))
+                .findFirst();
+    }
+
+    public static boolean isOrderable(DataType type) {
+        return OrderUtils.isOrderable(type);
+    }
+
+    /** The type of an expression on these rows. */
+    public static DataType typeOf(Dataset<Row> rows, Snippet sql) {
+        try {
+            return placeholder(rows.sparkSession(), rows.schema(), false)
+                    .select(expression(sql))
+                    .schema()
+                    .fields()[0]
+                    .dataType();
+        } catch (Exception e) {
+            throw SparkErrors.placed(e, sql, Reason.InvalidQuery);
+        }
     }
 
     static Dataset<Row> ofRows(SparkSession spark, LogicalPlan plan) {

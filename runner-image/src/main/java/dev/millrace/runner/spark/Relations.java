@@ -91,8 +91,8 @@ public final class Relations {
                 return visit(identifier.planBuilder().apply(Parsers.name(name), identifier.children()), defined);
             }
             relation = relation(plan, defined);
-        } catch (ProblemException e) {
-            throw new ProblemException(e.problem().orAt(sql.placeOf(Trees.line(plan))));
+        } catch (Exception e) {
+            throw SparkErrors.placed(e, sql.placeOf(Trees.line(plan)), Reason.InvalidQuery);
         }
         return relation.isPresent()
                 ? replacement.apply(relation.get()).orElse(plan)

@@ -35,14 +35,24 @@ public final class Sessions {
             Map.entry("spark.databricks.delta.setTransactionsInCrc.maxAllowed", "2000"));
 
     private static final Map<String, String> FIXED = Map.of(
-            "spark.sql.extensions", DialectExtension.class.getName() + ",io.delta.sql.DeltaSparkSessionExtension",
+            "spark.sql.extensions",
+            DialectExtension.class.getName() + ",io.delta.sql.DeltaSparkSessionExtension",
+            // These would also pass over a missing file of a Delta table. For other files, read_files has options.
+            "spark.sql.files.ignoreMissingFiles",
+            "false",
+            "spark.sql.files.ignoreCorruptFiles",
+            "false",
             // Rows are counted from the statistics of the files that hold them.
-            "spark.databricks.delta.stats.collect", "true",
+            "spark.databricks.delta.stats.collect",
+            "true",
             // This rule would run expectations inside the optimizer, where they cannot be counted.
-            "spark.sql.optimizer.excludedRules", "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
-            "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+            "spark.sql.optimizer.excludedRules",
+            "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
+            "spark.sql.catalog.spark_catalog",
+            "org.apache.spark.sql.delta.catalog.DeltaCatalog",
             // Parameters are filled in before parsing. Spark's own ${env:..} would put secrets into error messages.
-            "spark.sql.variable.substitute", "false");
+            "spark.sql.variable.substitute",
+            "false");
 
     private static @Nullable SparkSession started;
 
@@ -64,6 +74,7 @@ public final class Sessions {
             int cores = cores(settings);
             settings.putIfAbsent("spark.sql.shuffle.partitions", String.valueOf(Math.max(2, cores)));
             settings.putIfAbsent("spark.databricks.delta.snapshotPartitions", String.valueOf(Math.max(1, cores / 2)));
+            settings.putIfAbsent("spark.sql.sources.parallelPartitionDiscovery.parallelism", String.valueOf(4 * cores));
             SparkSession.Builder builder = SparkSession.builder();
             settings.forEach(builder::config);
             started = builder.getOrCreate();

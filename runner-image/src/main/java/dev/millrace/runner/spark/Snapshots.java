@@ -1,6 +1,7 @@
 package dev.millrace.runner.spark;
 
-import java.util.function.Function;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -10,18 +11,21 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.classic.ExpressionUtils$;
 import org.apache.spark.sql.execution.LogicalRDD;
 
-/** Fixes what could differ from one evaluation to the next. */
-public final class Snapshots {
-    private Snapshots() {}
+/** Fixes what could differ from one evaluation to the next. Closing it frees the rows that it holds. */
+public final class Snapshots implements AutoCloseable {
+    private final List<Dataset<Row>> held = new ArrayList<>();
 
     /** Computes the rows once, however often they are used. If an executor that holds some is lost, the use fails. */
-    public static <T> T withRows(Dataset<Row> rows, Function<Dataset<Row>, T> use) {
+    public Dataset<Row> of(Dataset<Row> rows) {
         Dataset<Row> fixed = rows.localCheckpoint(true);
-        try {
-            return use.apply(fixed);
-        } finally {
-            ((LogicalRDD) fixed.queryExecution().logical()).rdd().unpersist(false);
-        }
+        held.add(fixed);
+        return fixed;
+    }
+
+    @Override
+    public void close() {
+        held.forEach(
+                rows -> ((LogicalRDD) rows.queryExecution().logical()).rdd().unpersist(false));
     }
 
     /** The condition with the clock read once, so that it means the same on either side of midnight. */

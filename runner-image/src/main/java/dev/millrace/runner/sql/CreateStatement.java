@@ -10,6 +10,7 @@ import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.storage.TableName;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one CREATE statement, in its current or an older spelling, into definitions. Queries stay text. */
@@ -89,7 +90,10 @@ final class CreateStatement {
     }
 
     private void inlineFlow(TableName name) {
-        refuseCdc();
+        if (acceptCdc()) {
+            addCdc(name, name, in.accept("ONCE"));
+            return;
+        }
         Snippet replaceWhere = replaceWhere();
         boolean once = false;
         if (replaceWhere == null) {
@@ -106,7 +110,10 @@ final class CreateStatement {
             in.string();
         }
         in.accept("AS");
-        refuseCdc();
+        if (acceptCdc()) {
+            cdcInto(name);
+            return;
+        }
         in.expect("INSERT");
         boolean onceFirst = in.accept("ONCE");
         in.expect("INTO");
@@ -120,7 +127,7 @@ final class CreateStatement {
 
     private @Nullable Snippet replaceWhere() {
         if (in.at("REPLACE", "USING")) {
-            throw in.unsupported("REPLACE USING", "Use REPLACE WHERE.");
+            throw in.unsupported("REPLACE USING", "Use REPLACE WHERE or AUTO CDC.");
         }
         return in.accept("REPLACE", "WHERE")
                 ? in.until(
@@ -128,10 +135,35 @@ final class CreateStatement {
                 : null;
     }
 
-    private void refuseCdc() {
-        if (in.at("AUTO", "CDC") || in.at("APPLY", "CHANGES")) {
-            throw in.unsupported("AUTO CDC", "Keep each key's latest row with a materialized view over the changes.");
-        }
+    /** The older spelling, which has no flow name. */
+    void applyChanges() {
+        in.expect("APPLY", "CHANGES");
+        cdcInto(null);
+    }
+
+    private boolean acceptCdc() {
+        return in.accept("AUTO", "CDC") || in.accept("APPLY", "CHANGES");
+    }
+
+    private void cdcInto(@Nullable TableName name) {
+        boolean once = in.accept("ONCE");
+        in.expect("INTO");
+        TableName target = scope.qualify(in.parts());
+        out.about(target, () -> addCdc(Objects.requireNonNullElse(name, target), target, once));
+    }
+
+    private void addCdc(TableName name, TableName target, boolean once) {
+        CdcClauses clauses = new CdcClauses(in);
+        out.add(new FlowDefinition(
+                name,
+                target,
+                new FlowDefinition.Sql(clauses.source()),
+                scope,
+                once ? FlowDefinition.Mode.ONCE : FlowDefinition.Mode.STANDARD,
+                null,
+                clauses.rest(),
+                false,
+                place));
     }
 
     private void addFlow(TableName name, TableName target, boolean once, @Nullable Snippet replaceWhere) {
@@ -145,6 +177,7 @@ final class CreateStatement {
                 scope,
                 once ? FlowDefinition.Mode.ONCE : FlowDefinition.Mode.STANDARD,
                 replaceWhere,
+                null,
                 false,
                 place));
     }

@@ -68,8 +68,7 @@ public final class SqlSource {
         } else if (in.atQuery() || in.atAny("SHOW", "DESCRIBE", "DESC", "EXPLAIN", "LIST")) {
             skip(in);
         } else if (in.at("APPLY", "CHANGES")) {
-            throw in.unsupported(
-                    "APPLY CHANGES", "Keep each key's latest row with a materialized view over the changes.");
+            new CreateStatement(in, scope, out, findings).applyChanges();
         } else if (in.atAny(
                 "INSERT",
                 "UPDATE",

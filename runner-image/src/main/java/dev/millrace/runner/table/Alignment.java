@@ -60,7 +60,7 @@ public final class Alignment {
         Map<String, Column> generated = new LinkedHashMap<>();
         StructType result = new StructType();
         for (StructField field : Types.bare(schema).fields()) {
-            Optional<StructField> source = Types.field(rows.schema(), field.name());
+            Optional<StructField> source = Queries.field(rows.schema(), field.name());
             Optional<ColumnDefinition> declared = dataset.shape().column(field.name());
             Optional<ColumnDefinition.Identity> identity = declared.map(ColumnDefinition::identity);
             if (source.isPresent() && identity.isPresent() && !identity.get().allowsExplicitValues()) {

@@ -1,5 +1,10 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.cdc.ChangeFeed;
+import dev.millrace.runner.cdc.Changes;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.quality.Judge;
@@ -7,57 +12,80 @@ import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** Computes a batch once: judges its rows, writes their files into a commit, and counts. */
 final class BatchWrite {
     private final TableNode table;
-    private final Quarantine quarantine;
+    private final Writer writer;
     private final Batch batch;
     private final DeltaCommit commit;
-    private final String generation;
+    private final Ledger ledger;
     private final Judge judge;
+    private final SparkSession spark;
 
-    BatchWrite(TableNode table, Quarantine quarantine, Batch batch, DeltaCommit commit, String generation) {
+    BatchWrite(TableNode table, Writer writer, Batch batch, DeltaCommit commit, Ledger ledger) {
         this.table = table;
-        this.quarantine = quarantine;
+        this.writer = writer;
         this.batch = batch;
         this.commit = commit;
-        this.generation = generation;
+        this.ledger = ledger;
         this.judge = new Judge(table.rules());
+        this.spark = batch.rows().sparkSession();
     }
 
     Counts run(StructType schema) {
-        Dataset<Row> aligned = Alignment.to(batch.rows(), table.definition(), schema);
+        CdcDefinition cdc = batch.flow().definition().cdc();
+        Dataset<Row> rows = cdc == null ? Alignment.to(batch.rows(), table.definition(), schema) : batch.rows();
         Optional<Column> window = Optional.ofNullable(batch.flow().definition().replaceWhere())
-                .map(sql -> Snapshots.atThisMoment(aligned, Queries.condition(aligned, sql)));
-        Consumer<DeltaCommit> removal = from -> {
-            if (from.base().isPresent() && batch.mode() == Batch.Mode.REPLACE_ALL) {
-                from.removeAll();
-            } else {
-                window.ifPresent(from::removeWhere);
+                .map(sql -> Snapshots.atThisMoment(rows, Queries.condition(rows, sql)));
+        removeReplaced(commit, window);
+        try (Snapshots fixed = new Snapshots()) {
+            Dataset<Row> marked = judge.judge(window.map(rows::filter).orElse(rows));
+            Dataset<Row> judged = table.quarantines() ? fixed.of(marked) : marked;
+            Dataset<Row> kept = judge.kept(judged);
+            Counts written = cdc == null
+                    ? Counts.NONE.plus(Counts.OUTPUT, commit.write(kept))
+                    : merge(new ChangeFeed(cdc, kept), schema);
+            Counts counts = judge.take();
+            if (table.quarantines()
+                    && (counts.get(Counts.QUARANTINED) > 0 || !batch.mode().accumulates())) {
+                Companion quarantine = Companion.quarantine(table.definition(), writer, ledger.generation());
+                DeltaCommit own = quarantine.table().begin(spark);
+                removeReplaced(own, window);
+                own.write(quarantine.align(judge.quarantined(judged), own));
+                quarantine.stage(own, commit);
             }
-        };
-        removal.accept(commit);
-        Dataset<Row> judged = judge.judge(window.map(aligned::filter).orElse(aligned));
-        Counts counts = table.quarantines() ? Snapshots.withRows(judged, fixed -> split(fixed, removal)) : keep(judged);
-        return counts.plus(batch.viewCounts().get());
-    }
-
-    private Counts keep(Dataset<Row> judged) {
-        long written = commit.write(judge.kept(judged));
-        return judge.take().plus(Counts.OUTPUT, written);
-    }
-
-    private Counts split(Dataset<Row> judged, Consumer<DeltaCommit> removal) {
-        Counts counts = keep(judged);
-        if (counts.get(Counts.QUARANTINED) > 0 || batch.mode() != Batch.Mode.APPEND) {
-            quarantine.stage(judge.quarantined(judged), removal, generation, commit);
+            return written.plus(counts).plus(batch.viewCounts().get());
         }
+    }
+
+    private void removeReplaced(DeltaCommit from, Optional<Column> window) {
+        if (from.base().isPresent() && batch.mode() == Batch.Mode.REPLACE_ALL) {
+            from.removeAll();
+        }
+        window.ifPresent(from::removeWhere);
+    }
+
+    private Counts merge(ChangeFeed feed, StructType schema) {
+        Companion state = Companion.events(table.definition(), writer, ledger.generation());
+        if (state.isNeededBy(commit.base().orElseThrow())
+                && state.table().current(spark).isEmpty()) {
+            throw new ProblemException(
+                    Reason.CheckpointDamaged,
+                    "The change events that %s remembers, at %s, are missing."
+                            .formatted(table.name(), state.table().folder()),
+                    "Restore them from a backup, or " + Incompatible.refresh(table.name()));
+        }
+        Dataset<Row> events = feed.events(schema, (rows, columns) -> Alignment.to(rows, table.definition(), columns));
+        state.prepare(spark, events.schema(), !ledger.isBlank());
+        DeltaCommit own = state.table().begin(spark);
+        Counts counts = new Changes(table, commit, own).apply(state.align(events, own));
+        state.stage(own, commit);
         return counts;
     }
 }

@@ -5,10 +5,12 @@ import dev.millrace.protocol.Json;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.cdc.Expiry;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.DeltaRules;
 import dev.millrace.runner.spark.delta.TableLayout;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -36,6 +38,7 @@ public final class Layouts {
 
     /** Refuses what Delta would refuse only at the first write, and notes the properties that have no effect. */
     public static void checkProperties(DatasetDefinition table, Findings findings) {
+        findings.check(table.place(), () -> Expiry.window(table));
         table.shape()
                 .properties()
                 .forEach((key, value) -> findings.check(table.place(), () -> {
@@ -68,14 +71,20 @@ public final class Layouts {
             throw invalid(
                     table, "has no column that is not a partition column", "Select one more, or partition by fewer.");
         }
-        Map<String, String> properties = new TreeMap<>();
-        shape.properties().forEach((key, value) -> properties.putAll(DeltaRules.property(key, value)));
+
         return new TableLayout(
                 schema,
                 columns(table, shape.partitionBy(), schema),
                 columns(table, shape.clusterBy(), schema),
                 shape.comment(),
-                properties);
+                properties(table));
+    }
+
+    /** The declared properties that Delta takes. */
+    static Map<String, String> properties(DatasetDefinition table) {
+        Map<String, String> properties = new TreeMap<>();
+        table.shape().properties().forEach((key, value) -> properties.putAll(DeltaRules.property(key, value)));
+        return properties;
     }
 
     /** The layout with its properties laid over the stored ones, less those that are no longer declared. */
@@ -112,7 +121,7 @@ public final class Layouts {
     /** The names as the schema spells them. */
     private static List<String> columns(DatasetDefinition table, List<String> names, StructType schema) {
         return names.stream()
-                .map(name -> Types.field(schema, name)
+                .map(name -> Queries.field(schema, name)
                         .map(StructField::name)
                         .or(() -> Optional.of(name)
                                 .filter(nested -> Types.leaves(schema).containsKey(nested.toLowerCase(Locale.ROOT))))

@@ -8,6 +8,7 @@ import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.DeltaRules;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +37,7 @@ public final class Schemas {
         StructType wanted = wanted(table, queries);
         try {
             for (StructField field : wanted.fields()) {
-                Optional<StructField> old = Types.field(stored, field.name());
+                Optional<StructField> old = Queries.field(stored, field.name());
                 String was = old.map(Schemas::promises).orElse("");
                 if (!promises(field).equals(was)
                         || (!field.nullable() && old.map(StructField::nullable).orElse(true))) {
@@ -54,14 +55,16 @@ public final class Schemas {
         }
     }
 
-    public static StructType ofQuarantine(StructType table) {
-        if (Types.field(table, Judge.VIOLATIONS).isPresent()) {
+    /** @param judged the columns of the rows that the rules see */
+    public static StructType ofQuarantine(List<StructType> judged) {
+        StructType table = Types.withoutVoid(judged.stream().map(Types::bare).reduce(new StructType(), Types::merge));
+        if (Queries.field(table, Judge.VIOLATIONS).isPresent()) {
             throw new ProblemException(
                     Reason.InvalidDefinition,
                     "A table that quarantines rows cannot have a column " + Judge.VIOLATIONS + ".",
                     "Rename the column, or leave it out with SELECT * EXCEPT.");
         }
-        return Types.bare(table).add(Judge.VIOLATIONS, DataTypes.createArrayType(DataTypes.StringType));
+        return table.add(Judge.VIOLATIONS, DataTypes.createArrayType(DataTypes.StringType));
     }
 
     /** What the column's metadata says of all its values. */

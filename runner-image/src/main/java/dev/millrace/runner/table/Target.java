@@ -1,5 +1,6 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.runner.cdc.Expiry;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
@@ -7,8 +8,8 @@ import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableLayout;
 import dev.millrace.runner.spark.delta.TableVersion;
-import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.TableProperties;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,19 +22,23 @@ import org.apache.spark.sql.types.StructType;
 
 /** One table of the pipeline during one update. Its flows commit through it, one at a time. */
 public final class Target {
+    /** The property that marks a table which AUTO CDC keeps. */
+    public static final String SCD_TYPE = "millrace.scdType";
+
+    private record Begun(TargetState state, StructType schema, DeltaCommit commit) {}
+
     private final TableNode node;
     private final Writer writer;
     private final OwnedTable table;
-    private final Quarantine quarantine;
     private final String nextGeneration = UUID.randomUUID().toString();
     private boolean mayChangeKind;
     private List<StructType> prepared = List.of();
+    private volatile boolean rewrites;
 
     public Target(TableNode node, Writer writer) {
         this.node = node;
         this.writer = writer;
         this.table = new OwnedTable(node.name(), writer.locate(node.definition()), writer);
-        this.quarantine = new Quarantine(node.definition(), writer);
     }
 
     public TableNode node() {
@@ -43,7 +48,7 @@ public final class Target {
     /** The stored table. Throws if it, or its quarantine table, belongs to someone else. */
     public Optional<TableVersion> stored(SparkSession spark) {
         if (node.quarantines()) {
-            quarantine.table().current(spark);
+            quarantine(nextGeneration).table().current(spark);
         }
         return table.current(spark);
     }
@@ -55,9 +60,12 @@ public final class Target {
 
     private TargetState state(Optional<TableVersion> stored) {
         DatasetKind kind = node.definition().kind();
-        if (stored.isEmpty() || (mayChangeKind && !isOfKind(stored.get()))) {
+        boolean sameKind = stored.filter(
+                        version -> version.property(TableProperties.TYPE).equals(kind.name()))
+                .isPresent();
+        if (stored.isEmpty() || (mayChangeKind && !sameKind)) {
             return TargetState.blank(nextGeneration);
-        } else if (!isOfKind(stored.get())) {
+        } else if (!sameKind) {
             throw Incompatible.change(
                     node.name(),
                     "%s is stored as another kind of table, and would become a %s"
@@ -66,11 +74,6 @@ public final class Target {
         Ledger ledger = new Ledger(
                 stored.get().property(TableProperties.GENERATION), stored.get().marks());
         return new TargetState(stored.filter(version -> node.isStreamingTable() && !ledger.isBlank()), ledger);
-    }
-
-    private boolean isOfKind(TableVersion stored) {
-        return stored.property(TableProperties.TYPE)
-                .equals(node.definition().kind().name());
     }
 
     /** Whether a full refresh in this update would still have something to empty. */
@@ -84,32 +87,47 @@ public final class Target {
     /** Begins a new generation in the commit that empties the table. A materialized view is never left empty. */
     public synchronized void empty(SparkSession spark) {
         mayChangeKind = true;
-        if (!node.isStreamingTable() || !isOlderThanUpdate(spark)) {
+        if (!node.isStreamingTable()) {
             return;
         }
-        TableVersion old = table.current(spark).orElseThrow();
-        TableLayout layout = old.layout().withProperties(Map.of());
-        DeltaCommit commit = table.begin(spark, layout, DatasetKind.StreamingTable, nextGeneration, true);
-        commit.removeAll();
-        table.commit(commit, Map.of("fullRefresh", true));
-        if (node.quarantines()) {
-            quarantine.prepare(spark, old.schema(), nextGeneration, false);
+        if (isOlderThanUpdate(spark)) {
+            beginGeneration(spark);
         }
-        String generation = Storage.encode(old.property(TableProperties.GENERATION));
-        writer.files().delete(new Path(writer.folder().checkpoints(), generation));
-        writer.files().delete(new Path(writer.folder().state(), generation));
+        if (node.quarantines()) {
+            Companion quarantine = quarantine(state(spark).generation());
+            quarantine.table().current(spark).ifPresent(old -> quarantine.prepare(spark, old.schema(), true));
+        }
     }
 
-    /** Makes a streaming table, or gives it the columns of these queries. */
-    public synchronized void prepare(SparkSession spark, List<StructType> queries) {
-        table.commit(begin(spark, queries).commit(), Map.of());
+    private void beginGeneration(SparkSession spark) {
+        TableVersion old = table.current(spark).orElseThrow();
+        DeltaCommit commit =
+                table.begin(spark, withProperties(old.layout()), DatasetKind.StreamingTable, nextGeneration, true);
+        commit.removeAll();
+        table.commit(commit, Map.of("fullRefresh", true));
+        String generation = old.property(TableProperties.GENERATION);
+        writer.files().delete(writer.checkpoints(generation));
+        writer.files().delete(writer.state(generation));
+    }
+
+    /**
+     * Makes a streaming table, or gives it the columns of these queries.
+     *
+     * @param rows the columns of a flow's own rows, if it has been planned
+     */
+    public synchronized void prepare(SparkSession spark, List<StructType> queries, Optional<StructType> rows) {
+        table.commit(begin(spark, queries, rows).commit(), Map.of());
     }
 
     /** Commits the batch unless the table has it. Returns the flow's counts in this update. */
     public synchronized Counts write(Batch batch) {
         SparkSession spark = batch.rows().sparkSession();
         String flow = batch.flow().key();
-        Begun begun = begin(spark, List.of(batch.rows().schema()));
+        rewrites |= batch.mode() != Batch.Mode.APPEND;
+        Begun begun = begin(
+                spark,
+                List.of(Batch.columns(batch.flow(), batch.rows())),
+                Optional.of(batch.rows().schema()));
         Ledger ledger = begun.state().ledger();
         Counts before = ledger.counts(flow, writer.update());
         if (batch.id() <= ledger.batch(flow)) {
@@ -119,8 +137,8 @@ public final class Target {
             return before;
         }
         DeltaCommit commit = begun.commit();
-        Counts counts = new BatchWrite(node, quarantine, batch, commit, ledger.generation()).run(begun.schema());
-        Counts total = batch.mode() == Batch.Mode.APPEND ? before.plus(counts) : counts;
+        Counts counts = new BatchWrite(node, writer, batch, commit, ledger).run(begun.schema());
+        Counts total = batch.mode().accumulates() ? before.plus(counts) : counts;
         boolean finishes = batch.flow().isOnce() && !batch.flow().query().streams();
         if (node.isStreamingTable() && (finishes || !commit.isEmpty() || !counts.equals(Counts.NONE))) {
             ledger.record(commit, flow, batch.id(), writer.update(), total);
@@ -140,40 +158,88 @@ public final class Target {
         table.commit(commit, Map.of("flow", flow.key()));
     }
 
-    /** Hands over the folders of the table and its quarantine at a time when no flow commits to them. */
-    public synchronized void whileQuiet(SparkSession spark, Consumer<Path> work) {
-        if (table.current(spark).isPresent()) {
-            settle(spark);
-            work.accept(table.folder());
-            if (node.quarantines() && quarantine.table().current(spark).isPresent()) {
-                work.accept(quarantine.table().folder());
+    /** Completes a batch that a crash has left in the table and not yet in its companions. */
+    public synchronized void settle(SparkSession spark) {
+        table.current(spark)
+                .ifPresent(stored -> companions(stored).forEach(companion -> companion.settle(spark, stored)));
+    }
+
+    /** Expires old change events, then hands over the folder of the table and of each companion. */
+    public void maintain(SparkSession spark, Consumer<Path> work) {
+        List<Path> folders = expire(spark);
+        if (rewrites
+                || node.cdc().isPresent()
+                || node.flows().stream().anyMatch(flow -> !flow.query().streams())) {
+            // Compaction would make a commit fail that replaces the same files. Appends need not wait for it.
+            synchronized (this) {
+                folders.forEach(work);
             }
+        } else {
+            folders.forEach(work);
         }
     }
 
-    private record Begun(TargetState state, StructType schema, DeltaCommit commit) {}
-
-    private Begun begin(SparkSession spark, List<StructType> queries) {
+    private synchronized List<Path> expire(SparkSession spark) {
         settle(spark);
-        TargetState state = state(spark);
+        Optional<TableVersion> stored = table.current(spark);
+        List<Path> folders = new ArrayList<>();
+        stored.ifPresent(main -> {
+            folders.add(table.folder());
+            String generation = main.property(TableProperties.GENERATION);
+            OwnedTable quarantine = quarantine(generation).table();
+            OwnedTable events =
+                    Companion.events(node.definition(), writer, generation).table();
+            if (node.quarantines() && quarantine.current(spark).isPresent()) {
+                folders.add(quarantine.folder());
+            }
+            if (node.cdc().isPresent() && events.current(spark).isPresent()) {
+                DeltaCommit commit = events.begin(spark);
+                Expiry.run(node, commit, Instant.now());
+                events.commit(commit, Map.of());
+                folders.add(events.folder());
+            }
+        });
+        return folders;
+    }
+
+    private Begun begin(SparkSession spark, List<StructType> queries, Optional<StructType> rows) {
+        settle(spark);
+        Optional<TableVersion> stored = table.current(spark);
+        TargetState state = state(stored);
         List<StructType> all = new ArrayList<>(queries);
         if (state.kept().isEmpty() && node.isStreamingTable()) {
             // Until the first rows come, each flow must leave the columns of the others in place.
             all.addAll(0, prepared);
             prepared = List.of(Schemas.fresh(node.definition(), all));
         }
-        TableLayout layout = state.layout(node.definition(), all);
+        TableLayout layout = withProperties(state.layout(node.definition(), all));
         boolean keepsRows = state.kept().isPresent();
-        if (node.quarantines()) {
-            quarantine.prepare(spark, layout.schema(), state.generation(), keepsRows);
+        Optional<StructType> judged = node.cdc().isPresent() ? rows : Optional.of(layout.schema());
+        if (node.quarantines() && judged.isPresent()) {
+            quarantine(state.generation()).prepare(spark, Schemas.ofQuarantine(List.of(judged.get())), keepsRows);
         }
-        return new Begun(
-                state,
-                layout.schema(),
-                table.begin(spark, layout, node.definition().kind(), state.generation(), keepsRows));
+        DeltaCommit commit = table.begin(spark, layout, node.definition().kind(), state.generation(), keepsRows);
+        // A commit of an earlier try may have arrived late. The ledger must be that of the version that is built on.
+        return commit.base().map(TableVersion::version).equals(stored.map(TableVersion::version))
+                ? new Begun(state, layout.schema(), commit)
+                : begin(spark, queries, rows);
     }
 
-    private void settle(SparkSession spark) {
-        table.current(spark).ifPresent(stored -> quarantine.settle(spark, stored));
+    private TableLayout withProperties(TableLayout layout) {
+        Map<String, String> properties = Layouts.properties(node.definition());
+        node.cdc().ifPresent(cdc -> {
+            properties.put(SCD_TYPE, String.valueOf(cdc.scdType()));
+            properties.putIfAbsent("delta.enableChangeDataFeed", "true");
+        });
+        return layout.withProperties(properties);
+    }
+
+    private List<Companion> companions(TableVersion stored) {
+        String generation = stored.property(TableProperties.GENERATION);
+        return List.of(quarantine(generation), Companion.events(node.definition(), writer, generation));
+    }
+
+    private Companion quarantine(String generation) {
+        return Companion.quarantine(node.definition(), writer, generation);
     }
 }

@@ -1,12 +1,12 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.runner.spark.Queries;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -35,12 +35,6 @@ final class Types {
         }
     }
 
-    static Optional<StructField> field(StructType struct, String name) {
-        return Arrays.stream(struct.fields())
-                .filter(field -> field.name().equalsIgnoreCase(name))
-                .findFirst();
-    }
-
     /** The columns of both, those of the first in their order and spelling. */
     static StructType merge(StructType first, StructType second) {
         return merge("", first, second);
@@ -49,7 +43,7 @@ final class Types {
     private static StructType merge(String path, StructType first, StructType second) {
         List<StructField> fields = new ArrayList<>();
         for (StructField old : first.fields()) {
-            fields.add(field(second, old.name())
+            fields.add(Queries.field(second, old.name())
                     .map(now -> new StructField(
                             old.name(),
                             wider(path + old.name(), old.dataType(), now.dataType()),
@@ -61,7 +55,7 @@ final class Types {
                     .orElseGet(() -> new StructField(old.name(), old.dataType(), true, old.metadata())));
         }
         Arrays.stream(second.fields())
-                .filter(now -> field(first, now.name()).isEmpty())
+                .filter(now -> Queries.field(first, now.name()).isEmpty())
                 .forEach(fields::add);
         return DataTypes.createStructType(fields);
     }

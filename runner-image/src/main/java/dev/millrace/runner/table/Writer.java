@@ -4,6 +4,8 @@ import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.StateFiles;
+import dev.millrace.runner.storage.Storage;
+import org.apache.hadoop.fs.Path;
 
 /**
  * Who writes.
@@ -17,7 +19,17 @@ public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Ru
     }
 
     /** Where the rows of a table of this pipeline are. */
-    public org.apache.hadoop.fs.Path locate(DatasetDefinition table) {
+    public Path locate(DatasetDefinition table) {
         return table.isPrivate() ? folder.privateTable(table.name()) : catalogs.locate(table.name());
+    }
+
+    /** The checkpoints of the flows of one generation of a table. */
+    public Path checkpoints(String generation) {
+        return new Path(folder.checkpoints(), Storage.encode(generation));
+    }
+
+    /** All else that is kept for that generation. */
+    public Path state(String generation) {
+        return new Path(folder.state(), Storage.encode(generation));
     }
 }

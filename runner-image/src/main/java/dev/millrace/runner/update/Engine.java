@@ -11,16 +11,23 @@ import org.jspecify.annotations.Nullable;
 /** Runs updates, the same way on a laptop and in a driver pod. Nothing but Spark itself outlives an update. */
 public final class Engine {
     private final Function<Map<String, String>, SparkSession> starter;
+    private final Runnable beforeWrite;
     private @Nullable SparkSession spark;
 
     /** @param starter starts Spark with the given settings; called once, when an update first needs it */
     public Engine(Function<Map<String, String>, SparkSession> starter) {
+        this(starter, () -> {});
+    }
+
+    /** @param beforeWrite runs before each commit and each write of state, which is where a test puts its crashes */
+    Engine(Function<Map<String, String>, SparkSession> starter, Runnable beforeWrite) {
         this.starter = starter;
+        this.beforeWrite = beforeWrite;
     }
 
     /** Returns at once. The listener gets one event at a time, on the update's threads. */
     public Update start(UpdateRequest request, Consumer<Event> listener) {
-        Update update = new Update(request, this::spark, listener);
+        Update update = new Update(request, this::spark, beforeWrite, listener);
         Threads.start("update", update::run);
         return update;
     }

@@ -29,6 +29,8 @@ final class Execution {
     private static final long STOP_CHECK_MILLIS = 100;
     private static final Duration UPKEEP_INTERVAL = Duration.ofHours(1);
 
+    private static final Duration FOR_EVER = Duration.ofDays(Integer.MAX_VALUE);
+
     private final UpdateContext context;
     private final UpdatePlan plan;
     private final Runnable giveUp;
@@ -54,11 +56,11 @@ final class Execution {
         ExecutorService pool = Executors.newFixedThreadPool(parallel, work -> Threads.create("flow", work));
         try {
             plan.graph().tables().forEach(table -> schedule(table, pool));
-            await(all(ready.values()), Duration.ofDays(Integer.MAX_VALUE));
-            upkeep.after();
+            await(all(ready.values()), FOR_EVER);
+            keepUp();
             CompletableFuture<?> ended = all(ends);
             while (!await(ended, UPKEEP_INTERVAL)) {
-                upkeep.after();
+                keepUp();
             }
             // With no flow to keep running, a continuous update still stays up, or it would be started over and over.
             while (context.isContinuous()
@@ -68,7 +70,7 @@ final class Execution {
             }
         } catch (RuntimeException e) {
             giveUp.run();
-            await(all(ends).exceptionally(error -> null), Duration.ofDays(Integer.MAX_VALUE));
+            await(all(ends).exceptionally(error -> null), FOR_EVER);
             throw e;
         } finally {
             pool.shutdown();
@@ -77,11 +79,17 @@ final class Execution {
 
     /** Readers go first. After a crash midway, no stream is then left with a checkpoint on an emptied source. */
     private void empty() {
+        // Another run may have started a reader between the validation and the lease.
+        plan.refresh().checkReaders();
         List<TableNode> tables = new ArrayList<>(plan.graph().tables());
         Collections.reverse(tables);
         tables.stream()
-                .filter(table -> plan.emptied().contains(table.name()))
+                .filter(table -> plan.refresh().emptied().contains(table.name()))
                 .forEach(table -> plan.target(table.name()).empty(context.spark()));
+    }
+
+    private void keepUp() {
+        await(CompletableFuture.runAsync(upkeep::after, work -> Threads.start("upkeep", work)), FOR_EVER);
     }
 
     private void schedule(TableNode table, ExecutorService pool) {
@@ -89,7 +97,7 @@ final class Execution {
         for (FlowNode flow : table.flows()) {
             FlowRun run = new FlowRun(
                     context, plan.target(table.name()), flow, plan.analysis().schema(table.name()));
-            if (flow.definition().suspended() || !plan.selected().contains(table.name())) {
+            if (flow.definition().suspended() || !plan.isSelected(table.name())) {
                 run.change(FlowState.Excluded, flow.definition().suspended() ? "It is suspended." : null);
                 continue;
             }
@@ -142,6 +150,7 @@ final class Execution {
         while (!work.isDone() && Instant.now().isBefore(deadline)) {
             if (context.isStopping()) {
                 runs.forEach(run -> run.stop(null));
+                upkeep.stop();
             }
             work.copy()
                     .completeOnTimeout(null, STOP_CHECK_MILLIS, TimeUnit.MILLISECONDS)

@@ -9,6 +9,7 @@ import dev.millrace.runner.table.Batch;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Target;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.api.java.function.VoidFunction2;
@@ -51,15 +52,17 @@ final class FlowPass {
 
     void run(Trigger trigger) throws StreamingQueryException, TimeoutException {
         Ledger ledger = target.state(spark).ledger();
-        Technique likely = target.node().isStreamingTable() && flow.definition().replaceWhere() == null
-                ? Technique.Append
-                : Technique.Recompute;
         if (flow.isOnce() && ledger.isFinished(flow.key())) {
-            report(likely, ledger);
+            target.settle(spark);
+            report(flow.definition().cdc() == null ? Technique.Append : Technique.Merge, ledger);
             return;
         }
         FlowPlan plan = prepare(ledger);
-        Technique technique = plan.mode() == Batch.Mode.APPEND ? Technique.Append : Technique.Recompute;
+        Technique technique = switch (plan.mode()) {
+            case APPEND -> Technique.Append;
+            case MERGE -> Technique.Merge;
+            case REPLACE_ALL, REPLACE_WHERE -> Technique.Recompute;
+        };
         context.events().accept(new Event.FlowChanged(flow.id(), FlowState.Running, null));
         if (!plan.rows().isStreaming()) {
             write(plan.batch(ledger.batch(flow.key()) + 1, plan.rows()), technique);
@@ -80,10 +83,10 @@ final class FlowPass {
         }
         if (ledger.isBlank() && !expected.isEmpty()) {
             // Readers can start on the empty table, even if this flow has to wait.
-            target.prepare(spark, expected);
+            target.prepare(spark, expected, Optional.empty());
         }
         FlowPlan plan = plan(ledger);
-        target.prepare(spark, List.of(plan.rows().schema()));
+        target.prepare(spark, List.of(plan.columns()), Optional.of(plan.rows().schema()));
         if (plan.resumes()) {
             return plan;
         }

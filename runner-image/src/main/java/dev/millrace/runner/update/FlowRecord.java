@@ -63,6 +63,7 @@ final class FlowRecord {
                         counts.get(Counts.failed(rule)),
                         rule.place().resource()))
                 .toList();
+        boolean merges = flow.definition().cdc() != null;
         return new FlowReport(
                 flow.id().name(),
                 flow.id().dataset(),
@@ -71,6 +72,8 @@ final class FlowRecord {
                 counts.get(Counts.OUTPUT),
                 counts.get(Counts.DROPPED),
                 counts.get(Counts.QUARANTINED),
+                merges ? counts.get(Counts.UPSERTED) : null,
+                merges ? counts.get(Counts.DELETED) : null,
                 expectations,
                 message,
                 retries,

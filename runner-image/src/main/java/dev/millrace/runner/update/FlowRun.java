@@ -14,11 +14,9 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.StructType;
@@ -51,8 +49,7 @@ final class FlowRun {
     private final Target target;
     private final FlowNode flow;
     private final List<StructType> expected;
-    private final SparkContext jobs;
-    private final String jobTag = "millrace-" + UUID.randomUUID();
+    private final Jobs jobs;
     private final CountDownLatch stop = new CountDownLatch(1);
     private final AtomicInteger failures = new AtomicInteger();
     private final AtomicInteger replans = new AtomicInteger();
@@ -64,7 +61,7 @@ final class FlowRun {
         this.target = target;
         this.flow = flow;
         this.expected = expected.stream().toList();
-        this.jobs = context.spark().sparkContext();
+        this.jobs = new Jobs(context.spark());
     }
 
     FlowNode flow() {
@@ -106,8 +103,8 @@ final class FlowRun {
             whyStopped = why;
             stop.countDown();
         }
-        if (!flow.query().streams() && !jobs.isStopped()) {
-            jobs.cancelJobsWithTag(jobTag);
+        if (!flow.query().streams()) {
+            jobs.cancel();
         }
     }
 
@@ -139,13 +136,8 @@ final class FlowRun {
         if (versions.isPresent() && versions.equals(versionsRead)) {
             return;
         }
-        jobs.setJobDescription(flow.id().name());
-        jobs.addJobTag(jobTag);
-        try {
-            pass.run(trigger);
-        } finally {
-            jobs.removeJobTag(jobTag);
-        }
+        jobs.claim(flow.id().name());
+        pass.run(trigger);
         versionsRead = versions;
     }
 

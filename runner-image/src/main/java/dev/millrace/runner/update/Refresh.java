@@ -74,7 +74,7 @@ final class Refresh {
                 emptied.add(table.name());
             }
         }
-        findings.check(place, () -> checkReaders(emptied));
+        findings.check(place, this::checkReaders);
     }
 
     /** Empties these tables and their readers too, if the pipeline asks for that. Returns whether any was added. */
@@ -100,8 +100,9 @@ final class Refresh {
         return emptied.size() > before;
     }
 
-    private void checkReaders(Set<TableName> tables) {
-        List<TableNode> readers = readers(tables);
+    /** Throws if a stream that is not refreshed too has begun to read a table that is. */
+    void checkReaders() {
+        List<TableNode> readers = readers(emptied);
         for (TableNode reader : readers) {
             protection(reader).ifPresent(why -> {
                 throw new ProblemException(
@@ -118,7 +119,7 @@ final class Refresh {
                     "Other tables stream from what would be emptied, and would get its rows twice: " + list(others)
                             + ".",
                     "Name them all: --full-refresh "
-                            + list(Stream.concat(tables.stream(), others.stream())
+                            + list(Stream.concat(emptied.stream(), others.stream())
                                     .toList()) + ".");
         }
     }

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class Update {
     private final UpdateRequest request;
     private final Function<Map<String, String>, SparkSession> spark;
+    private final Runnable beforeWrite;
     private final Reporter events;
     private final CompletableFuture<Report> result = new CompletableFuture<>();
     /** The state to end in, once someone has asked the update to stop. */
@@ -41,7 +42,12 @@ public final class Update {
 
     private volatile @Nullable Lease lease;
 
-    Update(UpdateRequest request, Function<Map<String, String>, SparkSession> spark, Consumer<Event> listener) {
+    Update(
+            UpdateRequest request,
+            Function<Map<String, String>, SparkSession> spark,
+            Runnable beforeWrite,
+            Consumer<Event> listener) {
+        this.beforeWrite = beforeWrite;
         this.request = request;
         this.spark = spark;
         this.events = new Reporter(request, listener);
@@ -98,11 +104,7 @@ public final class Update {
         storage.checkFormat();
         PipelineFolder folder = storage.pipeline(pipeline.namespace(), pipeline.name());
         Catalogs catalogs = new Catalogs(storage, pipeline.spec().catalogs(), storage.hadoop());
-        Writer writer = new Writer(
-                catalogs,
-                folder,
-                request.id(),
-                () -> Objects.requireNonNull(lease).check());
+        Writer writer = new Writer(catalogs, folder, request.id(), this::fence);
         UpdateContext context = new UpdateContext(
                 request,
                 new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), configuration),
@@ -122,5 +124,10 @@ public final class Update {
             events.accept(new Event.StateChanged(UpdateState.Running));
             new Execution(context, plan.get(), () -> stop(UpdateState.Failed)).run();
         }
+    }
+
+    private void fence() {
+        beforeWrite.run();
+        Objects.requireNonNull(lease).check();
     }
 }

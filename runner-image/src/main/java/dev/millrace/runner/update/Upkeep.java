@@ -28,10 +28,12 @@ final class Upkeep {
     private final UpdatePlan plan;
     private final Inventory inventory;
     private final Runnable fence;
+    private final Jobs jobs;
 
     Upkeep(UpdateContext context, UpdatePlan plan) {
         this.context = context;
         this.plan = plan;
+        this.jobs = new Jobs(context.spark());
         this.inventory =
                 new Inventory(context.writer().catalogs(), context.writer().folder());
         this.fence = context.writer().fence();
@@ -56,14 +58,19 @@ final class Upkeep {
             return;
         }
         published().stream()
-                .filter(view -> plan.selected().contains(view.definition().name()))
+                .filter(view -> plan.isSelected(view.definition().name()))
                 .forEach(this::publish);
         inventory.sweep(context.spec().removedDatasets(), fence).forEach(this::note);
         for (TableName name : plan.targets().keySet()) {
-            if (plan.selected().contains(name) && !context.isStopping()) {
+            if (plan.isSelected(name) && !context.isStopping()) {
+                jobs.claim("upkeep of " + name);
                 maintain(plan.target(name));
             }
         }
+    }
+
+    void stop() {
+        jobs.cancel();
     }
 
     private List<Input.View> published() {
@@ -95,13 +102,16 @@ final class Upkeep {
     private void maintain(Target target) {
         SparkSession spark = context.spark();
         try {
-            target.whileQuiet(spark, folder -> {
+            target.maintain(spark, folder -> {
                 OptionalLong oldest = oldestVersionRead(
                         target.node().name(),
                         TableVersion.at(spark, folder).orElseThrow().id());
                 Maintenance.tend(spark, folder, oldest, fence).forEach(this::note);
             });
-        } catch (RuntimeException e) {
+        } catch (Exception e) {
+            if (context.isStopping()) {
+                return;
+            }
             Problem problem = Failures.explain(
                             e, target.node().name(), target.node().definition().place())
                     .problem();

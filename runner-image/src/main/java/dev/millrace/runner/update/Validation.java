@@ -71,7 +71,7 @@ final class Validation {
             return Optional.empty();
         }
         context.events().accept(new Event.Planned(graph));
-        return Optional.of(new UpdatePlan(graph, targets, analysis, refresh.selected(), refresh.emptied()));
+        return Optional.of(new UpdatePlan(graph, targets, analysis, refresh));
     }
 
     private static Map<TableName, Problem> incompatible(Analysis analysis) {
@@ -121,7 +121,9 @@ final class Validation {
                             Reason.Ignored,
                             null,
                             "The setting " + key + " has no effect.",
-                            "Remove it: Millrace depends on its own value.");
+                            key.startsWith("spark.sql.files.")
+                                    ? "Give it as an option of read_files."
+                                    : "Remove it: Millrace depends on its own value.");
                 } else if (Sessions.isFixedAtStart(key)
                         && !key.startsWith("spark.hadoop.")
                         && !value.equals(pipeline.get(key))) {

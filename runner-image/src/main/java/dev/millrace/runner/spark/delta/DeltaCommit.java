@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -106,6 +107,25 @@ public final class DeltaCommit {
             write(rowsOf(files).filter(functions.not(condition.eqNullSafe(true))));
             files.forEach(file -> actions.add(file.remove()));
         }
+    }
+
+    /** The rows that the commit builds on. */
+    public Dataset<Row> rows() {
+        transaction.readWholeTable();
+        return transaction
+                .spark()
+                .baseRelationToDataFrame(log.createRelation(
+                        Scala.seq(List.of()), Option.apply(transaction.snapshot()), Option.empty(), true));
+    }
+
+    /** Removes the files with these names, and gives the rows that were in them. */
+    public Dataset<Row> takeOut(Set<String> fileNames) {
+        List<AddFile> files = Scala.list(transaction.filterFiles()).stream()
+                .filter(file ->
+                        fileNames.contains(file.path().substring(file.path().lastIndexOf('/') + 1)))
+                .toList();
+        files.forEach(file -> actions.add(file.remove()));
+        return rowsOf(files);
     }
 
     private Dataset<Row> rowsOf(List<AddFile> files) {

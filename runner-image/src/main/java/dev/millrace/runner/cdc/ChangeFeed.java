@@ -1,0 +1,185 @@
+package dev.millrace.runner.cdc;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.spark.Queries;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A flow's rows, seen as change events. Making one checks the flow's clauses against their columns. */
+public final class ChangeFeed {
+    private static final String SEQUENCE = "__millrace_sequence";
+    private static final String KIND = "__millrace_kind";
+    private static final Set<String> RESERVED =
+            Set.of("_change_type", "_commit_version", "_commit_timestamp", "__start_at", "__end_at");
+
+    private final CdcDefinition cdc;
+    private final Dataset<Row> rows;
+    private final StructType kept;
+    private final DataType sequenceType;
+
+    public ChangeFeed(CdcDefinition cdc, Dataset<Row> rows) {
+        this.cdc = cdc;
+        this.rows = rows;
+        this.kept = DataTypes.createStructType(Arrays.stream(rows.schema().fields())
+                .filter(field -> cdc.columns().has(field.name()))
+                .toList());
+        this.sequenceType = Queries.typeOf(cdc.snapshots() ? rows.select() : rows, cdc.sequence());
+        Stream.of(cdc.deleteWhen(), cdc.truncateWhen())
+                .filter(Objects::nonNull)
+                .forEach(sql -> Queries.condition(rows, sql));
+        Stream.of(cdc.columns(), cdc.ignoreNulls(), cdc.tracked())
+                .filter(Objects::nonNull)
+                .forEach(choice -> choice.names().forEach(name -> field(name, choice.place())));
+        cdc.keys().forEach(this::checkKey);
+        if (!Queries.isOrderable(sequenceType) || sequenceType.equals(DataTypes.NullType)) {
+            throw invalid(
+                    "A sequence of type " + sequenceType.sql() + " cannot be ordered.",
+                    "Order by a number, a time, text or a STRUCT of those.",
+                    cdc.sequence().place());
+        }
+        Arrays.stream(kept.fieldNames())
+                .filter(name -> RESERVED.contains(name.toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw invalid(
+                            "The table cannot have a column " + name + ": it has its own.",
+                            "Leave it out with COLUMNS * EXCEPT, or rename it.",
+                            cdc.columns().place());
+                });
+    }
+
+    public StructType tableColumns() {
+        return cdc.keepsHistory() ? kept.add(Events.START_AT, sequenceType).add(Events.END_AT, sequenceType) : kept;
+    }
+
+    /** What remembered events depend on, in words that are stored and so must not change. */
+    public String describe() {
+        String fields =
+                sequenceType instanceof StructType struct ? " and ordered by " + List.of(struct.fieldNames()) : "";
+        return "SCD type %d keyed by %s".formatted(cdc.scdType(), Events.of(cdc).keyNames())
+                + fields.toLowerCase(Locale.ROOT);
+    }
+
+    /**
+     * The events, in the columns of {@link Events}.
+     *
+     * @param align gives rows the columns and types of a schema
+     */
+    public Dataset<Row> events(StructType table, BiFunction<Dataset<Row>, StructType, Dataset<Row>> align) {
+        StructType values = Events.values(table);
+        DataType stored = cdc.keepsHistory()
+                ? Queries.field(table, Events.START_AT).orElseThrow().dataType()
+                : sequenceType;
+        Column kind = when(condition(cdc.truncateWhen()), Events.TRUNCATE)
+                .when(condition(cdc.deleteWhen()), Events.DELETE)
+                .otherwise(Events.UPSERT);
+        Stream<Column> given = Arrays.stream(kept.fieldNames()).map(Queries::column);
+        Dataset<Row> marked = rows.select(Stream.concat(
+                        given, Stream.of(Queries.expression(cdc.sequence()).as(SEQUENCE), kind.as(KIND)))
+                .toArray(Column[]::new));
+        Dataset<Row> aligned = align.apply(marked, values.add(SEQUENCE, stored).add(KIND, DataTypes.IntegerType));
+        Column row = when(col(KIND).equalTo(Events.UPSERT), Events.struct(values));
+        String[] keeps = Arrays.stream(values.fieldNames())
+                .filter(name -> cdc.ignoreNulls() != null && cdc.ignoreNulls().has(name))
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toArray(String[]::new);
+        List<Column> columns = new ArrayList<>(Events.of(cdc).keysOfRow());
+        columns.addAll(List.of(
+                checkedSequence(stored).as(Events.SEQUENCE),
+                col(KIND).as(Events.KIND),
+                // JSON leaves NULLs out, so a column that the table gains later does not change an event's hash.
+                functions
+                        .xxhash64(functions.to_json(row, Map.of("timeZone", "UTC", "ignoreNullFields", "true")))
+                        .as(Events.TIE),
+                lit(false).as(Events.SETTLED),
+                lit(null).cast(stored).as(Events.START),
+                lit(keeps).as(Events.KEEPS),
+                functions.current_timestamp().as(Events.ARRIVED),
+                row.as(Events.ROW)));
+        return aligned.select(columns.toArray(Column[]::new));
+    }
+
+    private Column checkedSequence(DataType type) {
+        Column missing = type instanceof StructType struct
+                ? Arrays.stream(struct.fieldNames())
+                        .map(name -> col(SEQUENCE).getField(name).isNull())
+                        .reduce(lit(true), Column::and)
+                : col(SEQUENCE).isNull();
+        Problem problem = new Problem(
+                Reason.InvalidEvent,
+                "A change event has a NULL sequence, so nothing of its batch was applied.",
+                "Drop or quarantine such events with an expectation on the table, or give them a sequence with coalesce.",
+                cdc.sequence().place());
+        Column key = functions.to_json(
+                functions.struct(cdc.keys().stream().map(Queries::column).toArray(Column[]::new)),
+                Map.of("ignoreNullFields", "false"));
+        return when(missing, functions.udf(refusal(problem), type).apply(key)).otherwise(col(SEQUENCE));
+    }
+
+    private static UDF1<String, Object> refusal(Problem problem) {
+        ProblemException template = new ProblemException(problem);
+        return key -> {
+            throw new ProblemException(template.problem(), "Its key: " + key, null);
+        };
+    }
+
+    private static Column condition(@Nullable Snippet sql) {
+        return sql == null ? lit(false) : Queries.expression(sql);
+    }
+
+    private void checkKey(String name) {
+        StructField key = field(name, cdc.keysPlace());
+        if (!cdc.columns().has(name)) {
+            throw invalid(
+                    "The key " + name + " is not among the table's columns.",
+                    "Keep it in COLUMNS.",
+                    cdc.columns().place());
+        } else if (!Queries.isOrderable(key.dataType())) {
+            throw invalid(
+                    "The key %s, of type %s, cannot be compared."
+                            .formatted(name, key.dataType().sql()),
+                    "Cast it to a string.",
+                    cdc.keysPlace());
+        }
+    }
+
+    private StructField field(String name, Place place) {
+        return Queries.field(rows.schema(), name)
+                .orElseThrow(() -> invalid(
+                        "The change events have no column " + name + ".",
+                        Suggestions.orElse(
+                                name, List.of(rows.columns()), "They have " + String.join(", ", rows.columns()) + "."),
+                        place));
+    }
+
+    private static ProblemException invalid(String message, String remedy, Place place) {
+        return new ProblemException(new Problem(Reason.InvalidQuery, message, remedy, place));
+    }
+}

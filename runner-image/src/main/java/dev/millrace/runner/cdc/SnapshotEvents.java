@@ -1,0 +1,63 @@
+package dev.millrace.runner.cdc;
+
+import static dev.millrace.runner.cdc.Events.KIND;
+import static dev.millrace.runner.cdc.Events.ROW;
+import static dev.millrace.runner.cdc.Events.SEQUENCE;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.spark.Queries;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+
+/** Turns a whole snapshot into the events that lead to it from the table. A version that is not new gives none. */
+record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state) {
+    /** @param upserts one for each row of the snapshot */
+    Dataset<Row> of(Dataset<Row> upserts) {
+        Events events = Events.of(cdc);
+        DataType rowType = upserts.schema().apply(ROW).dataType();
+        Column rank = functions
+                .row_number()
+                .over(Window.partitionBy(events.keyColumns())
+                        .orderBy(col(Events.TIE).desc()));
+        Dataset<Row> snapshot =
+                upserts.withColumn("rank", rank).filter("rank = 1").drop("rank");
+        Dataset<Row> live = cdc.keepsHistory() ? table.filter(col(Events.END_AT).isNull()) : table;
+        List<Column> columns = new ArrayList<>();
+        events.keys()
+                .forEach(key -> columns.add(
+                        functions.coalesce(col("s." + key), col("t." + key)).as(key)));
+        columns.addAll(List.of(
+                functions.coalesce(col("s." + KIND), lit(Events.DELETE)).as(KIND),
+                col("s." + Events.TIE),
+                col("s." + Events.KEEPS),
+                col("s." + ROW)));
+        Dataset<Row> differences = snapshot.as("s")
+                .join(live.as("t"), events.sameKey("s", "t"), "full")
+                .filter(functions.not(Events.comparable(col("s." + ROW), rowType)
+                        .eqNullSafe(Events.comparable(col("t." + ROW), rowType))))
+                .select(columns.toArray(Column[]::new));
+        DataType type = upserts.schema().apply(SEQUENCE).dataType();
+        Dataset<Row> version = state.filter(col(KIND).equalTo(Events.SNAPSHOT))
+                .agg(functions.max(SEQUENCE).as("last"))
+                .withColumn(SEQUENCE, Queries.expression(cdc.sequence()).cast(type))
+                .filter(when(col("last").isNull(), col(SEQUENCE).isNotNull())
+                        .otherwise(col(SEQUENCE).gt(col("last"))))
+                .select(
+                        col(SEQUENCE),
+                        lit(false).as(Events.SETTLED),
+                        lit(null).cast(type).as(Events.START),
+                        functions.current_timestamp().as(Events.ARRIVED));
+        Dataset<Row> marker =
+                upserts.sparkSession().range(1).select(lit(Events.SNAPSHOT).as(KIND));
+        return differences.unionByName(marker, true).crossJoin(functions.broadcast(version));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.millrace.runner.definition;
+
+import dev.millrace.report.Place;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a flow's rows are applied to its table as change events.
+ *
+ * @param sequence orders the events of a key; for snapshots, the snapshot's version
+ * @param ignoreNulls the columns in which NULL keeps the stored value
+ * @param tracked the columns whose change makes a new version
+ * @param snapshots whether the query gives all rows as they now are, and not events
+ */
+public record CdcDefinition(
+        List<String> keys,
+        Place keysPlace,
+        Snippet sequence,
+        @Nullable Snippet deleteWhen,
+        @Nullable Snippet truncateWhen,
+        ColumnChoice columns,
+        @Nullable ColumnChoice ignoreNulls,
+        int scdType,
+        ColumnChoice tracked,
+        boolean snapshots) {
+    public static final String PROCESSING_TIME = "current_timestamp()";
+
+    public boolean keepsHistory() {
+        return scdType == 2;
+    }
+
+    public List<Snippet> expressions() {
+        return Stream.of(sequence, deleteWhen, truncateWhen)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+}

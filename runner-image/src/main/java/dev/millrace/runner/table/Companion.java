@@ -1,0 +1,120 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.TableProperties;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table that changes in step with another: its quarantine, or its remembered change events. Delta cannot commit to two
+ * tables at once, so one batch goes:
+ *
+ * <ol>
+ *   <li>the files of both are written, and the companion's are listed in a note, named by a random token;
+ *   <li>the main table commits, with the token;
+ *   <li>the companion commits, with the token.
+ * </ol>
+ *
+ * After a crash before 2, the token is in neither table: the note is ignored and the batch runs again. After a crash
+ * before 3, it is only in the main table, and {@link #settle} makes the missing commit from the note. The batch is never
+ * judged twice, so a rule that has changed meanwhile can neither lose a row nor put it in both.
+ */
+final class Companion {
+    /** A stored format. */
+    private record Note(List<String> changes) {}
+
+    private final DatasetDefinition definition;
+    private final OwnedTable table;
+    private final Writer writer;
+    private final String generation;
+    private final String tokenKey;
+
+    private Companion(DatasetDefinition definition, Path folder, Writer writer, String generation, String role) {
+        this.definition = definition;
+        this.table = new OwnedTable(definition.name(), folder, writer);
+        this.writer = writer;
+        this.generation = generation;
+        this.tokenKey = "millrace-" + role + "/" + generation;
+    }
+
+    static Companion quarantine(DatasetDefinition main, Writer writer, String generation) {
+        DatasetDefinition own =
+                new DatasetDefinition(main.quarantineName(), main.kind(), false, TableShape.PLAIN, main.place());
+        return new Companion(own, writer.locate(own), writer, generation, "quarantine");
+    }
+
+    static Companion events(DatasetDefinition main, Writer writer, String generation) {
+        DatasetDefinition own = new DatasetDefinition(main.name(), main.kind(), true, TableShape.PLAIN, main.place());
+        return new Companion(own, new Path(writer.state(generation), "events.delta"), writer, generation, "events");
+    }
+
+    OwnedTable table() {
+        return table;
+    }
+
+    /** Whether the main table has committed a batch that this one should hold too. */
+    boolean isNeededBy(TableVersion main) {
+        return main.marks().containsKey(tokenKey);
+    }
+
+    /** Makes the table, or lets it follow these columns and the main table's generation. */
+    void prepare(SparkSession spark, StructType columns, boolean keepsRows) {
+        List<StructType> wanted = List.of(columns);
+        StructType fresh = Schemas.fresh(definition, wanted);
+        Optional<TableVersion> stored = table.current(spark)
+                .filter(old -> old.property(TableProperties.GENERATION).equals(generation));
+        boolean keeps = stored.isPresent()
+                && (keepsRows || Types.bare(stored.get().schema()).equals(fresh));
+        StructType schema = keeps ? Schemas.evolved(definition, stored.get().schema(), wanted) : fresh;
+        DeltaCommit commit = table.begin(spark, Layouts.of(definition, schema), definition.kind(), generation, keeps);
+        if (!keeps && commit.base().isPresent()) {
+            commit.removeAll();
+        }
+        table.commit(commit, Map.of());
+    }
+
+    /** The rows in the columns and types of this table. */
+    Dataset<Row> align(Dataset<Row> rows, DeltaCommit own) {
+        return Alignment.to(rows, definition, own.base().orElseThrow().schema());
+    }
+
+    /** Step 1, for a commit to this table that has its files. The token goes into the main table's commit. */
+    void stage(DeltaCommit own, DeltaCommit main) {
+        if (!own.isEmpty()) {
+            long token = UUID.randomUUID().getMostSignificantBits() >>> 1;
+            writer.fence().run();
+            writer.files().write(note(token), new Note(own.fileChanges()));
+            main.mark(tokenKey, token);
+        }
+    }
+
+    /** Step 3, if it is due. */
+    void settle(SparkSession spark, TableVersion main) {
+        Long token = main.marks().get(tokenKey);
+        Optional<Note> note = token == null ? Optional.empty() : writer.files().read(note(token), Note.class);
+        if (token != null && note.isPresent()) {
+            DeltaCommit commit = table.begin(spark);
+            if (commit.base().isPresent()
+                    && !token.equals(commit.base().get().marks().get(tokenKey))) {
+                commit.adopt(note.get().changes());
+                commit.mark(tokenKey, token);
+                table.commit(commit, Map.of());
+            }
+            writer.files().delete(note(token));
+        }
+    }
+
+    private Path note(long token) {
+        return new Path(writer.state(generation), "pending-" + token + ".json");
+    }
+}

@@ -1,0 +1,208 @@
+package dev.millrace.runner.cdc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.protocol.UpdateRequest.Selection;
+import dev.millrace.report.FlowReport;
+import dev.millrace.runner.update.Lake;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Compares the product with {@link Model}. Keys do not affect each other, so each one is a random history of its own. */
+@Tag("slow")
+class CdcPropertyTest {
+    private static final int KEYS = 400;
+    private static final int SEQUENCES = 12;
+    private static final List<Model> OPTIONS = List.of(
+            new Model(1, false, false, true),
+            new Model(1, true, false, true),
+            new Model(1, true, true, true),
+            new Model(2, false, false, true),
+            new Model(2, false, false, false),
+            new Model(2, false, true, true));
+
+    private Lake lake;
+
+    @BeforeEach
+    void setUp(@TempDir Path folder) {
+        lake = new Lake(folder);
+    }
+
+    @Test
+    void anyOrderRepeatsTiesAndBatchesGiveTheModelsTables() {
+        List<Model.Event> events = new ArrayList<>();
+        for (List<Model.Event> batch : batches(new Random(1), 4)) {
+            feed(batch);
+            events.addAll(batch);
+            assertThat(lake.run(pipeline(OPTIONS, "")).problems()).isEmpty();
+            assertTables(OPTIONS, events);
+        }
+        for (int i = 0; i < OPTIONS.size(); i++) {
+            assertThat(replayedFeed("t" + i))
+                    .as("the change feed of t" + i)
+                    .containsExactlyInAnyOrderElementsOf(rows("t" + i));
+        }
+
+        feed(events);
+        assertThat(lake.run(pipeline(OPTIONS, "")).flows())
+                .allMatch(flow -> flow.upsertedRows() == 0 && flow.deletedRows() == 0);
+    }
+
+    /** The first batch expires. Later ones stay, so their events are spliced in among each other, above what has expired. */
+    @Test
+    void afterExpiryOnlyEventsAboveAKeysLastSequenceCount() {
+        List<Model> options = List.of(OPTIONS.get(0), new Model(1, false, true, true), OPTIONS.get(4), OPTIONS.get(5));
+        List<List<Model.Event>> batches = batches(new Random(2), 3);
+        feed(batches.get(0));
+        assertThat(lake.run(pipeline(options, "TBLPROPERTIES ('" + Expiry.WINDOW + "' = '0')"))
+                        .warnings())
+                .isEmpty();
+        feed(batches.get(1));
+        feed(batches.get(2));
+        assertThat(lake.run(pipeline(options, "")).problems()).isEmpty();
+
+        for (int i = 0; i < options.size(); i++) {
+            Model model = options.get(i);
+            Set<Object> remembered = model.rows(batches.get(0)).stream()
+                    .map(row -> row.get(0))
+                    .collect(Collectors.toCollection(HashSet::new));
+            List<Model.Event> counted = batches.get(0).stream()
+                    .filter(event ->
+                            !event.op().equals("T") && (model.scdType() == 2 || remembered.contains(event.id())))
+                    .collect(Collectors.toCollection(ArrayList::new));
+            Map<Integer, Integer> last = new HashMap<>();
+            counted.forEach(event -> last.merge(event.id(), event.seq(), Math::max));
+            int tiesCount = model.scdType() == 1 && !model.ignoresNulls() ? 1 : 0;
+            Stream.concat(batches.get(1).stream(), batches.get(2).stream())
+                    .filter(event -> event.seq() + tiesCount > last.getOrDefault(event.id(), 0))
+                    .forEach(counted::add);
+            assertThat(rows("t" + i)).as(model.clauses()).containsExactlyInAnyOrderElementsOf(model.rows(counted));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5})
+    void aCrashBetweenAnyTwoCommitsChangesNothing(int option) {
+        List<Model> options = List.of(OPTIONS.get(option));
+        List<List<Model.Event>> batches = batches(new Random(3), 2);
+        batches.forEach(this::feed);
+
+        Lake.Survival survival = lake.runDyingEverywhere(pipeline(options, ""), Selection.ALL);
+
+        assertThat(survival.deaths()).isGreaterThan(8);
+        assertThat(survival.report().problems()).isEmpty();
+        assertTables(options, batches.stream().flatMap(List::stream).toList());
+        long written = changes("t0")
+                .filter("_change_type IN ('insert', 'update_postimage')")
+                .count();
+        FlowReport flow = survival.report().flows().get(0);
+        assertThat(flow.upsertedRows())
+                .isBetween(written - flow.deletedRows(), written)
+                .isPositive();
+    }
+
+    private static List<List<Model.Event>> batches(Random random, int count) {
+        List<String> values = Arrays.asList("x", "y", null);
+        List<Model.Event> events = new ArrayList<>();
+        for (int i = 0; i < KEYS * 7; i++) {
+            int id = random.nextInt(KEYS);
+            Model.Event event = new Model.Event(
+                    id == 0 ? null : id,
+                    1 + random.nextInt(SEQUENCES),
+                    random.nextInt(5) == 0 ? "D" : "U",
+                    values.get(random.nextInt(3)),
+                    values.get(random.nextInt(3)));
+            events.addAll(Collections.nCopies(random.nextInt(6) == 0 ? 2 : 1, event));
+        }
+        Collections.shuffle(events, random);
+        int size = events.size() / count;
+        List<List<Model.Event>> batches = IntStream.range(0, count)
+                .<List<Model.Event>>mapToObj(i -> new ArrayList<>(events.subList(i * size, (i + 1) * size)))
+                .toList();
+        batches.get(1).add(new Model.Event(null, 6, "T", null, null));
+        batches.get(count - 1).add(new Model.Event(null, 3, "T", null, null));
+        return batches;
+    }
+
+    private void feed(List<Model.Event> events) {
+        List<Row> rows = events.stream()
+                .map(event -> RowFactory.create(event.id(), event.seq(), event.op(), event.a(), event.b()))
+                .toList();
+        lake.append(
+                "feed",
+                lake.spark()
+                        .createDataFrame(rows, StructType.fromDDL("id INT, seq INT, op STRING, a STRING, b STRING")));
+    }
+
+    private static String pipeline(List<Model> options, String properties) {
+        return IntStream.range(0, options.size())
+                .mapToObj(i ->
+                        "CREATE STREAMING TABLE t%d %s FLOW AUTO CDC FROM (SELECT * FROM STREAM feed WITH (maxFilesPerTrigger = 1) WHERE %b OR op <> 'T') KEYS (id) %s;"
+                                .formatted(
+                                        i,
+                                        properties,
+                                        options.get(i).truncates(),
+                                        options.get(i).clauses()))
+                .collect(Collectors.joining("\n"));
+    }
+
+    private void assertTables(List<Model> options, List<Model.Event> events) {
+        for (int i = 0; i < options.size(); i++) {
+            assertThat(rows("t" + i))
+                    .as(options.get(i).clauses())
+                    .containsExactlyInAnyOrderElementsOf(options.get(i).rows(events));
+        }
+    }
+
+    private List<List<Object>> rows(String table) {
+        return lake.read(table).collectAsList().stream()
+                .map(row -> values(row, row.size()))
+                .toList();
+    }
+
+    private Dataset<Row> changes(String table) {
+        return lake.spark()
+                .read()
+                .format("delta")
+                .option("readChangeFeed", true)
+                .option("startingVersion", 0)
+                .load(lake.table(table));
+    }
+
+    /** The table as a reader of its change feed would rebuild it. */
+    private List<List<Object>> replayedFeed(String table) {
+        Map<List<Object>, Integer> copies = new HashMap<>();
+        for (Row change : changes(table).collectAsList()) {
+            boolean adds = change.<String>getAs("_change_type").matches("insert|update_postimage");
+            copies.merge(values(change, change.fieldIndex("_change_type")), adds ? 1 : -1, Integer::sum);
+        }
+        return copies.entrySet().stream()
+                .flatMap(row -> Collections.nCopies(row.getValue(), row.getKey()).stream())
+                .toList();
+    }
+
+    private static List<Object> values(Row row, int count) {
+        return IntStream.range(0, count).mapToObj(row::get).toList();
+    }
+}

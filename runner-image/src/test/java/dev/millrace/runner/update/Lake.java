@@ -1,0 +1,114 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.protocol.UpdateRequest.Selection;
+import dev.millrace.report.Report;
+import dev.millrace.runner.spark.Sessions;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** A storage folder and one pipeline on it, for tests that drive the engine directly. */
+public final class Lake {
+    private final Path folder;
+    private final SparkSession spark = Sessions.start(Map.of());
+
+    public Lake(Path folder) {
+        this.folder = folder;
+    }
+
+    public SparkSession spark() {
+        return spark;
+    }
+
+    public String table(String name) {
+        return folder.resolve("tables/main/default").resolve(name).toString();
+    }
+
+    public Dataset<Row> read(String name) {
+        return spark.read().format("delta").load(table(name));
+    }
+
+    public void append(String name, Dataset<Row> rows) {
+        rows.coalesce(1)
+                .write()
+                .format("delta")
+                .mode("append")
+                .option("mergeSchema", true)
+                .save(table(name));
+    }
+
+    public Report run(String sql) {
+        return new Engine(Sessions::start)
+                .start(request(UUID.randomUUID().toString(), sql, Selection.ALL), event -> {})
+                .await();
+    }
+
+    /**
+     * Runs attempts of one update until one completes. Each dies at the first point where none has died before: before
+     * a write, or after a batch's commit and before Spark has noted it. A point is a call site and a state of the logs.
+     */
+    public Survival runDyingEverywhere(String sql, Selection selection) {
+        UpdateRequest request = request(UUID.randomUUID().toString(), sql, selection);
+        Set<String> diedAt = new HashSet<>();
+        while (true) {
+            AtomicBoolean dead = new AtomicBoolean();
+            Runnable point = () -> {
+                synchronized (diedAt) {
+                    if (dead.get() || diedAt.add(callSite() + commits())) {
+                        dead.set(true);
+                        throw new IllegalStateException("killed");
+                    }
+                }
+            };
+            Report report = new Engine(Sessions::start, point)
+                    .start(request, event -> {
+                        if (event instanceof Event.FlowProgressed && callSite().contains("FlowPass.write")) {
+                            point.run();
+                        }
+                    })
+                    .await();
+            if (!dead.get()) {
+                return new Survival(report, diedAt.size());
+            }
+        }
+    }
+
+    public record Survival(Report report, int deaths) {}
+
+    private UpdateRequest request(String id, String sql, Selection selection) {
+        return request(id, Map.of("development", true, "sources", List.of(Map.of("sql", sql))), selection);
+    }
+
+    UpdateRequest request(String id, Map<String, Object> fields, Selection selection) {
+        PipelineSpec spec = Json.MAPPER.convertValue(fields, PipelineSpec.class);
+        PipelineBundle pipeline = new PipelineBundle("default", "test", spec, Map.of(), Map.of(), Map.of(), List.of());
+        return new UpdateRequest(id, 1, "Manual", "", folder.toString(), pipeline, selection, false, Map.of());
+    }
+
+    private static String callSite() {
+        return Arrays.stream(new Throwable().getStackTrace())
+                .filter(frame -> frame.getClassName().startsWith("dev.millrace"))
+                .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+                .collect(Collectors.joining(" "));
+    }
+
+    private long commits() {
+        return org.apache.commons.io.FileUtils.listFiles(folder.toFile(), new String[] {"json"}, true).stream()
+                .filter(file -> file.getParent().endsWith("_delta_log")
+                        && !file.getName().startsWith("."))
+                .count();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.millrace.runner.update;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.protocol.Json;
+import dev.millrace.protocol.UpdateRequest.Selection;
+import dev.millrace.report.FlowReport;
+import dev.millrace.report.Reason;
+import dev.millrace.report.Report;
+import dev.millrace.runner.spark.Sessions;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RetryTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void productionRetriesAFlowAndKeepsItsRowsOutOfTheReport() {
+        List<Event> events = new CopyOnWriteArrayList<>();
+        String sql = """
+                CREATE MATERIALIZED VIEW cast_fails AS SELECT CAST('secret' || id AS INT) AS n FROM range(1);
+                CREATE MATERIALIZED VIEW rule_fails (CONSTRAINT c EXPECT (word = '') ON VIOLATION FAIL UPDATE)
+                AS SELECT 'secret' || id AS word FROM range(1);
+                """;
+
+        Report report = run(sql, Map.of("retries", Map.of("flow", 1)), events::add);
+
+        assertThat(report.reason()).isEqualTo(Reason.ExpectationFailed);
+        assertThat(report.flows()).extracting(FlowReport::retries).containsExactly(1, 0);
+        assertThat(report.flows().get(0).message()).contains("CAST_INVALID_INPUT", "try_cast");
+        assertThat(Json.MAPPER.valueToTree(report).toString()).doesNotContain("secret0");
+        assertThat(events)
+                .filteredOn(Event.Failed.class::isInstance)
+                .hasSize(2)
+                .allMatch(event -> event.describe().contains("secret0"));
+    }
+
+    @Test
+    void developmentRetriesNothing() {
+        Report report = run(
+                "CREATE MATERIALIZED VIEW v AS SELECT 1 / id AS n FROM range(1)",
+                Map.of("development", true),
+                event -> {});
+
+        assertThat(report.reason()).isEqualTo(Reason.FlowFailed);
+        assertThat(report.flows().get(0).retries()).isZero();
+    }
+
+    @Test
+    void aMistakeLeavesNothingInStorage() {
+        Report report = run(
+                "CREATE MATERIALIZED VIEW a AS SELECT 1 AS x; CREATE MATERIALIZED VIEW b AS SELECT y FROM a",
+                Map.of(),
+                event -> {});
+
+        assertThat(report.reason()).isEqualTo(Reason.InvalidQuery);
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    private Report run(String sql, Map<String, Object> fields, Consumer<Event> listener) {
+        Map<String, Object> spec = new HashMap<>(fields);
+        spec.put("sources", List.of(Map.of("sql", sql)));
+        return new Engine(Sessions::start)
+                .start(new Lake(folder).request("update", spec, Selection.ALL), listener)
+                .await();
+    }
+}
