@@ -99,7 +99,17 @@ final class FileLedger {
         return read(path("entry", number));
     }
 
-    void write(long number, Entry entry) {
+    /** Put-if-absent, so that a driver which has lost its lease cannot change what its successor has committed. */
+    void append(long number, Entry entry) {
+        if (!files.create(path("entry", number), entry)) {
+            throw new ProblemException(
+                    Reason.FlowFailed,
+                    "Another driver has just written %s.".formatted(path("entry", number)),
+                    "Run the update again once that driver has stopped.");
+        }
+    }
+
+    void replace(long number, Entry entry) {
         files.write(path("entry", number), entry);
     }
 

@@ -1,5 +1,8 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.util.TreeMap;
 import dev.millrace.report.Problem;
 import dev.millrace.runner.files.options.OptionCheck;
 import java.util.HashMap;
@@ -29,6 +32,20 @@ public record FileRead(String path, Map<String, String> options, Spelling spelli
 
     public FileRead {
         options = Map.copyOf(options);
+    }
+
+    /** A call of read_files, whose path is its one unnamed argument or the option path. */
+    public static FileRead ofReadFiles(List<String> arguments, Map<String, String> named, boolean streaming) {
+        var options = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+        options.putAll(named);
+        String path = arguments.size() == 1 ? arguments.get(0) : arguments.isEmpty() ? options.remove("path") : null;
+        if (path == null) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "read_files takes a path and named options.",
+                    "Write read_files('/path', format => 'json').");
+        }
+        return new FileRead(path, options, Spelling.READ_FILES, streaming);
     }
 
     /** Refuses unknown options and bad values. It needs neither Spark nor the files. */

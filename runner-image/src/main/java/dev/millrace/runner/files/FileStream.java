@@ -89,7 +89,7 @@ final class FileStream implements FileBatches {
         }
         Entry entry = arrivals.sort(taken);
         evolve(filesOf(entry));
-        ledger.write(committed + 1, entry);
+        ledger.append(committed + 1, entry);
         backlog = backlog.subList(taken.size(), backlog.size());
         plannedHere = committed + 1;
         return plannedHere;
@@ -118,13 +118,12 @@ final class FileStream implements FileBatches {
     private List<LandedFile> replan(long number, Entry entry, List<LandedFile> present) {
         List<LandedFile> files = arrivals.summed(present);
         evolve(files);
+        if (files.equals(filesOf(entry))) {
+            return files;
+        }
         long now = System.currentTimeMillis();
-        ledger.write(
-                number,
-                new Entry(
-                        entry.roots(),
-                        files.stream().map(file -> new Known(file, now)).toList(),
-                        entry.noted()));
+        List<Known> read = files.stream().map(file -> new Known(file, now)).toList();
+        ledger.replace(number, new Entry(entry.roots(), read, entry.noted()));
         Set<String> kept = files.stream().map(LandedFile::path).collect(Collectors.toSet());
         filesOf(entry).stream()
                 .filter(file -> !kept.contains(file.path()))

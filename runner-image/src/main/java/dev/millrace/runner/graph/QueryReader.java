@@ -108,15 +108,8 @@ public final class QueryReader {
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         options.putAll(call.options());
         if (call.function().equals("read_files")) {
-            String path =
-                    arguments.size() == 1 ? arguments.get(0) : arguments.isEmpty() ? options.remove("path") : null;
-            if (path == null) {
-                throw new ProblemException(
-                        Reason.InvalidQuery,
-                        "read_files takes a path and named options.",
-                        "Write read_files('/path', format => 'json').");
-            }
-            return files(call.function(), path, options, Spelling.READ_FILES, call.streaming(), place);
+            FileRead read = FileRead.ofReadFiles(arguments, options, call.streaming());
+            return files(call.function(), read.path(), read.options(), Spelling.READ_FILES, call.streaming(), place);
         } else if (!call.function().equals("cloud_files")) {
             throw new ProblemException(
                     Reason.Unsupported,

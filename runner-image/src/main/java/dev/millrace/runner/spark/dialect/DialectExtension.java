@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.dialect;
 
+import dev.millrace.runner.spark.formats.ReadFilesFunction;
 import dev.millrace.runner.spark.Scala;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -27,6 +28,7 @@ public final class DialectExtension implements Function1<SparkSessionExtensions,
                 new FunctionIdentifier(JSON_PATH),
                 new ExpressionInfo(JsonPath.class.getName(), JSON_PATH),
                 DialectExtension::jsonPath));
+        ReadFilesFunction.addTo(extensions);
         return BoxedUnit.UNIT;
     }
 

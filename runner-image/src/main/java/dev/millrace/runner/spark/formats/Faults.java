@@ -14,6 +14,7 @@ import java.util.zip.ZipException;
 import org.apache.avro.InvalidAvroMagicException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.orc.FileFormatException;
+import org.apache.orc.protobuf.InvalidProtocolBufferException;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a file cannot be read. What a parser says may quote the file, so that goes only into the detail. */
@@ -94,7 +95,7 @@ final class Faults {
                         ZipException.class,
                         JsonProcessingException.class,
                         InvalidAvroMagicException.class,
-                        FileFormatException.class)
+                        FileFormatException.class, InvalidProtocolBufferException.class)
                 .anyMatch(kind -> ExceptionUtils.indexOfType(fault, kind) >= 0);
     }
 }

@@ -62,7 +62,7 @@ final class RowBuilder {
 
     /** Null if the record is to be left out. */
     @Nullable
-    InternalRow build(Draft draft) throws IOException {
+    InternalRow build(Draft draft) {
         if (draft.hasLeftovers() && !fromFolders.isEmpty()) {
             // A value in the path beats one in the file.
             draft.leftovers().properties().removeIf(field -> fromFolders.contains(field.getKey()));
@@ -86,7 +86,7 @@ final class RowBuilder {
         return new GenericInternalRow(wanted);
     }
 
-    private boolean keeps(Draft draft, String fault) throws IOException {
+    private boolean keeps(Draft draft, String fault) {
         if (badRecords.take(draft, fault) || options.is("mode", "DROPMALFORMED")) {
             return false;
         } else if (options.is("mode", "FAILFAST")) {
