@@ -1,14 +1,14 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import java.util.TreeMap;
-import dev.millrace.report.Problem;
 import dev.millrace.runner.files.options.OptionCheck;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**

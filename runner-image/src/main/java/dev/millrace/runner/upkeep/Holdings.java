@@ -40,7 +40,9 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         Optional<String> generation = generation(entry);
         boolean ours = delete(entry);
         // A quarantine table has the generation of the table that it guards, and can be removed without it.
-        if (ours && generation.isPresent() && entries().stream().map(this::generation).noneMatch(generation::equals)) {
+        if (ours
+                && generation.isPresent()
+                && entries().stream().map(this::generation).noneMatch(generation::equals)) {
             main.files().delete(new Path(pipeline.checkpoints(), Storage.encode(generation.get())));
             main.files().delete(new Path(pipeline.state(), Storage.encode(generation.get())));
         }
@@ -57,7 +59,7 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
             if (entry.kind() == Inventory.Kind.View) {
                 main.files().delete(path(entry));
             } else {
-                
+
                 StoredTable.delete(main, path(entry));
             }
         }

@@ -43,8 +43,10 @@ public final class Maintenance {
             "spark.databricks.delta.optimize.maxFileSize",
             String.valueOf(256 << 20),
             // Meant for a pipeline's input. Here they would make the loss of a file's rows permanent.
-            "spark.sql.files.ignoreMissingFiles", "false",
-            "spark.sql.files.ignoreCorruptFiles", "false",
+            "spark.sql.files.ignoreMissingFiles",
+            "false",
+            "spark.sql.files.ignoreCorruptFiles",
+            "false",
             // Delta otherwise ignores the hours that it is given.
             "spark.databricks.delta.vacuum.retentionWindowIgnore.enabled",
             "false",

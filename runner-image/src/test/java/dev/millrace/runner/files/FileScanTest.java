@@ -1,7 +1,12 @@
 package dev.millrace.runner.files;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.runner.spark.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Map;
 import java.util.Random;
@@ -11,11 +16,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.millrace.runner.spark.Sessions;
-import java.nio.file.Path;
 
 /** What the cases cannot set up: files cut into many splits, enough files for a job, and one that vanishes. */
 class FileScanTest {
@@ -30,7 +30,10 @@ class FileScanTest {
         var text = new StringBuilder("\uFEFFStock\r\nid,note\r\n");
         var expected = new ArrayList<String>();
         for (int id = 0; id < 300; id++) {
-            String note = "x" + random.ints(random.nextInt(8), 0, 6).mapToObj(i -> "a,\" é;".substring(i, i + 1)).collect(Collectors.joining());
+            String note = "x"
+                    + random.ints(random.nextInt(8), 0, 6)
+                            .mapToObj(i -> "a,\" é;".substring(i, i + 1))
+                            .collect(Collectors.joining());
             String escaped = note.replace("\"", id % 2 == 0 ? "\"\"" : "\\\"");
             text.append(id).append(",\"").append(escaped).append("\"\r\n");
             expected.add(id + " " + note + " null");
@@ -49,7 +52,8 @@ class FileScanTest {
         for (int id = 0; id < 80; id++) {
             Files.writeString(folder.resolve(id + ".json"), id == 41 ? "{\"id\":0.5,\"late\":true}" : "{\"id\":1}");
         }
-        assertThat(open(Map.of()).schema().simpleString()).isEqualTo("struct<id:double,late:boolean,_rescued_data:string>");
+        assertThat(open(Map.of()).schema().simpleString())
+                .isEqualTo("struct<id:double,late:boolean,_rescued_data:string>");
 
         Files.writeString(folder.resolve("57.json"), "{\n\"id\":1\n}");
         assertThatThrownBy(() -> open(Map.of())).hasMessageContainingAll("57.json", "multiLine");

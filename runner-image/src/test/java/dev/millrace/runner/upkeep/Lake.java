@@ -31,7 +31,6 @@ final class Lake {
         return new TableName("main", "default", table);
     }
 
-    
     Path table(Path folder, String owner, String generation) throws IOException {
         storage.files().write(new Path(folder, "part-0.parquet"), "");
         java.nio.file.Path log =

@@ -24,6 +24,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
 
 /** The place that a read takes its files from. */
 public final class Landing {
@@ -88,7 +89,12 @@ public final class Landing {
     public List<LandedFile> list() {
         var found = new ArrayList<LandedFile>();
         try {
-            walk(root, found);
+            // S3 lists a whole tree a thousand keys at a time, where a walk would cost a request for each folder.
+            if (fs instanceof S3AFileSystem && glob.root().equals(path)) {
+                listTree(found);
+            } else {
+                walk(root, found);
+            }
         } catch (IOException e) {
             throw unavailable("list", path, e);
         }
@@ -134,16 +140,31 @@ public final class Landing {
             return;
         }
         for (FileStatus child : children) {
-            String full = child.getPath().toString();
-            String relative = full.substring(rootLength);
-            if (child.isDirectory()) {
-                if (!HIDDEN.matcher(relative + "/").find() && glob.reachesInto(relative)) {
-                    walk(child.getPath(), found);
-                }
-            } else if (!HIDDEN.matcher(relative).find() && glob.matches(relative) && passesFilters(child)) {
-                String etag = child instanceof EtagSource tagged ? tagged.getEtag() : null;
-                found.add(new LandedFile(full, child.getLen(), child.getModificationTime(), etag));
+            if (!child.isDirectory()) {
+                consider(child, found);
+                continue;
             }
+            String relative = child.getPath().toString().substring(rootLength);
+            if (!HIDDEN.matcher(relative + "/").find() && glob.reachesInto(relative)) {
+                walk(child.getPath(), found);
+            }
+        }
+    }
+
+    private void listTree(List<LandedFile> found) throws IOException {
+        if (fs.exists(root)) {
+            for (var files = fs.listFiles(root, true); files.hasNext(); ) {
+                consider(files.next(), found);
+            }
+        }
+    }
+
+    private void consider(FileStatus file, List<LandedFile> found) {
+        String full = file.getPath().toString();
+        String relative = full.substring(rootLength);
+        if (!HIDDEN.matcher(relative).find() && glob.matches(relative) && passesFilters(file)) {
+            String etag = file instanceof EtagSource tagged ? tagged.getEtag() : null;
+            found.add(new LandedFile(full, file.getLen(), file.getModificationTime(), etag));
         }
     }
 

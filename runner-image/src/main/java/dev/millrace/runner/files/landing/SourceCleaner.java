@@ -58,7 +58,8 @@ public final class SourceCleaner {
         try {
             FileSystem fs = source.getFileSystem(hadoop);
             FileStatus now = fs.getFileStatus(source);
-            boolean same = now.getLen() == file.size() && now.getModificationTime() == file.modified();
+            // An object store may give milliseconds in a listing, and whole seconds for one object.
+            boolean same = now.getLen() == file.size() && now.getModificationTime() / 1000 == file.modified() / 1000;
             if (same && !(destination == null ? fs.delete(source, false) : move(fs, source))) {
                 throw new IOException("the file system refused");
             }

@@ -1,7 +1,7 @@
 package dev.millrace.runner.spark.dialect;
 
-import dev.millrace.runner.spark.formats.ReadFilesFunction;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.formats.ReadFilesFunction;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;

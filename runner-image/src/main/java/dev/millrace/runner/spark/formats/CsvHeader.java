@@ -100,7 +100,7 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
         }
     }
 
-    /** A title is narrower than a row of names below it, and than all that follows that row. */
+    /** A title is narrower than the header and the first record. If it has several cells, only names tell the header. */
     private static void checkTitle(List<Line> head, CsvDialect dialect) {
         int width = width(head.get(0), dialect);
         for (int i = 1; i < head.size(); i++) {
@@ -109,13 +109,12 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
             if (wider <= width) {
                 continue;
             }
-            List<Line> below = head.subList(i + 1, head.size());
-            boolean names =
-                    line.cells().subList(1, wider).stream().noneMatch(cell -> dialect.isEmpty(cell) || isValue(cell))
-                            && !isValue(line.cells().get(0));
-            if (names
-                    && (width == 1 || !below.isEmpty())
-                    && below.stream().allMatch(row -> row.cells().size() > width)) {
+            boolean tableFollows =
+                    i + 1 < head.size() && head.get(i + 1).cells().size() >= wider;
+            boolean names = !isValue(line.cells().get(0))
+                    && line.cells().subList(1, wider).stream()
+                            .noneMatch(cell -> dialect.isEmpty(cell) || isValue(cell));
+            if (width == 1 ? names || tableFollows : names && tableFollows) {
                 throw Faults.of(
                         "Its first row seems to be a title, and the header to be in line %d.".formatted(line.number()),
                         "Set the option skipRows => %d, or name every column in the first row."

@@ -131,7 +131,15 @@ record CsvReader(ReadOptions options) implements FormatReader {
     }
 
     /** Empty cells past the last column are a spreadsheet's padding. */
-    private static void checkWidth(Draft draft, Line line, int expected, CsvDialect dialect) {
+    private void checkWidth(Draft draft, Line line, int expected, CsvDialect dialect) {
+        if (line.cells().size() > expected
+                && !options.has("ignoreLeadingWhiteSpace")
+                && line.text().contains(dialect.separator() + " " + dialect.quote())) {
+            throw Faults.of(
+                    "In %s, a space comes before a quote, so the quoted cell was split."
+                            .formatted(line.place().get()),
+                    "Set the option ignoreLeadingWhiteSpace to true.");
+        }
         if (line.cells().size() < expected
                 || !line.cells().stream().skip(expected).allMatch(dialect::isEmpty)) {
             draft.malformed("there are %d cells where %d are expected"

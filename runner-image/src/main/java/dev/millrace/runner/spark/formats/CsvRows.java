@@ -63,6 +63,7 @@ final class CsvRows implements Closeable {
             }
             Line line = record(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
             if (line.cells().size() < 2
+                    || !dialect.isEmpty(line.cells().get(0))
                     || !line.text().replace(dialect.separator(), "").isBlank()) {
                 return line;
             }

@@ -95,7 +95,8 @@ final class Faults {
                         ZipException.class,
                         JsonProcessingException.class,
                         InvalidAvroMagicException.class,
-                        FileFormatException.class, InvalidProtocolBufferException.class)
+                        FileFormatException.class,
+                        InvalidProtocolBufferException.class)
                 .anyMatch(kind -> ExceptionUtils.indexOfType(fault, kind) >= 0);
     }
 }

@@ -8,15 +8,15 @@ import dev.millrace.runner.spark.Relations;
 import dev.millrace.runner.spark.Scala;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import scala.collection.immutable.Seq;
-import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import scala.Tuple3;
+import scala.collection.immutable.Seq;
 
 /** read_files for statements outside a pipeline. In a pipeline, its calls are replaced before Spark resolves them. */
 public final class ReadFilesFunction {
@@ -27,7 +27,9 @@ public final class ReadFilesFunction {
 
     public static void addTo(SparkSessionExtensions extensions) {
         extensions.injectTableFunction(new Tuple3<>(
-                new FunctionIdentifier(NAME), new ExpressionInfo(ReadFilesFunction.class.getName(), NAME), ReadFilesFunction::plan));
+                new FunctionIdentifier(NAME),
+                new ExpressionInfo(ReadFilesFunction.class.getName(), NAME),
+                ReadFilesFunction::plan));
     }
 
     private static LogicalPlan plan(Seq<Expression> arguments) {
@@ -35,6 +37,9 @@ public final class ReadFilesFunction {
         FileRead read = FileRead.ofReadFiles(call.arguments(), call.options(), false);
         Consumer<Problem> log = note -> LOG.warn("{}", note);
         read.warnings().forEach(log);
-        return new FileInputs(log).open(SparkSession.active(), read, null).queryExecution().analyzed();
+        return new FileInputs(log)
+                .open(SparkSession.active(), read, null)
+                .queryExecution()
+                .analyzed();
     }
 }

@@ -6,7 +6,6 @@ import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
