@@ -2,6 +2,7 @@ package dev.millrace.runner.git;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Proxy;
 import java.net.URL;
@@ -85,7 +86,7 @@ final class GitSecret {
         try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
-            var bytes = new java.io.ByteArrayInputStream(pem.getBytes(StandardCharsets.UTF_8));
+            var bytes = new ByteArrayInputStream(pem.getBytes(StandardCharsets.UTF_8));
             for (Certificate certificate :
                     CertificateFactory.getInstance("X.509").generateCertificates(bytes)) {
                 store.setCertificateEntry(String.valueOf(store.size()), certificate);

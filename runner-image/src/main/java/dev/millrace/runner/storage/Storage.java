@@ -73,8 +73,9 @@ public final class Storage {
     public void initialize() {
         checkFormat();
         var marker = new Marker(FORMAT);
+        boolean isNew = files.create(marker(), marker);
         // Some S3 servers ignore If-None-Match, and two writers would then overwrite each other's commits.
-        if (files.create(marker(), marker) && files.create(marker(), marker)) {
+        if (isNew && files.create(marker(), marker)) {
             throw new ProblemException(
                     Reason.Unsupported,
                     "The server of %s ignores conditional writes, so two writers could lose a commit.".formatted(root),

@@ -69,7 +69,7 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
 
     /** What is left of a half-deleted log names no owner, but was found to be ours before the deletion began. */
     private boolean isOursToDelete(Entry entry) {
-        return entry.deleting() && entry.kind() != Inventory.Kind.View
+        return (entry.deleting() && entry.kind() != Inventory.Kind.View)
                 ? intact(entry).map(table -> table.belongsTo(pipeline.id())).orElse(true)
                 : isOurs(entry);
     }

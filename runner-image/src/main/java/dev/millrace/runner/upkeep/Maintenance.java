@@ -2,6 +2,7 @@ package dev.millrace.runner.upkeep;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.spark.catalog.TableLog;
 import dev.millrace.runner.storage.StateFiles;
@@ -154,9 +155,8 @@ public final class Maintenance {
 
     /** A message of Spark's may hold a row's values. */
     private static String describe(Exception error) {
-        return error instanceof org.apache.spark.SparkThrowable spark && spark.getCondition() != null
-                ? spark.getCondition()
-                : error.getClass().getSimpleName();
+        String condition = SparkErrors.condition(error);
+        return condition.isEmpty() ? error.getClass().getSimpleName() : condition;
     }
 
     private static Problem note(String message, String remedy) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -196,7 +197,7 @@ class AdHocSqlTest {
                 .writeStream()
                 .format("memory")
                 .queryName("streamed")
-                .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())
+                .trigger(Trigger.AvailableNow())
                 .start()
                 .awaitTermination();
         assertThat(session.table("streamed").count()).isEqualTo(1);

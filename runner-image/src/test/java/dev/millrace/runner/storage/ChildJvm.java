@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** A second process with this one's classes and options. */
 final class ChildJvm implements AutoCloseable {
@@ -34,7 +35,7 @@ final class ChildJvm implements AutoCloseable {
             Class.forName(arguments[0]).getMethod("main", String[].class).invoke(null, (Object)
                     Arrays.copyOfRange(arguments, 1, arguments.length));
         } catch (ReflectiveOperationException e) {
-            System.out.println(org.apache.commons.lang3.exception.ExceptionUtils.getStackTrace(e));
+            System.out.println(ExceptionUtils.getStackTrace(e));
         }
         System.exit(0);
     }

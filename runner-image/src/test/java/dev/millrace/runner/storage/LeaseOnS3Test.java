@@ -1,6 +1,7 @@
 package dev.millrace.runner.storage;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
@@ -27,7 +28,7 @@ class LeaseOnS3Test extends LeaseTest {
     static void stop() throws IOException {
         try (SeaweedFs server = s3) {
             // Hadoop keeps a bucket's client, and with it this server's port.
-            FileSystem.get(java.net.URI.create("s3a://lake"), server.hadoop()).close();
+            FileSystem.get(URI.create("s3a://lake"), server.hadoop()).close();
         }
     }
 

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.hadoop.conf.Configuration;
@@ -104,7 +105,7 @@ class LeaseTest {
 
     @Test
     void ofManyAtOnceOneWins() throws Exception {
-        var start = new java.util.concurrent.CyclicBarrier(6);
+        var start = new CyclicBarrier(6);
         Callable<Optional<Lease>> claim = () -> {
             start.await();
             try {

@@ -19,14 +19,14 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** A real S3 server on loopback, with the bucket {@code lake}. It needs {@code weed} on the PATH. */
-public final class SeaweedFs implements AutoCloseable {
+final class SeaweedFs implements AutoCloseable {
     private static final String KEY = "millrace";
     private static final String SECRET = "not-a-real-secret";
 
     private final Process process;
     private final String endpoint;
 
-    public SeaweedFs(Path folder) throws IOException {
+    SeaweedFs(Path folder) throws IOException {
         Path identities = Files.writeString(folder.resolve("s3.json"), """
                 {"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
                   "credentials": [{"accessKey": "%s", "secretKey": "%s"}]}]}
@@ -80,7 +80,11 @@ public final class SeaweedFs implements AutoCloseable {
     }
 
     /** As a Pipeline would give it to its pods. */
-    public Map<String, String> environment() {
+    Map<String, String> environment() {
+        return environment(endpoint);
+    }
+
+    private static Map<String, String> environment(String endpoint) {
         return Map.of(
                 "AWS_ENDPOINT_URL", endpoint,
                 "AWS_REGION", "us-east-1",
@@ -91,8 +95,12 @@ public final class SeaweedFs implements AutoCloseable {
 
     /** For this JVM, whose environment cannot change. */
     Configuration hadoop() {
+        return hadoop(endpoint);
+    }
+
+    static Configuration hadoop(String endpoint) {
         var hadoop = new Configuration();
-        StorageSettings.forHadoop(environment()).forEach(hadoop::set);
+        StorageSettings.forHadoop(environment(endpoint)).forEach(hadoop::set);
         hadoop.set("fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
         hadoop.set("fs.s3a.access.key", KEY);
         hadoop.set("fs.s3a.secret.key", SECRET);

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
@@ -46,7 +47,7 @@ class UpdateOnS3Test {
             assertThat(driver.await("first: ")).isEqualTo("10 1 2 1");
             assertThat(driver.await("second: ")).isEqualTo("30 4 6 2");
             assertThat(driver.await("refreshed: ")).isEqualTo("30 4 6 2");
-            assertThat(driver.await("left: ")).isEqualTo("[main.default.feed] [] false");
+            assertThat(driver.await("left: ")).isEqualTo("[/millrace.json, /tables/main/default/feed]");
         }
     }
 
@@ -57,7 +58,7 @@ class UpdateOnS3Test {
 
         private Driver() {}
 
-        public static void main(String[] arguments) {
+        public static void main(String[] arguments) throws IOException {
             AdHocSql.run(SPARK, CATALOGS, "CREATE TABLE feed AS SELECT id FROM range(1, 3)");
             land(10);
             update("first", Selection.ALL);
@@ -66,11 +67,13 @@ class UpdateOnS3Test {
             update("second", Selection.ALL);
             update("refreshed", new Selection(List.of(), List.of(), true));
             PipelineData.delete(STORAGE, "shop", "orders", "uid");
-            System.out.printf(
-                    "left: %s %s %s%n",
-                    CATALOGS.tables("main", "default"),
-                    CATALOGS.views("main", "default"),
-                    STORAGE.files().exists(STORAGE.pipeline("shop", "orders").root()));
+            // Only objects count: SeaweedFS goes on listing a folder that has none.
+            var left = new TreeSet<String>();
+            var objects = STORAGE.root().getFileSystem(STORAGE.hadoop()).listFiles(STORAGE.root(), true);
+            while (objects.hasNext()) {
+                left.add(objects.next().getPath().toString().replace(ROOT, "").replaceFirst("/feed/.*", "/feed"));
+            }
+            System.out.println("left: " + left);
         }
 
         private static void land(int id) {
