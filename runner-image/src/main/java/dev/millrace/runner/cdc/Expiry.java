@@ -49,8 +49,8 @@ public final class Expiry {
             return;
         }
         state.mark(LAST_RUN, now.toEpochMilli());
-        if (last != null
-                || !state.rows().filter(col(Events.ARRIVED).leq(lit(cutoff))).isEmpty()) {
+        // The first run only starts the clock, unless events may have expired already.
+        if (last != null || state.base().orElseThrow().created().isBefore(cutoff)) {
             state.removeAll();
             state.write(fold(Changes.replayOf(table), state.rows(), cutoff));
         }

@@ -1,5 +1,6 @@
 package dev.millrace.runner.plan;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -8,6 +9,7 @@ import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Incompatible;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -59,7 +61,9 @@ public final class Failures {
             }
         }
         Throwable cause = telling(chain);
-        Problem known = known(cause, table);
+        Problem known = chain.stream().anyMatch(Failures::cameFromDamagedLog)
+                ? damaged(table, name(cause))
+                : known(cause, table);
         if (known != null) {
             return new ProblemException(known.orAt(place), SparkErrors.summary(cause), error);
         } else if (chain.stream().noneMatch(Failures::cameFromTask)) {
@@ -113,11 +117,7 @@ public final class Failures {
                     .problem();
         } else if (condition.matches(
                 "CANNOT_LOAD_STATE_STORE.*|CHECKPOINT_FILE_CHECKSUM.*|STREAMING_CHECKPOINT_MISSING_.*|MISSING_METADATA_FILE|INVALID_LOG_VERSION.*")) {
-            return new Problem(
-                    Reason.CheckpointDamaged,
-                    "A checkpoint of " + table + " is damaged (" + condition + ").",
-                    "Restore it from a backup, or " + refresh,
-                    null);
+            return damaged(table, condition);
         } else if (condition.equals("DELTA_NOT_NULL_CONSTRAINT_VIOLATED")) {
             return new Problem(
                     Reason.ExpectationFailed,
@@ -178,5 +178,23 @@ public final class Failures {
                 .filter(link -> !SparkErrors.condition(link).startsWith("_LEGACY"))
                 .findFirst()
                 .orElse(chain.get(chain.size() - 1));
+    }
+
+    private static Problem damaged(TableName table, String sign) {
+        return new Problem(
+                Reason.CheckpointDamaged,
+                "A checkpoint of " + table + " is damaged (" + sign + ").",
+                "Restore it from a backup, or " + Incompatible.refresh(table),
+                null);
+    }
+
+    /** Whether a file of a checkpoint could be read, and made no sense. */
+    private static boolean cameFromDamagedLog(Throwable error) {
+        boolean unreachable = error instanceof IOException && !(error instanceof JsonProcessingException);
+        return !unreachable
+                && Arrays.stream(error.getStackTrace())
+                        .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+                        .anyMatch(frame -> frame.matches(
+                                ".*\\.((OffsetSeqLog|CommitLog)\\.deserialize|StreamMetadata\\$\\.read)"));
     }
 }

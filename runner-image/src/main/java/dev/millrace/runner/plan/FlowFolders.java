@@ -34,7 +34,6 @@ public record FlowFolders(Writer writer, String generation) {
     /** Those of all flows that have ever started in this generation. */
     List<Signature> signatures() {
         return writer.files().list(writer.state(generation)).stream()
-                .filter(child -> !child.getName().endsWith(".json"))
                 .flatMap(folder -> writer.files().read(new Path(folder, "signature.json"), Signature.class).stream())
                 .toList();
     }

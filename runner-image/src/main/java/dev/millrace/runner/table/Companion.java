@@ -55,7 +55,7 @@ final class Companion {
 
     static Companion events(DatasetDefinition main, Writer writer, String generation) {
         DatasetDefinition own = new DatasetDefinition(main.name(), main.kind(), true, TableShape.PLAIN, main.place());
-        return new Companion(own, new Path(writer.state(generation), "events.delta"), writer, generation, "events");
+        return new Companion(own, new Path(writer.state(generation), "~events"), writer, generation, "events");
     }
 
     OwnedTable table() {
@@ -115,6 +115,6 @@ final class Companion {
     }
 
     private Path note(long token) {
-        return new Path(writer.state(generation), "pending-" + token + ".json");
+        return new Path(writer.state(generation), "~notes/" + token + ".json");
     }
 }

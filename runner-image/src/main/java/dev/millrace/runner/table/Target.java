@@ -31,6 +31,7 @@ public final class Target {
     private final Writer writer;
     private final OwnedTable table;
     private final String nextGeneration = UUID.randomUUID().toString();
+    private final FirstGeneration first;
     private boolean mayChangeKind;
     private List<StructType> prepared = List.of();
     private volatile boolean rewrites;
@@ -38,6 +39,7 @@ public final class Target {
     public Target(TableNode node, Writer writer) {
         this.node = node;
         this.writer = writer;
+        this.first = new FirstGeneration(writer, node.name());
         this.table = new OwnedTable(node.name(), writer.locate(node.definition()), writer);
     }
 
@@ -63,7 +65,9 @@ public final class Target {
         boolean sameKind = stored.filter(
                         version -> version.property(TableProperties.TYPE).equals(kind.name()))
                 .isPresent();
-        if (stored.isEmpty() || (mayChangeKind && !sameKind)) {
+        if (stored.isEmpty()) {
+            return TargetState.blank(first.reserved().orElse(nextGeneration));
+        } else if (mayChangeKind && !sameKind) {
             return TargetState.blank(nextGeneration);
         } else if (!sameKind) {
             throw Incompatible.change(
@@ -117,6 +121,14 @@ public final class Target {
      */
     public synchronized void prepare(SparkSession spark, List<StructType> queries, Optional<StructType> rows) {
         table.commit(begin(spark, queries, rows).commit(), Map.of());
+        first.release();
+    }
+
+    /** Fixes the generation of a streaming table that cannot be made until its first files come. */
+    public synchronized void reserve(SparkSession spark) {
+        if (table.current(spark).isEmpty()) {
+            first.reserve(nextGeneration);
+        }
     }
 
     /** Commits the batch unless the table has it. Returns the flow's counts in this update. */

@@ -28,7 +28,7 @@ public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Ru
         return new Path(folder.checkpoints(), Storage.encode(generation));
     }
 
-    /** All else that is kept for that generation. */
+    /** All else that is kept for that generation: a folder for each flow, and some that no encoded name can be. */
     public Path state(String generation) {
         return new Path(folder.state(), Storage.encode(generation));
     }

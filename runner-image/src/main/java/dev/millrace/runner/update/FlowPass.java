@@ -81,7 +81,9 @@ final class FlowPass {
         if (!target.node().isStreamingTable()) {
             return plan(ledger);
         }
-        if (ledger.isBlank() && !expected.isEmpty()) {
+        if (expected.isEmpty()) {
+            target.reserve(spark);
+        } else if (ledger.isBlank()) {
             // Readers can start on the empty table, even if this flow has to wait.
             target.prepare(spark, expected, Optional.empty());
         }

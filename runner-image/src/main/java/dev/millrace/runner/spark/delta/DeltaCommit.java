@@ -18,6 +18,7 @@ import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.TypeWideningMetadata;
+import org.apache.spark.sql.delta.VersionChecksum;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -94,7 +95,7 @@ public final class DeltaCommit {
 
     public void removeAll() {
         replaces = true;
-        Scala.list(transaction.filterFiles()).forEach(file -> actions.add(file.remove()));
+        allFiles().forEach(file -> actions.add(file.remove()));
     }
 
     /** Removes the rows for which the condition is true, by writing the others of their files again. */
@@ -112,20 +113,34 @@ public final class DeltaCommit {
     /** The rows that the commit builds on. */
     public Dataset<Row> rows() {
         transaction.readWholeTable();
-        return transaction
-                .spark()
-                .baseRelationToDataFrame(log.createRelation(
-                        Scala.seq(List.of()), Option.apply(transaction.snapshot()), Option.empty(), true));
+        Optional<List<AddFile>> few = filesInChecksum();
+        return few.isPresent()
+                ? rowsOf(few.get())
+                : transaction
+                        .spark()
+                        .baseRelationToDataFrame(log.createRelation(
+                                Scala.seq(List.of()), Option.apply(transaction.snapshot()), Option.empty(), true));
     }
 
     /** Removes the files with these names, and gives the rows that were in them. */
     public Dataset<Row> takeOut(Set<String> fileNames) {
-        List<AddFile> files = Scala.list(transaction.filterFiles()).stream()
+        List<AddFile> files = allFiles().stream()
                 .filter(file ->
                         fileNames.contains(file.path().substring(file.path().lastIndexOf('/') + 1)))
                 .toList();
         files.forEach(file -> actions.add(file.remove()));
         return rowsOf(files);
+    }
+
+    private List<AddFile> allFiles() {
+        transaction.readWholeTable();
+        return filesInChecksum().orElseGet(() -> Scala.list(transaction.filterFiles()));
+    }
+
+    /** The checksum file lists the files of a table that has few. To list them from the log takes several Spark jobs. */
+    private Optional<List<AddFile>> filesInChecksum() {
+        return Scala.optional(transaction.snapshot().checksumOpt().flatMap(VersionChecksum::allFiles))
+                .map(Scala::list);
     }
 
     private Dataset<Row> rowsOf(List<AddFile> files) {
@@ -159,7 +174,7 @@ public final class DeltaCommit {
 
     /** Commits the number with the rows. The commit fails if another one has set the same key in the meantime. */
     public void mark(String key, long value) {
-        transaction.txnVersion(key);
+        transaction.readTxn().addOne(key);
         actions.add(new SetTransaction(key, value, Option.apply(System.currentTimeMillis())));
     }
 

@@ -1,15 +1,18 @@
 package dev.millrace.runner.spark.delta;
 
 import dev.millrace.runner.spark.Scala;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.VersionChecksum;
 import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.SetTransaction;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteringColumnInfo;
 import org.apache.spark.sql.types.StructType;
@@ -59,13 +62,20 @@ public final class TableVersion {
 
     /** Delta's transaction identifiers: numbers that are committed together with rows. */
     public Map<String, Long> marks() {
-        Map<String, Long> marks = new HashMap<>();
-        Scala.javaMap(snapshot.transactions()).forEach((key, value) -> marks.put(key, (Long) value));
-        return marks;
+        // The snapshot's own list costs a Spark job.
+        return Scala.list(Scala.optional(snapshot.checksumOpt().flatMap(VersionChecksum::setTransactions))
+                        .orElseGet(snapshot::setTransactions))
+                .stream()
+                .collect(Collectors.toMap(SetTransaction::appId, SetTransaction::version));
     }
 
     /** What a stream knows the table by. */
     public String id() {
         return snapshot.metadata().id();
+    }
+
+    public Instant created() {
+        return Instant.ofEpochMilli(
+                (Long) Scala.optional(snapshot.metadata().createdTime()).orElse(0L));
     }
 }
