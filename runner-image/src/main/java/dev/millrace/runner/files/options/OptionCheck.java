@@ -59,7 +59,7 @@ public final class OptionCheck {
         return List.copyOf(warnings);
     }
 
-    /** @param rescuesPath whether rescued data names its file */
+    /** The options that count, with the session's settings: its time zone, and whether rescued data names its file. */
     public ReadOptions options(String sessionZone, boolean rescuesPath) {
         var complete = new HashMap<>(values);
         complete.putIfAbsent("timeZone", sessionZone);

@@ -57,11 +57,11 @@ public record Hints(List<Hint> hints) implements Serializable {
     }
 
     private StructType apply(StructType columns, boolean add) {
-        DataType hinted = columns;
+        DataType type = columns;
         for (Hint hint : hints) {
-            hinted = apply(hinted, hint.path(), hint.type(), add);
+            type = apply(type, hint.path(), /* hinted= */ hint.type(), add);
         }
-        return (StructType) hinted;
+        return (StructType) type;
     }
 
     private static DataType apply(DataType type, List<String> path, DataType hinted, boolean add) {

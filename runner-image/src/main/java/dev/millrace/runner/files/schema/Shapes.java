@@ -98,7 +98,7 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
         return fields(first, second, 0);
     }
 
-    /** @param depth how deep in a row these types are */
+    /** Merges two types that are found this deep in a row. */
     public DataType merge(DataType first, DataType second, int depth) {
         if (second instanceof NullType || first.equals(second)) {
             return first;

@@ -33,7 +33,7 @@ public final class FileFrames {
         return scan(spark, scan, false);
     }
 
-    /** @param start is given the source's folder in the checkpoint when a query starts */
+    /** When a query starts on the result, {@code start} is given the source's folder in its checkpoint. */
     public static Dataset<Row> stream(
             SparkSession spark, StructType schema, String name, Function<Path, FileBatches> start) {
         // A DataSource finds its provider by class name, which leaves no way to hand over live objects. So this one
