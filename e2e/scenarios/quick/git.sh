@@ -1,11 +1,16 @@
 # shellcheck shell=bash
-# A commit starts an update, which records it. deletionPolicy: Delete then removes what the pipeline made.
+# A commit on a server that wants a password starts an update, which records it.
+# deletionPolicy: Delete then removes what the pipeline made.
 source e2e/scenario.sh
 
 start_toolbox lake
-start_pod git "$(image servers)" '.spec.containers[0].readinessProbe = {tcpSocket: {port: 9418}, periodSeconds: 1}' \
-  sh -c 'git init -q -b main /tmp/shop && exec git daemon --export-all --base-path=/tmp'
-kubectl expose pod git --port 9418 >/dev/null
+password=word$RANDOM$RANDOM
+kubectl create secret generic git --from-literal username=reader --from-literal "password=$password" >/dev/null
+# shellcheck disable=SC2016
+start_pod git "$(image servers)" '.spec.containers[0].readinessProbe = {tcpSocket: {port: 8080}, periodSeconds: 1}' \
+  sh -c 'git init -q -b main /tmp/shop && echo "/cgi-bin:reader:$0" >/tmp/users &&
+    exec busybox httpd -f -p 8080 -h /srv -c /tmp/users' "$password"
+kubectl expose pod git --port 8080 >/dev/null
 
 # commit ROWS: prints the commit's id.
 commit() {
@@ -21,7 +26,7 @@ pipeline shop <<'YAML'
 development: true
 deletionPolicy: Delete
 sources:
-  - git: {url: "git://git/shop", path: sql, interval: 10s}
+  - git: {url: "http://git:8080/cgi-bin/git/shop", secretRef: {name: git}, path: sql, interval: 10s}
 YAML
 settles_as Completed shop-1
 expect "it ran the first commit" "$first 3" "$(outcome shop-1)"
