@@ -7,7 +7,7 @@ seed=${SEED:-1}
 rows_per_file=100
 victims=()
 for ((n = 0; n < ${KILLS:-30}; n++)); do
-  case $((n % 3)) in 0) victims+=(driver) ;; 1) victims+=(executor) ;; 2) victims+=(operator) ;; esac
+  case $((n % 4)) in 0) victims+=(driver) ;; 1) victims+=(executor) ;; *) victims+=(operator) ;; esac
 done
 
 # SIGKILL reaches a container's first process only from outside its namespace, so these pods share theirs.
@@ -45,8 +45,9 @@ sources:
       ) AS SELECT n FROM STREAM(raw);
 YAML
 
-commits() { toolbox find /lake/tables -path '*/_delta_log/*' -name '[0-9]*.json' 2>/dev/null | wc -l || true; }
-commits_past() { (($(commits) > $1)); }
+# commits TABLE: how many it has beyond the one that made it.
+commits() { toolbox find /lake -path "*/$1/_delta_log/*" -name '[0-9]*[1-9]*.json' 2>/dev/null | wc -l || true; }
+commits_past() { (($(commits "$1") > $2)); }
 
 pod_of() {
   if [[ $1 == operator ]]; then
@@ -78,21 +79,20 @@ strike() {
 
 RANDOM=$seed
 means=(SIGKILL SIGKILL deletion force-deletion)
-seen=2
+raw=0 clean=0
 for ((n = 0; n < ${#victims[@]}; n++)); do
   pick=$((n + RANDOM % (${#victims[@]} - n)))
   victim=${victims[pick]} how=${means[RANDOM % ${#means[@]}]} delay=$((RANDOM % 3)).$((RANDOM % 10))
   victims[pick]=${victims[n]}
-  # A driver is struck while it writes. The others may also be struck while the pipeline recovers.
-  [[ $victim != driver ]] || wait_until "a new driver commits" commits_past "$seen"
+  # Driver and executor are struck at work, not while they start. The operator is struck whenever it is there.
+  [[ $victim != executor ]] || wait_until "the first table grows" commits_past raw "$raw"
+  [[ $victim != driver ]] || wait_until "the second table grows" commits_past clean "$clean"
   wait_until "there is a running $victim" pod_of "$victim"
   sleep $delay
   wait_until "the $victim is struck" strike "$victim" "$how"
-  if [[ $victim == driver ]]; then
-    wait_until "the driver is gone" runs driver 0
-    seen=$(commits)
-  fi
-  say "kill $((n + 1)): the $victim by $how, at $(commits) commits"
+  [[ $victim != driver ]] || wait_until "the driver is gone" runs driver 0
+  [[ $victim == operator ]] || raw=$(commits raw) clean=$(commits clean)
+  say "kill $((n + 1)): the $victim by $how; the tables have $raw and $clean commits"
 done
 
 toolbox touch /lake/stop
@@ -116,4 +116,4 @@ expect "every row is in its table once" \
   "[\"clean\",$((8 * tenth)),$((8 * tenth))] [\"clean_quarantine\",$tenth,$tenth] [\"raw\",$total,$total]" \
   "$(sql "$(tally raw true) UNION ALL $(tally clean 'n % 10 NOT IN (3, 7)') UNION ALL $(tally clean_quarantine 'n % 10 = 7')
     ORDER BY name" | paste -sd ' ')"
-say "seed $seed: ${#victims[@]} kills, $(get pipelineupdate/numbers-1 .status.attempt) attempts, $(commits) commits, $total rows"
+say "seed $seed: ${#victims[@]} kills, $(get pipelineupdate/numbers-1 .status.attempt) attempts, $total rows"

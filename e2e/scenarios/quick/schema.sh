@@ -32,3 +32,10 @@ manifest PipelineUpdate 'pipelineRef: {name: absent}' | apply
 refused 'cancel' PipelineUpdate 'pipelineRef: {name: absent}, fullRefreshAll: true'
 manifest PipelineUpdate 'pipelineRef: {name: absent}, cancel: true' | apply
 settles_as Canceled x
+
+# Plain apply keeps a copy of each CRD in an annotation, whose size is limited. The second apply is an upgrade.
+kubectl apply -f charts/millrace/crds >/dev/null 2>&1
+sed 's/name: "\?Mode"\?$/name: Kind/' charts/millrace/crds/pipelines.yaml >"$scratch/pipelines.yaml"
+restore+=("apply charts/millrace/crds")
+expect_match "plain apply upgrades a CRD" configured "$(kubectl apply -f "$scratch/pipelines.yaml")"
+expect "to its new content" Kind "$(get crd/pipelines.millrace.dev '.spec.versions[0].additionalPrinterColumns[0].name')"

@@ -96,30 +96,33 @@ final class Driver {
 
     /** Cancels what runs, and waits up to {@code limit} for it to end. */
     void cancelAll(Duration limit) throws InterruptedException {
-        stop(Run::cancel, limit);
+        awaitEnd(stopAll(Run::cancel), limit);
     }
 
     /** Fails what runs because the process is about to end, and waits up to {@code limit} for it. */
     void abandonAll(Duration limit) throws InterruptedException {
+        List<Attempt> attempts;
         synchronized (this) {
-            closed.countDown();
             // Written first, since the kubelet may not wait for a clean stop.
             if (holder != null) {
                 String id = holder.id();
                 find(id).ifPresent(it ->
                         terminationMessage.write(id, Reports.failed(it.latest().report(), LOST)));
             }
+            attempts = stopAll(run -> run.fail(LOST));
         }
-        stop(run -> run.fail(LOST), limit);
+        awaitEnd(attempts, limit);
     }
 
-    private void stop(Consumer<Run> how, Duration limit) throws InterruptedException {
-        List<Attempt> attempts;
-        synchronized (this) {
-            closed.countDown();
-            attempts = List.copyOf(running.values());
-        }
+    /** Closes last: whoever waits for that goes on to cancel, and the first way of stopping a run decides its end. */
+    private synchronized List<Attempt> stopAll(Consumer<Run> how) {
+        List<Attempt> attempts = List.copyOf(running.values());
         attempts.forEach(attempt -> how.accept(attempt.run()));
+        closed.countDown();
+        return attempts;
+    }
+
+    private static void awaitEnd(List<Attempt> attempts, Duration limit) throws InterruptedException {
         Instant deadline = Instant.now().plus(limit);
         for (Attempt attempt : attempts) {
             attempt.awaitEnd(Duration.between(Instant.now(), deadline));

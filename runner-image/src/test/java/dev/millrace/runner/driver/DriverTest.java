@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -180,6 +181,20 @@ class DriverTest {
         assertThat(terminationMessage().path("reason").asText()).isEqualTo("DriverLost");
         assertThat(runs.get(0).report().state().isFinal()).isEqualTo(!stuck);
         assertThat(submit("b", false)).isEqualTo(503);
+    }
+
+    @Test
+    void terminationIsNotMistakenForACancelByTheThreadThatItWakes() throws Exception {
+        serve(true, PATIENCE);
+        submit("a", false);
+        var main = new FutureTask<>(() -> {
+            driver.awaitClosing();
+            driver.cancelAll(PATIENCE);
+            return runs.get(0).report().state();
+        });
+        new Thread(main).start();
+        driver.abandonAll(PATIENCE);
+        assertThat(main.get()).isEqualTo(UpdateState.Failed);
     }
 
     @Test
