@@ -19,6 +19,7 @@ import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -73,7 +74,8 @@ final class SqlCommand implements Callable<Integer> {
         Storage storage = Storage.at(options.storage, StorageSettings.hadoop(options.settings));
         storage.checkFormat();
         Catalogs catalogs = new Catalogs(storage, List.of(), storage.hadoop());
-        SparkSession spark = new FlowSessions(() -> Sessions.start(Sessions.forStart(options.settings)))
+        SparkSession spark = new FlowSessions(
+                        () -> Sessions.start(Sessions.forStart(options.settings)), new HashMap<>())
                 .of(new Scope("main", "default", options.settings));
         for (Snippet sql : statements) {
             try {

@@ -1,15 +1,16 @@
 package dev.millrace.cli;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.source.SourceFiles;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** Notices edits to a pipeline's files. It compares times and sizes, which works on every file system and editor. */
 final class Watcher {
-    private static final long POLL_MILLIS = 200;
+    private static final Duration POLL = Duration.ofMillis(200);
 
     private final List<Path> paths;
     private final CompletableFuture<Void> interrupted;
@@ -25,10 +26,7 @@ final class Watcher {
     boolean awaitChange() {
         List<String> last = seen;
         while (!interrupted.isDone()) {
-            interrupted
-                    .copy()
-                    .completeOnTimeout(null, POLL_MILLIS, TimeUnit.MILLISECONDS)
-                    .join();
+            Uninterruptibles.sleepUninterruptibly(POLL);
             List<String> now = look();
             if (now.equals(last) && !now.equals(seen)) {
                 seen = now;

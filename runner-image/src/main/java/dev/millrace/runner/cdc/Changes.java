@@ -49,7 +49,7 @@ public final class Changes {
         return new Replay(cdc, !cdc.keepsHistory() && !ignoresNulls);
     }
 
-    /** @param incoming from {@link ChangeFeed#events}, with the state's types */
+    /** Takes the rows of {@link ChangeFeed#events}, in the state's types. */
     public Counts apply(Dataset<Row> incoming) {
         Dataset<Row> all = replay.cdc().snapshots()
                 ? new SnapshotEvents(replay.cdc(), rewrite.rows(), state.rows()).of(incoming)

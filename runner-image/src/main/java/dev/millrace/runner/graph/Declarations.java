@@ -151,7 +151,9 @@ final class Declarations {
         }
         for (FlowDefinition flow : own) {
             if (dataset.kind() != DatasetKind.StreamingTable
-                    && (!flow.place().equals(dataset.place()) || flow.mode() == FlowDefinition.Mode.ONCE)) {
+                    && (!flow.place().equals(dataset.place())
+                            || !flow.equals(own.get(0))
+                            || flow.mode() == FlowDefinition.Mode.ONCE)) {
                 refuse(
                         dataset.name(),
                         Reason.InvalidDefinition,

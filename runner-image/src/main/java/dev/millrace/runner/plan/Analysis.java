@@ -22,7 +22,6 @@ import dev.millrace.runner.table.TargetState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +52,7 @@ public final class Analysis {
         this.findings = findings;
     }
 
-    /** @param emptied the tables that a full refresh empties first */
+    /** Checks the graph as it will be once a full refresh has emptied these tables. */
     public void run(Graph graph, Map<TableName, Target> targets, Set<TableName> emptied) {
         targets.values()
                 .forEach(target -> table(target, emptied.contains(target.node().name())));
@@ -92,13 +91,13 @@ public final class Analysis {
                     ? blank
                     : find(definition, definition.place(), () -> target.state(spark))
                             .orElse(blank);
-            Map<FlowNode, FlowPlan> plans = new IdentityHashMap<>();
+            List<FlowPlan> plans = new ArrayList<>();
             List<StructType> queries = new ArrayList<>();
             for (FlowNode flow : table.flows()) {
                 if (!(flow.isOnce() && state.ledger().isFinished(flow.key()))) {
                     find(definition, flow.place(), () -> plan(table, flow, state))
                             .ifPresent(plan -> {
-                                plans.put(flow, plan);
+                                plans.add(plan);
                                 queries.add(plan.columns());
                             });
                 }
@@ -106,7 +105,7 @@ public final class Analysis {
             boolean known = !queries.isEmpty()
                     || definition.shape().isTyped()
                     || (state.kept().isPresent() && findings.errors().isEmpty());
-            if (plans.values().stream().map(FlowPlan::cdc).distinct().count() > 1) {
+            if (plans.stream().map(FlowPlan::cdc).distinct().count() > 1) {
                 throw new ProblemException(
                         Reason.InvalidDefinition,
                         "The flows of " + table.name() + " disagree on what their events are ordered by.",
@@ -125,12 +124,11 @@ public final class Analysis {
                             Schemas.ofQuarantine(
                                     table.cdc().isEmpty()
                                             ? List.of(schema)
-                                            : plans.values().stream()
+                                            : plans.stream()
                                                     .map(plan -> plan.rows().schema())
                                                     .toList()));
                 }
-                plans.forEach(
-                        (flow, plan) -> findings.check(flow.place(), () -> checkWrite(table, flow, plan, schema)));
+                plans.forEach(plan -> findings.check(plan.flow().place(), () -> checkWrite(table, plan, schema)));
             }
         });
     }
@@ -145,13 +143,14 @@ public final class Analysis {
         return plan;
     }
 
-    private void checkWrite(TableNode table, FlowNode flow, FlowPlan plan, StructType schema) {
+    private void checkWrite(TableNode table, FlowPlan plan, StructType schema) {
         Dataset<Row> given = Queries.placeholder(plan.rows().sparkSession(), plan.columns(), false);
         Dataset<Row> aligned = Alignment.to(given, table.definition(), schema);
         // Rules see change events as they come, and other rows as the table will have them.
         Dataset<Row> rows = table.cdc().isPresent() ? plan.rows() : aligned;
         table.rules().forEach(rule -> findings.check(rule.place(), () -> Judge.condition(rows, rule)));
-        Optional.ofNullable(flow.definition().replaceWhere()).ifPresent(window -> Queries.condition(rows, window));
+        Optional.ofNullable(plan.flow().definition().replaceWhere())
+                .ifPresent(window -> Queries.condition(rows, window));
     }
 
     private Dataset<Row> open(SparkSession spark, Input input) {

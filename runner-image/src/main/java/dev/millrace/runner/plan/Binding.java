@@ -72,12 +72,12 @@ final class Binding {
 
     private Dataset<Row> rows(Query query) {
         List<LogicalPlan> plans = query.inputs().stream()
-                .map(input -> Relations.named(input.alias(), open(input, query)))
+                .map(input -> Relations.named(input.alias(), open(input)))
                 .toList();
         return Queries.analyze(spark, Relations.replace(query.plan(), query.text(), plans), query.text());
     }
 
-    private Dataset<Row> open(Input input, Query query) {
+    private Dataset<Row> open(Input input) {
         if (input.origin() instanceof Input.View view) {
             return view(view, Judge::kept);
         }

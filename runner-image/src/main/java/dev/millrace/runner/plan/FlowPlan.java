@@ -24,6 +24,10 @@ public final class FlowPlan {
         this.resumes = resumes;
     }
 
+    FlowNode flow() {
+        return flow;
+    }
+
     public Dataset<Row> rows() {
         return rows;
     }
@@ -59,7 +63,7 @@ public final class FlowPlan {
         folders.restart(signature);
     }
 
-    /** @param part all of {@link #rows}, or one batch of that stream */
+    /** Wraps all of {@link #rows}, or one batch of that stream. */
     public Batch batch(long id, Dataset<Row> part) {
         return new Batch(flow, id, part, mode(), binding::takeCounts);
     }

@@ -2,24 +2,25 @@ package dev.millrace.runner.plan;
 
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.spark.Sessions;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
-/** One Spark session for each set of settings in an update, so that a SET reaches only the datasets after it. */
+/** One Spark session for each set of settings, so that a SET reaches only the datasets after it. */
 public final class FlowSessions {
     private static final String HADOOP = "spark.hadoop.";
 
     private final Supplier<SparkSession> base;
-    private final Map<Map<String, String>, SparkSession> sessions = new HashMap<>();
+    private final Map<Map<String, String>, SparkSession> sessions;
 
-    public FlowSessions(Supplier<SparkSession> base) {
+    /** Adds to the sessions made so far, by their settings. They hold nothing else, so updates can share them. */
+    public FlowSessions(Supplier<SparkSession> base, Map<Map<String, String>, SparkSession> sessions) {
         this.base = base;
+        this.sessions = sessions;
     }
 
     /** Also makes it the active session of this thread, which is where Delta looks for settings. */
-    public synchronized SparkSession of(Scope scope) {
+    public SparkSession of(Scope scope) {
         Map<String, String> settings = Sessions.forSession(scope.settings());
         scope.settings().forEach((key, value) -> {
             if (key.startsWith(HADOOP)) {

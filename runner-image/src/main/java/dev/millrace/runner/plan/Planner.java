@@ -35,6 +35,8 @@ public final class Planner {
     }
 
     /**
+     * Plans the flow to go on from this ledger.
+     *
      * @param tables opens a Delta table
      * @param written for a flow that is about to run, whether its table has the batch of that number
      */

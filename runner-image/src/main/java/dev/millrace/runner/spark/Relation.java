@@ -9,10 +9,10 @@ public sealed interface Relation {
 
     boolean streaming();
 
-    /** @param options those of a WITH clause, and any time travel as Delta's option for it */
+    /** The options are those of a WITH clause, and any time travel as Delta's option for it. */
     record Named(List<String> parts, Map<String, String> options, boolean streaming, int line) implements Relation {}
 
-    /** @param options the named arguments, and the entries of a map among the others */
+    /** The options are the named arguments, and the entries of a map among the others. */
     record Call(String function, List<String> arguments, Map<String, String> options, boolean streaming, int line)
             implements Relation {}
 }

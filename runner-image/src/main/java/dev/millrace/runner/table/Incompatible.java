@@ -8,7 +8,7 @@ import dev.millrace.runner.storage.TableName;
 public final class Incompatible {
     private Incompatible() {}
 
-    /** @param what a sentence without its full stop */
+    /** Takes a sentence without its full stop. */
     public static ProblemException change(TableName table, String what) {
         return new ProblemException(Reason.IncompatibleChange, what + ".", "Undo the change, or " + refresh(table));
     }

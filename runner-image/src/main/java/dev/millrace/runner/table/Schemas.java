@@ -55,7 +55,7 @@ public final class Schemas {
         }
     }
 
-    /** @param judged the columns of the rows that the rules see */
+    /** The schema of a quarantine table, from the columns of the rows that the rules see. */
     public static StructType ofQuarantine(List<StructType> judged) {
         StructType table = Types.withoutVoid(judged.stream().map(Types::bare).reduce(new StructType(), Types::merge));
         if (Queries.field(table, Judge.VIOLATIONS).isPresent()) {

@@ -124,7 +124,7 @@ public final class Target {
         first.release();
     }
 
-    /** Fixes the generation of a streaming table that cannot be made until its first files come. */
+    /** Fixes the generation of a streaming table that does not exist yet, and may not until its first files come. */
     public synchronized void reserve(SparkSession spark) {
         if (table.current(spark).isEmpty()) {
             first.reserve(nextGeneration);
@@ -145,7 +145,7 @@ public final class Target {
         if (batch.id() <= ledger.batch(flow)) {
             // A stateful stream moves on only if the batch is computed.
             batch.rows().write().format("noop").mode("append").save();
-            batch.viewCounts().get();
+            Counts unused = batch.viewCounts().get();
             return before;
         }
         DeltaCommit commit = begun.commit();

@@ -1,20 +1,23 @@
 package dev.millrace.runner.update;
 
 import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.spark.Sessions;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Runs updates, the same way on a laptop and in a driver pod. Nothing but Spark itself outlives an update. */
+/** Runs updates, the same way on a laptop and in a driver pod. Only Spark and its sessions outlive an update. */
 public final class Engine {
     private final Function<Map<String, String>, SparkSession> starter;
     private final Runnable beforeWrite;
+    private final Map<Map<String, String>, SparkSession> sessions = new ConcurrentHashMap<>();
     private @Nullable SparkSession spark;
 
-    /** @param starter starts Spark with the given settings; called once, when an update first needs it */
+    /** The starter starts Spark with the given settings. It is called once, when an update first needs it. */
     public Engine(Function<Map<String, String>, SparkSession> starter) {
         this(starter, () -> {});
     }
@@ -27,7 +30,11 @@ public final class Engine {
 
     /** Returns at once. The listener gets one event at a time, on the update's threads. */
     public Update start(UpdateRequest request, Consumer<Event> listener) {
-        Update update = new Update(request, this::spark, beforeWrite, listener);
+        Update update = new Update(
+                request,
+                configuration -> new FlowSessions(() -> spark(configuration), sessions),
+                beforeWrite,
+                listener);
         Threads.start("update", update::run);
         return update;
     }

@@ -39,7 +39,7 @@ public sealed interface Event {
         }
     }
 
-    /** @param total all that the flow has committed in this update */
+    /** The total is all that the flow has committed in this update. */
     record FlowProgressed(FlowId flow, Technique technique, Counts total) implements Event {
         @Override
         public String describe() {
@@ -61,7 +61,7 @@ public sealed interface Event {
         }
     }
 
-    /** @param detail what may hold row values, and so stays out of the report */
+    /** The detail may hold row values, and so stays out of the report. */
     record Failed(Problem problem, @Nullable String detail) implements Event {
         @Override
         public String describe() {

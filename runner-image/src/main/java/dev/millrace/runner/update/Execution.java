@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.FlowState;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
@@ -17,16 +18,16 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Runs the flows of a valid pipeline. Each starts once all that it reads has caught up, so independent ones run side by
  * side. In a continuous update each then goes on by itself.
  */
 final class Execution {
-    private static final long STOP_CHECK_MILLIS = 100;
+    private static final Duration STOP_CHECK = Duration.ofMillis(100);
     private static final Duration UPKEEP_INTERVAL = Duration.ofHours(1);
 
     private static final Duration FOR_EVER = Duration.ofDays(Integer.MAX_VALUE);
@@ -66,7 +67,7 @@ final class Execution {
             while (context.isContinuous()
                     && !context.isStopping()
                     && !context.events().hasProblems()) {
-                await(new CompletableFuture<>(), Duration.ofMillis(STOP_CHECK_MILLIS));
+                Uninterruptibles.sleepUninterruptibly(STOP_CHECK);
             }
         } catch (RuntimeException e) {
             giveUp.run();
@@ -147,14 +148,14 @@ final class Execution {
     /** Waits for the work, and keeps stopping the flows if the update is stopping. Returns whether it is done. */
     private boolean await(CompletableFuture<?> work, Duration longest) {
         Instant deadline = Instant.now().plus(longest);
-        while (!work.isDone() && Instant.now().isBefore(deadline)) {
+        CountDownLatch done = new CountDownLatch(1);
+        CompletableFuture<?> unused = work.whenComplete((result, error) -> done.countDown());
+        while (!Uninterruptibles.awaitUninterruptibly(done, STOP_CHECK)
+                && Instant.now().isBefore(deadline)) {
             if (context.isStopping()) {
                 runs.forEach(run -> run.stop(null));
                 upkeep.stop();
             }
-            work.copy()
-                    .completeOnTimeout(null, STOP_CHECK_MILLIS, TimeUnit.MILLISECONDS)
-                    .join();
         }
         if (work.isDone()) {
             work.join();

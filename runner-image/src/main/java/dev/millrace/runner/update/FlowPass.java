@@ -81,9 +81,8 @@ final class FlowPass {
         if (!target.node().isStreamingTable()) {
             return plan(ledger);
         }
-        if (expected.isEmpty()) {
-            target.reserve(spark);
-        } else if (ledger.isBlank()) {
+        target.reserve(spark);
+        if (ledger.isBlank() && !expected.isEmpty()) {
             // Readers can start on the empty table, even if this flow has to wait.
             target.prepare(spark, expected, Optional.empty());
         }
@@ -112,7 +111,7 @@ final class FlowPass {
         VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> write(plan.batch(id, rows), technique);
         StreamingQuery query = plan.rows()
                 .writeStream()
-                .queryName(flow.id().dataset() + "/" + flow.key())
+                .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))
                 .outputMode(plan.mode() == Batch.Mode.REPLACE_ALL ? "complete" : "append")
                 .option("checkpointLocation", folders.checkpoint(flow.key()).toString())
                 .trigger(trigger)

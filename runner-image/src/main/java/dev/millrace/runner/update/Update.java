@@ -27,13 +27,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at an update: validate everything, take the lease, then run the flows. */
 public final class Update {
     private final UpdateRequest request;
-    private final Function<Map<String, String>, SparkSession> spark;
+    private final Function<Map<String, String>, FlowSessions> sessions;
     private final Runnable beforeWrite;
     private final Reporter events;
     private final CompletableFuture<Report> result = new CompletableFuture<>();
@@ -44,12 +43,12 @@ public final class Update {
 
     Update(
             UpdateRequest request,
-            Function<Map<String, String>, SparkSession> spark,
+            Function<Map<String, String>, FlowSessions> sessions,
             Runnable beforeWrite,
             Consumer<Event> listener) {
         this.beforeWrite = beforeWrite;
         this.request = request;
-        this.spark = spark;
+        this.sessions = sessions;
         this.events = new Reporter(request, listener);
     }
 
@@ -111,7 +110,7 @@ public final class Update {
                 writer,
                 new Planner(writer, problem -> events.accept(new Event.Warned(problem))),
                 new TableReads(writer),
-                new FlowSessions(() -> spark.apply(configuration)),
+                sessions.apply(configuration),
                 events,
                 () -> stopAs.get() != null);
         Optional<UpdatePlan> plan = new Validation(context).run();

@@ -22,6 +22,8 @@ import org.apache.spark.sql.SparkSession;
 
 /** A storage folder and one pipeline on it, for tests that drive the engine directly. */
 public final class Lake {
+    private static final int MOST_DEATHS = 80;
+
     private final Path folder;
     private final SparkSession spark = Sessions.start(Map.of());
 
@@ -63,7 +65,7 @@ public final class Lake {
     public Survival runDyingEverywhere(String sql, Selection selection) {
         UpdateRequest request = request(UUID.randomUUID().toString(), sql, selection);
         Set<String> diedAt = new HashSet<>();
-        while (true) {
+        while (diedAt.size() < MOST_DEATHS) {
             AtomicBoolean dead = new AtomicBoolean();
             Runnable point = () -> {
                 synchronized (diedAt) {
@@ -84,6 +86,7 @@ public final class Lake {
                 return new Survival(report, diedAt.size());
             }
         }
+        throw new AssertionError("The attempts make no headway.");
     }
 
     public record Survival(Report report, int deaths) {}

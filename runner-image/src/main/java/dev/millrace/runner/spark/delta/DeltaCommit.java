@@ -182,7 +182,7 @@ public final class DeltaCommit {
         return actions.isEmpty() && !redefined;
     }
 
-    /** @param note shown as userMetadata by DESCRIBE HISTORY */
+    /** Commits, with a note that DESCRIBE HISTORY shows as userMetadata. */
     public void commit(String note) {
         transaction.commit(
                 Scala.seq(actions),
