@@ -3,6 +3,7 @@ package dev.millrace.runner.spark.catalog;
 import dev.millrace.runner.spark.Scala;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -10,6 +11,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddCDCFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils;
 import scala.Option;
@@ -65,7 +68,13 @@ public final class TableLog {
             if ((Long) commit._1() != expected++) {
                 return true;
             }
-            for (Action action : Scala.list(commit._2())) {
+            List<Action> actions = Scala.list(commit._2());
+            // The files of a change feed are never part of the table, so they count as removed when they are written.
+            boolean feedsChanges = actions.stream().anyMatch(AddCDCFile.class::isInstance);
+            for (Action action : actions) {
+                if (feedsChanges && action instanceof CommitInfo info && info.getTimestamp() < before.toEpochMilli()) {
+                    return true;
+                }
                 if (action instanceof RemoveFile removed && removed.delTimestamp() < before.toEpochMilli()) {
                     return true;
                 }
