@@ -37,7 +37,7 @@ test-full:
 
 lint:
 	$(MVN) -q spotless:check
-	$(MVN) -q -Plint test-compile
+	$(MVN) -Plint test-compile
 	shellcheck $(SCRIPTS)
 	helm lint --strict charts/millrace
 
