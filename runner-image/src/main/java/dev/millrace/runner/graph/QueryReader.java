@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
@@ -44,11 +45,18 @@ public final class QueryReader {
             "timestampAsOf");
 
     private final UnaryOperator<String> paths;
+    private final Predicate<String> unknown;
     private final Findings findings;
 
     /** @param paths gives the real location of a path */
     QueryReader(UnaryOperator<String> paths, Findings findings) {
+        this(paths, value -> false, findings);
+    }
+
+    /** @param unknown tells an option's value that is only a guess, by which its read cannot be judged */
+    QueryReader(UnaryOperator<String> paths, Predicate<String> unknown, Findings findings) {
         this.paths = paths;
+        this.unknown = unknown;
         this.findings = findings;
     }
 
@@ -110,11 +118,6 @@ public final class QueryReader {
         if (call.function().equals("read_files")) {
             FileRead read = FileRead.ofReadFiles(arguments, options, call.streaming());
             return files(call.function(), read.path(), read.options(), Spelling.READ_FILES, call.streaming(), place);
-        } else if (!call.function().equals("cloud_files")) {
-            throw new ProblemException(
-                    Reason.Unsupported,
-                    call.function() + " is not supported.",
-                    "Land the data as files, and read them with read_files.");
         } else if (arguments.size() != 2) {
             throw new ProblemException(
                     Reason.InvalidQuery,
@@ -128,8 +131,10 @@ public final class QueryReader {
     private Input files(
             String alias, String path, Map<String, String> options, Spelling spelling, boolean streaming, Place place) {
         FileRead read = new FileRead(paths.apply(path), options, spelling, streaming).mapPaths(paths);
-        read.check();
-        read.warnings().forEach(warning -> findings.warn(warning.orAt(place)));
+        if (options.values().stream().noneMatch(unknown)) {
+            read.check();
+            read.warnings().forEach(warning -> findings.warn(warning.orAt(place)));
+        }
         return new Input(new Input.FromFiles(read), List.of(alias), streaming, Map.of(), place);
     }
 }

@@ -1,14 +1,19 @@
 package dev.millrace.runner.graph;
 
 import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.report.Place;
 import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.source.Sources;
 import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.sql.Parameters;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +36,8 @@ public final class SyntaxCheck {
     private static Findings with(PipelineBundle pipeline, Parameters parameters) {
         Findings findings = new Findings();
         Definitions definitions = Sources.read(pipeline, parameters, findings);
-        QueryReader queries = new QueryReader(UnaryOperator.identity(), findings);
+        QueryReader queries =
+                new QueryReader(UnaryOperator.identity(), value -> value.contains(Parameters.UNKNOWN), findings);
         definitions
                 .flows()
                 .forEach(flow -> findings.check(flow.place(), () -> {
@@ -40,7 +46,9 @@ public final class SyntaxCheck {
                     Optional.ofNullable(flow.cdc())
                             .ifPresent(cdc -> cdc.expressions().forEach(SyntaxCheck::parse));
                 }));
-        definitions.rules().forEach(rule -> findings.check(rule.place(), () -> parse(rule.condition())));
+        definitions
+                .rules()
+                .forEach(rule -> findings.check(statementOf(rule, definitions), () -> parse(rule.condition())));
         definitions
                 .datasets()
                 .forEach(dataset -> findings.check(dataset.place(), () -> {
@@ -51,6 +59,19 @@ public final class SyntaxCheck {
                     }
                 }));
         return findings;
+    }
+
+    /** Readings are compared by statement: where its dataset could not be read, a rule was not seen to pass. */
+    private static Place statementOf(RuleDefinition rule, Definitions definitions) {
+        return definitions.datasets().stream()
+                .map(DatasetDefinition::place)
+                .filter(place -> place.source().equals(rule.place().source()) && line(place) <= line(rule.place()))
+                .max(Comparator.comparing(SyntaxCheck::line))
+                .orElse(rule.place());
+    }
+
+    private static int line(Place place) {
+        return Objects.requireNonNullElse(place.line(), 0);
     }
 
     private static void parse(@Nullable Snippet expression) {

@@ -8,6 +8,7 @@ import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.dialect.DialectParser;
 import dev.millrace.runner.spark.dialect.Refusals;
+import dev.millrace.runner.spark.dialect.Slips;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -34,6 +35,7 @@ public final class Parsers {
 
     /** A query, which can only read. Settings count already here: a CAST keeps the ANSI mode that it is parsed in. */
     public static LogicalPlan query(Snippet sql, Map<String, String> settings) {
+        Refusals.parameters(sql);
         LogicalPlan plan = SQLConf.withExistingConf(Sessions.sqlConf(settings), () -> parse(sql, PARSER::parsePlan));
         if (plan.exists(node -> node instanceof Command || node instanceof ParsedStatement)) {
             throw new ProblemException(new Problem(
@@ -42,10 +44,12 @@ public final class Parsers {
                     "Write a SELECT; the flow does the writing.",
                     sql.place()));
         }
+        Slips.check(plan, sql);
         return plan;
     }
 
     public static Expression expression(Snippet sql) {
+        Refusals.parameters(sql);
         Expression expression = parse(sql, PARSER::parseExpression);
         if (expression instanceof Alias alias) {
             throw new ProblemException(new Problem(
@@ -81,6 +85,7 @@ public final class Parsers {
                 throw tooDeep("This statement is nested too deeply to parse.", sql.place());
             }
             Refusals.check(sql);
+            Refusals.missingSemicolon(sql);
             throw SparkErrors.placed(e, sql, Reason.SyntaxError);
         }
     }

@@ -33,15 +33,10 @@ import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 /** Finds what a parsed query reads, in subqueries too. A name that a WITH clause defines is not a read. */
 public final class Relations {
     /** The table functions that read data. All others, such as explode and range, are left to Spark. */
-    public static final Set<String> FUNCTIONS = Set.of(
-            "read_files",
-            "cloud_files",
-            "read_kafka",
-            "read_kinesis",
-            "read_pubsub",
-            "read_pulsar",
-            "event_log",
-            "cloud_files_state");
+    private static final List<String> FUNCTIONS = List.of("read_files", "cloud_files");
+
+    private static final Set<String> REFUSED =
+            Set.of("read_kafka", "read_kinesis", "read_pubsub", "read_pulsar", "event_log", "cloud_files_state");
 
     private final Snippet sql;
     private final Function<Relation, Optional<LogicalPlan>> replacement;
@@ -87,7 +82,7 @@ public final class Relations {
         Optional<Relation> relation;
         try {
             if (plan instanceof PlanWithUnresolvedIdentifier identifier) {
-                Snippet name = Snippet.of(Constants.text(identifier.identifierExpr()), sql.source());
+                Snippet name = nameAt(identifier.identifierExpr(), Trees.line(plan));
                 return visit(identifier.planBuilder().apply(Parsers.name(name), identifier.children()), defined);
             }
             relation = relation(plan, defined);
@@ -118,11 +113,19 @@ public final class Relations {
             String name = streaming ? written.substring(Respelling.STREAM_PREFIX.length()) : written;
             if (FUNCTIONS.contains(name)) {
                 return Optional.of(call(name, Scala.list(function.functionArgs()), streaming, Trees.line(plan)));
+            } else if (REFUSED.contains(name)) {
+                throw new ProblemException(
+                        Reason.Unsupported,
+                        name + " is not supported.",
+                        "Land the data as files, and read them with read_files.");
+            } else if (name.equals("stream")) {
+                throw new ProblemException(
+                        Reason.SyntaxError, "STREAM takes a table's name.", "Write STREAM(name), without quotes.");
             } else if (streaming) {
                 throw new ProblemException(
                         Reason.InvalidQuery,
                         "The function " + name + " cannot be read as a stream.",
-                        Suggestions.orElse(name, List.of("read_files", "cloud_files"), "Remove STREAM."));
+                        Suggestions.orElse(name, FUNCTIONS, "Remove STREAM."));
             }
         }
         return Optional.empty();
@@ -155,6 +158,13 @@ public final class Relations {
             }
         }
         return new Relation.Call(name, arguments, options, streaming, line);
+    }
+
+    private Snippet nameAt(Expression constant, int line) {
+        return new Snippet(
+                Constants.text(constant),
+                sql.source(),
+                List.of(sql.lines().get(Math.min(line, sql.lines().size()) - 1)));
     }
 
     private static void option(Map<String, String> options, String key, Expression value) {

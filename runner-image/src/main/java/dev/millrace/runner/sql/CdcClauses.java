@@ -1,18 +1,25 @@
 package dev.millrace.runner.sql;
 
 import dev.millrace.report.Place;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.ColumnChoice;
+import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.Lexer;
+import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.spark.SqlToken;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What follows the target of AUTO CDC or APPLY CHANGES. The clauses after KEYS come in any order. */
 final class CdcClauses {
     private final Cursor in;
+    private final Findings findings;
+    private final Set<String> given = new HashSet<>();
     private boolean snapshots;
     private @Nullable Snippet sequence;
     private @Nullable Snippet deleteWhen;
@@ -22,8 +29,9 @@ final class CdcClauses {
     private ColumnChoice tracked;
     private int scdType = 1;
 
-    CdcClauses(Cursor in) {
+    CdcClauses(Cursor in, Findings findings) {
         this.in = in;
+        this.findings = findings;
         this.columns = ColumnChoice.all(in.place());
         this.tracked = columns;
     }
@@ -33,7 +41,7 @@ final class CdcClauses {
         in.expect("FROM");
         snapshots = in.at("SNAPSHOT", "(");
         if (!snapshots) {
-            Snippet from = in.until("a source", () -> in.at("KEYS") || atClause());
+            Snippet from = in.until("a source", () -> in.at("KEYS") || (atClause() && !in.at("WHERE")));
             return from.withText("SELECT * FROM " + from.text());
         }
         sequence = Snippet.of(CdcDefinition.PROCESSING_TIME, in.place());
@@ -54,6 +62,9 @@ final class CdcClauses {
     CdcDefinition rest() {
         Place place = in.place();
         in.expect("KEYS");
+        if (in.at("(", ")")) {
+            throw in.error(Reason.SyntaxError, "KEYS names no column.", "Name the columns that identify a row.");
+        }
         List<String> keys = in.list(this::column);
         while (!in.atEnd()) {
             clause();
@@ -66,31 +77,53 @@ final class CdcClauses {
     }
 
     private void clause() {
-        if (in.accept("IGNORE", "NULL", "UPDATES")) {
+        if (acceptOnce("IGNORE", "NULL", "UPDATES")) {
             ignoreNulls = in.accept("ON") ? choice() : ColumnChoice.all(in.place());
-        } else if (in.accept("APPLY", "AS", "DELETE", "WHEN")) {
+        } else if (acceptOnce("APPLY", "AS", "DELETE", "WHEN")) {
             deleteWhen = in.until("a condition", this::atClause);
-        } else if (in.accept("APPLY", "AS", "TRUNCATE", "WHEN")) {
+        } else if (acceptOnce("APPLY", "AS", "TRUNCATE", "WHEN")) {
             truncateWhen = in.until("a condition", this::atClause);
-        } else if (!snapshots && in.accept("SEQUENCE", "BY")) {
+        } else if (!snapshots && acceptOnce("SEQUENCE", "BY")) {
             sequence = sequence();
         } else if (in.at("COLUMNS", "TO", "UPDATE")) {
             throw in.unsupported("COLUMNS TO UPDATE", "Use IGNORE NULL UPDATES.");
-        } else if (in.accept("COLUMNS")) {
+        } else if (acceptOnce("COLUMNS")) {
             columns = choice();
         } else if (in.at("SYSTEM", "SEQUENCE") || in.at("STORED", "AS", "BITEMPORAL")) {
             throw in.unsupported("Bitemporal history", "Use STORED AS SCD TYPE 2.");
-        } else if (in.accept("STORED", "AS")) {
+        } else if (acceptOnce("STORED", "AS")) {
             in.expect("SCD", "TYPE");
             if (!in.atAny("1", "2")) {
                 throw in.expected("1 or 2");
             }
             scdType = (int) in.integer();
-        } else if (in.accept("TRACK", "HISTORY", "ON")) {
+        } else if (acceptOnce("TRACK", "HISTORY", "ON")) {
             tracked = choice();
+        } else if (acceptOnce("WHERE")) {
+            pruningHint();
         } else {
             throw in.expected("a clause of AUTO CDC", "IGNORE", "APPLY", "SEQUENCE", "COLUMNS", "STORED", "TRACK");
         }
+    }
+
+    /** A second clause of a kind would silently take the place of the first. */
+    private boolean acceptOnce(String... words) {
+        String clause = String.join(" ", words);
+        if (in.at(words) && !given.add(clause)) {
+            throw in.error(Reason.SyntaxError, clause + " is given twice.", "Join the two into one.");
+        }
+        return in.accept(words);
+    }
+
+    /** Early DLT took a condition that every change had to meet. It narrowed the merge, and never dropped a row. */
+    private void pruningHint() {
+        Snippet condition = in.until("a condition", this::atClause);
+        Parsers.expression(condition);
+        findings.warn(
+                Reason.Ignored,
+                condition.place(),
+                "WHERE after KEYS has no effect: every change is applied.",
+                "Remove it. To leave changes out, filter them in a view or a subquery.");
     }
 
     /** A list of columns means their struct. */
@@ -114,7 +147,7 @@ final class CdcClauses {
                 || in.at("SYSTEM", "SEQUENCE")
                 || in.at("STORED", "AS")
                 || in.at("TRACK", "HISTORY")
-                || in.atAny("COLUMNS", "CREATE");
+                || in.atAny("COLUMNS", "WHERE", "CREATE");
     }
 
     private ColumnChoice choice() {

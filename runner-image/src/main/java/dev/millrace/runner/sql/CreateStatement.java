@@ -9,6 +9,7 @@ import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.storage.TableName;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ final class CreateStatement {
     }
 
     private void dataset(TableName name, DatasetKind kind, boolean isPrivate) {
-        ItemList items = in.at("(") && !in.atQuery() ? ItemList.read(in) : new ItemList();
+        ItemList items = atItems() ? ItemList.read(in) : new ItemList();
         TableShape shape = TableClauses.read(in, items, findings);
         if (kind == DatasetKind.StreamingTable && in.accept("FLOW")) {
             inlineFlow(name);
@@ -87,6 +88,11 @@ final class CreateStatement {
         }
         out.add(new DatasetDefinition(name, kind, isPrivate, shape, place));
         items.rules(name, scope).forEach(out::add);
+    }
+
+    /** With AS left out, a bracket may also open the query. The other words that start one can name a column. */
+    private boolean atItems() {
+        return (in.at("(") && !in.atQuery()) || in.at("(", "FROM") || in.at("(", "VALUES") || in.at("(", "TABLE");
     }
 
     private void inlineFlow(TableName name) {
@@ -128,11 +134,20 @@ final class CreateStatement {
     private @Nullable Snippet replaceWhere() {
         if (in.at("REPLACE", "USING")) {
             throw in.unsupported("REPLACE USING", "Use REPLACE WHERE or AUTO CDC.");
+        } else if (!in.accept("REPLACE", "WHERE")) {
+            return null;
         }
-        return in.accept("REPLACE", "WHERE")
-                ? in.until(
-                        "a condition", () -> in.at("BY", "NAME") || in.atAny("SELECT", "WITH") || in.at("(", "SELECT"))
-                : null;
+        Snippet condition = in.until("a condition", this::atEndOfCondition);
+        if (Parsers.hasSubquery(Parsers.expression(condition))) {
+            throw in.unsupported("A subquery in REPLACE WHERE", "Use the table's columns, constants and parameters.");
+        }
+        return condition;
+    }
+
+    private boolean atEndOfCondition() {
+        return in.at("BY", "NAME")
+                || in.atAny("SELECT", "WITH")
+                || (in.at("(", "SELECT") && !in.after("IN", "EXISTS", "=", "<", ">", "<=", ">=", "<>", "!="));
     }
 
     /** The older spelling, which has no flow name. */
@@ -153,7 +168,7 @@ final class CreateStatement {
     }
 
     private void addCdc(TableName name, TableName target, boolean once) {
-        CdcClauses clauses = new CdcClauses(in);
+        CdcClauses clauses = new CdcClauses(in, findings);
         out.add(new FlowDefinition(
                 name,
                 target,

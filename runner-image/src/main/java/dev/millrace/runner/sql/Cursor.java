@@ -9,6 +9,7 @@ import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.spark.SqlToken;
+import dev.millrace.runner.spark.dialect.Refusals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -52,6 +53,11 @@ final class Cursor {
                 .findFirst()
                 .filter(token -> token.isAny("SELECT", "FROM", "VALUES", "TABLE", "WITH"))
                 .isPresent();
+    }
+
+    /** Whether the token just read is one of these. */
+    boolean after(String... words) {
+        return next > 0 && tokens.get(next - 1).isAny(words);
     }
 
     boolean accept(String... words) {
@@ -197,9 +203,13 @@ final class Cursor {
     }
 
     ProblemException expected(String what, String... keywords) {
-        String remedy = at("CREATE")
-                ? "End the statement before it with a semicolon."
-                : Suggestions.orElse(word(), List.of(keywords), "docs/sql.md shows the form of each statement.");
+        Refusals.parameters(statement);
+        String remedy = at("CREATE") || at("APPLY", "CHANGES")
+                ? Refusals.ADD_SEMICOLON
+                : Suggestions.orElse(
+                        word(),
+                        atAny(keywords) ? List.of() : List.of(keywords),
+                        "docs/sql.md shows the form of each statement.");
         return error(
                 Reason.SyntaxError,
                 "Expected " + what + ", but " + (atEnd() ? "the statement ends." : "found " + word() + "."),

@@ -15,8 +15,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +28,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record Parameters(
         Map<String, String> values, @Nullable String standIn) {
-    /** Tried in turn when only syntax is checked: a parameter may stand for a name, a number or a whole clause. */
-    public static final List<String> STAND_INS = List.of("parameter", "1", "");
+    /** The stand-in for a name or a text. */
+    public static final String UNKNOWN = "parameter";
 
+    /** Tried in turn when only syntax is checked: a parameter may stand for a name, a number or a whole clause. */
+    public static final List<String> STAND_INS = List.of(UNKNOWN, "1", "");
+
+    private static final int CONTEXT = 32;
+    private static final Pattern BEFORE_NUMBER = Pattern.compile("(?i)\\b(INTERVAL\\s+['\"]?|(LIMIT|AS OF)\\s+)$");
+    private static final Pattern BEFORE_DAY = Pattern.compile("(?i)\\b(DATE|TIMESTAMP(_[LN]TZ)?)\\s*['\"]$");
+    private static final Pattern BEFORE_OPTION_VALUE = Pattern.compile("=>\\s*$");
+    private static final Pattern PART_OF_NAME = Pattern.compile("[\\p{L}_.'\"`/]");
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{([^{}\\s]+)}");
 
     public Parameters with(String key, String value) {
@@ -72,16 +82,19 @@ public record Parameters(
         StringBuilder filled = new StringBuilder();
         Matcher reference = REFERENCE.matcher(text);
         while (reference.find()) {
-            String value = inComment.test(reference.start()) ? "" : value(reference.group(1), place);
+            String value = inComment.test(reference.start()) ? "" : value(text, reference, place);
             reference.appendReplacement(filled, Matcher.quoteReplacement(value));
             checkSize(filled.length(), place);
         }
         return reference.appendTail(filled).toString();
     }
 
-    private String value(String key, Place place) {
-        String value = values.getOrDefault(key, standIn);
-        if (value == null) {
+    private String value(String text, Matcher reference, Place place) {
+        String key = reference.group(1);
+        String value = values.get(key);
+        if (value != null) {
+            return value;
+        } else if (standIn == null) {
             throw new ProblemException(new Problem(
                     Reason.MissingParameter,
                     "The parameter ${" + key + "} has no value.",
@@ -90,7 +103,24 @@ public record Parameters(
                                     .orElse("") + "Set it in spec.configuration, or with --set " + key + "=VALUE.",
                     place));
         }
-        return value;
+        return guess(
+                        text.substring(Math.max(0, reference.start() - CONTEXT), reference.start()),
+                        StringUtils.mid(text, reference.end(), 1))
+                .orElse(standIn);
+    }
+
+    /** Where the text around a parameter shows its kind, so that one statement may hold several kinds. */
+    private static Optional<String> guess(String before, String after) {
+        if (BEFORE_NUMBER.matcher(before).find()) {
+            return Optional.of("1");
+        } else if (BEFORE_DAY.matcher(before).find()) {
+            return Optional.of("2000");
+        } else if (BEFORE_OPTION_VALUE.matcher(before).find()) {
+            return Optional.of("'" + UNKNOWN + "'");
+        }
+        return PART_OF_NAME.matcher(StringUtils.right(before, 1) + after).find()
+                ? Optional.of(UNKNOWN)
+                : Optional.empty();
     }
 
     private static void checkSize(int size, Place place) {

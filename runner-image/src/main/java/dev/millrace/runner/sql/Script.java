@@ -1,5 +1,7 @@
 package dev.millrace.runner.sql;
 
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Snippet;
@@ -45,5 +47,25 @@ public final class Script {
             statements.add(file.slice(first.start(), end, first.line()));
         }
         return statements;
+    }
+
+    /** Refuses a comment or a quote that is left open, and so has swallowed the statements after it. */
+    static void checkClosed(Snippet statement, Snippet file) {
+        boolean notebook = file.text().startsWith("-- Databricks notebook source");
+        for (SqlToken token : Lexer.tokens(statement.text())) {
+            if (token.text().startsWith("/*") && token.text().length() > "/*+".length()) {
+                throw new ProblemException(new Problem(
+                        Reason.SyntaxError,
+                        "A comment starts with /* here and never ends.",
+                        "End it with */. If this is a path, put it in quotes.",
+                        statement.placeOf(token.line())));
+            } else if (notebook && token.text().lines().anyMatch(CELL_END.asMatchPredicate())) {
+                throw new ProblemException(new Problem(
+                        Reason.SyntaxError,
+                        "A quote opens here and does not close in its cell.",
+                        "Add the closing quote.",
+                        statement.placeOf(token.line())));
+            }
+        }
     }
 }

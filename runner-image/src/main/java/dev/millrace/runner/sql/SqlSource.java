@@ -10,10 +10,12 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.spark.SqlToken;
+import dev.millrace.runner.spark.dialect.Refusals;
 import dev.millrace.runner.storage.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Reads a pipeline's SQL file. SET and USE hold for the statements after them in that file. */
 public final class SqlSource {
@@ -33,7 +35,10 @@ public final class SqlSource {
             Snippet file, Scope scope, Parameters parameters, Definitions.Builder out, Findings findings) {
         SqlSource source = new SqlSource(scope, parameters, out, findings);
         for (Snippet statement : Script.statements(file, findings)) {
-            findings.check(statement.place(), () -> source.statement(source.fill(statement)));
+            findings.check(statement.place(), () -> {
+                Script.checkClosed(statement, file);
+                source.statement(source.fill(statement));
+            });
         }
     }
 
@@ -43,7 +48,7 @@ public final class SqlSource {
         } catch (ProblemException missing) {
             // Read on with a stand-in: the dataset is then known, and its readers are not reported as well.
             findings.error(missing);
-            Snippet guessed = new Parameters(parameters.values(), Parameters.STAND_INS.get(0)).fill(statement);
+            Snippet guessed = new Parameters(parameters.values(), Parameters.UNKNOWN).fill(statement);
             Definitions.Builder scratch = new Definitions.Builder();
             Findings unheard = new Findings();
             unheard.check(statement.place(), new CreateStatement(new Cursor(guessed), scope, scratch, unheard)::read);
@@ -64,11 +69,14 @@ public final class SqlSource {
         } else if (in.accept("USE")) {
             useSchema(in);
         } else if (in.accept("SET")) {
+            Refusals.missingSemicolon(statement);
             set(in);
         } else if (in.atQuery() || in.atAny("SHOW", "DESCRIBE", "DESC", "EXPLAIN", "LIST")) {
-            skip(in);
+            skip(statement, in.atQuery());
         } else if (in.at("APPLY", "CHANGES")) {
             new CreateStatement(in, scope, out, findings).applyChanges();
+        } else if (in.at("AUTO", "CDC")) {
+            throw in.error(Reason.SyntaxError, "AUTO CDC needs a flow.", "Write CREATE FLOW name AS before it.");
         } else if (in.atAny(
                 "INSERT",
                 "UPDATE",
@@ -81,6 +89,9 @@ public final class SqlSource {
                 "VACUUM",
                 "GRANT",
                 "COPY",
+                "COMMENT",
+                "ANALYZE",
+                "DECLARE",
                 "REFRESH")) {
             throw in.unsupported(
                     in.word().toUpperCase(Locale.ROOT) + " in a pipeline",
@@ -90,15 +101,16 @@ public final class SqlSource {
         }
     }
 
-    /** A stray query is skipped, unless a missing semicolon has hidden a definition in it. */
-    private void skip(Cursor in) {
-        Place place = in.place();
-        boolean show = in.at("SHOW");
-        in.until("a query", () -> !show && in.at("CREATE"));
-        in.expectEnd();
+    /** A stray query is skipped, unless it is broken: a missing semicolon may have hidden a definition in it. */
+    private void skip(Snippet statement, boolean isQuery) {
+        if (isQuery) {
+            Parsers.query(statement, Map.of());
+        } else {
+            Refusals.missingSemicolon(statement);
+        }
         findings.warn(
                 Reason.Ignored,
-                place,
+                statement.place(),
                 "This query defines nothing and is skipped.",
                 "Remove it, or run it with millrace sql.");
     }

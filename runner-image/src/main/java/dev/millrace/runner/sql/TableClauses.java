@@ -74,14 +74,15 @@ final class TableClauses {
     private Map.Entry<String, String> property() {
         String key = in.atString() ? in.string() : String.join(".", in.parts());
         in.accept("=");
-        if (in.at(",")) {
+        if (in.atAny(",", ":", "=", "=>")) {
             throw in.expected("a value for " + key);
         }
         return Map.entry(
                 key,
                 in.atString()
                         ? in.string()
-                        : in.until("a value for " + key, () -> in.at(",")).text());
+                        : in.until("a value for " + key, () -> in.atAny(",", "="))
+                                .text());
     }
 
     private ProblemException refusal() {
@@ -94,6 +95,8 @@ final class TableClauses {
         } else if (in.at("LOCATION")) {
             return in.unsupported(
                     "LOCATION", "Remove it: a table's folder follows from its name and the storage root.");
+        } else if (in.at("DEFAULT", "COLLATION")) {
+            return in.unsupported("DEFAULT COLLATION", "Remove it, and write COLLATE in the query where it matters.");
         } else if (in.at("WITH", "ROW", "FILTER")) {
             return in.unsupported("WITH ROW FILTER", "Filter the rows in the query, into a table for those readers.");
         }

@@ -38,6 +38,11 @@ class SyntaxCheckTest {
             "CREATE FLOW f AS AUTO CDC ONCE INTO t FROM (SELECT * FROM s) KEYS (a, b) IGNORE NULL UPDATES ON * EXCEPT (c) APPLY AS DELETE WHEN op = 'D' SEQUENCE BY STRUCT(ts, n) COLUMNS a, b STORED AS SCD TYPE 2 TRACK HISTORY ON (a)",
             "APPLY CHANGES INTO LIVE.t FROM stream(LIVE.s) KEYS (k) APPLY AS TRUNCATE WHEN op = 'T' SEQUENCE BY ts, n COLUMNS * EXCEPT (op)",
             "CREATE OR REPLACE VIEW zoo.pub.owls AS SELECT * FROM IDENTIFIER('zoo.' || 'owls')",
+            "APPLY CHANGES INTO t FROM STREAM s KEYS (k) WHERE wood = 'oak' SEQUENCE BY n",
+            "CREATE LIVE TABLE t (from DATE, m STRUCT<limit:INT>) AS SELECT from AS a, j:limit, j : k FROM s ORDER BY limit",
+            "CREATE FLOW f AS INSERT INTO t BY NAME REPLACE WHERE d IN (1, 2) (SELECT * FROM s)",
+            "CREATE VIEW ${zoo}.v AS SELECT * FROM ${zoo}.t WHERE d > DATE '${day}' - INTERVAL ${n} DAYS AND ${more} LIMIT ${n}",
+            "CREATE VIEW v AS SELECT * FROM read_files('${in}', format => '${format}', header => ${header})",
             "CREATE MATERIALIZED VIEW zoo_${env}.t (${t.columns} ${t.rules}) REFRESH POLICY AUTO AS SELECT * FROM s LIMIT ${n}",
             "SET a.b; USE CATALOG c; USE SCHEMA s; SET x = two words; SELECT 1");
 
@@ -72,6 +77,33 @@ class SyntaxCheckTest {
             CREATE VIEW v AS SELECT * FROM t WITH (skipChangeComits)                    | 1 | InvalidOption     | Did you mean skipChangeCommits?
             CREATE VIEW v AS SELECT *\\nFROM STREAM read_file('/in')                     | 2 | InvalidQuery      | Did you mean read_files?
             CREATE VIEW v AS SELECT * FROM read_files(folder)                           | 1 | InvalidQuery      | not a constant
+            CREATE VIEW v AS SELECT * FROM t\\nWHERE d > :since                         | 2 | Unsupported       | Write ${since}
+            CREATE VIEW v AS SELECT * FROM zoo.pub.as_of(:day)                          | 1 | Unsupported       | :day
+            USE CATALOG IDENTIFIER(:zoo)                                                | 1 | Unsupported       | :zoo
+            CREATE STREAMING TABLE t (CONSTRAINT c EXPECT (a LIKE :p))                  | 1 | Unsupported       | :p
+            CREATE VIEW v AS SELECT * FROM event_log(TABLE(t))                          | 1 | Unsupported       | event_log
+            CREATE VIEW v AS SELECT * FROM STREAM read_kafka(a => secret('b', 'c'))     | 1 | Unsupported       | read_kafka
+            CREATE VIEW v DEFAULT COLLATION UTF8_LCASE AS SELECT 1                      | 1 | Unsupported       | DEFAULT COLLATION
+            CREATE FLOW f AS INSERT INTO t BY NAME REPLACE WHERE d IN (SELECT 1) SELECT 2 | 1 | Unsupported       | subquery
+            DECLARE VARIABLE n INT                                                      | 1 | Unsupported       | DECLARE
+            CREATE VIEW v AS SELECT a FROM t\\nCREATE VIEW w AS SELECT 1                | 2 | SyntaxError       | semicolon
+            CREATE STREAMING TABLE t\\nAPPLY CHANGES INTO t FROM s KEYS (k) SEQUENCE BY n | 2 | SyntaxError       | semicolon
+            SET a = b\\nAPPLY CHANGES INTO t FROM s KEYS (k) SEQUENCE BY n              | 2 | SyntaxError       | semicolon
+            SET a = b\\nSET c = d                                                       | 2 | SyntaxError       | semicolon
+            SELECT (1\\nCREATE VIEW v AS SELECT 1                                       | 2 | SyntaxError       | semicolon
+            SHOW TABLES\\nCREATE VIEW v AS SELECT 1                                     | 2 | SyntaxError       | semicolon
+            SET in = /owls/*.json;\\nCREATE VIEW v AS SELECT 1                          | 1 | SyntaxError       | put it in quotes
+            -- Databricks notebook source\\nSELECT 'a\\n-- COMMAND ----------\\nSELECT 1 -- owl's | 2 | SyntaxError       | closing quote
+            CREATE VIEW v AS WITH w AS (SELECT a,\\nFROM t) SELECT * FROM w             | 2 | SyntaxError       | remove the comma
+            CREATE VIEW v AS SELECT * FROM t\\nWHERE                                    | 2 | SyntaxError       | ends at WHERE
+            CREATE VIEW v AS SELECT * FROM t QUALIFY a = 1 b                            | 1 | SyntaxError       | Syntax error
+            CREATE VIEW v AS SELECT * FROM STREAM('t')                                  | 1 | SyntaxError       | without quotes
+            CREATE VIEW v TBLPROPERTIES (a = b c = d) AS SELECT 1                       | 1 | SyntaxError       | a comma
+            CREATE VIEW v TBLPROPERTIES ('a': 'b') AS SELECT 1                          | 1 | SyntaxError       | a value for a
+            CREATE STREAMING TABLE ${t} (\\nCONSTRAINT c EXPECT (a >))                  | 2 | SyntaxError       | Syntax error
+            AUTO CDC INTO t FROM s KEYS (k) SEQUENCE BY n                               | 1 | SyntaxError       | CREATE FLOW
+            APPLY CHANGES INTO t FROM s KEYS () SEQUENCE BY n                           | 1 | SyntaxError       | no column
+            APPLY CHANGES INTO t FROM s KEYS (k) SEQUENCE BY n\\nSEQUENCE BY m          | 2 | SyntaxError       | twice
             """)
     void refused(String sql, int line, Reason reason, String words) {
         assertThat(errors(sql.replace("\\n", "\n"))).singleElement().satisfies(problem -> {
@@ -101,7 +133,7 @@ class SyntaxCheckTest {
                 "'", "\"", "`", "/*", "--", "\n", ";", "${", "\uD83E\uDD89", "\\", "99999999999999999999", "''", "``"));
         int refused = 0;
         for (int round = 0; round < 3000; round++) {
-            List<String> parts = Lexer.tokens(VALID.get(random.nextInt(VALID.size() - 2))).stream()
+            List<String> parts = Lexer.tokens(VALID.get(random.nextInt(VALID.size() - 4))).stream()
                     .map(SqlToken::text)
                     .collect(Collectors.toList());
             for (int damage = random.nextInt(3); damage >= 0 && parts.size() > 1; damage--) {

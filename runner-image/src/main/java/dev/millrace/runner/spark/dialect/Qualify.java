@@ -56,8 +56,8 @@ public final class Qualify {
                 SqlToken last = tokens.get(next - 1);
                 edits.insert(from.get(depth).start(), ", %s(%d) AS %1$s ".formatted(COLUMN, conditions.size()));
                 edits.replace(token, last, " ");
-                conditions.add(
-                        parser.apply("\n".repeat(token.line() - 1) + written.substring(token.end(), last.end())));
+                conditions.add(parser.apply(
+                        "\n".repeat(token.line() - 1) + "(" + written.substring(token.end(), last.end()) + ")"));
                 depth -= last.nesting();
             }
         }

@@ -9,9 +9,81 @@ import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.SqlToken;
 import java.util.List;
 
-/** Names the Databricks syntax behind a query that Spark cannot parse. */
+/** Names the Databricks syntax, or the slip, behind a statement that cannot run. */
 public final class Refusals {
+    public static final String ADD_SEMICOLON = "End the statement before it with a semicolon.";
+    private static final String[] BEFORE_VALUE = {
+        "SELECT",
+        "WHERE",
+        "HAVING",
+        "QUALIFY",
+        "ON",
+        "AND",
+        "OR",
+        "NOT",
+        "CASE",
+        "WHEN",
+        "THEN",
+        "ELSE",
+        "BETWEEN",
+        "LIKE",
+        "ILIKE",
+        "RLIKE",
+        "LIMIT",
+        "OFFSET",
+        "BY",
+        "OF",
+        "INTERVAL",
+        "COMMENT",
+        "DEFAULT",
+        "CATALOG",
+        "SCHEMA"
+    };
+
     private Refusals() {}
+
+    /** Spark parses a parameter marker, and would only fail later. After a value, a colon starts a JSON path. */
+    public static void parameters(Snippet sql) {
+        List<SqlToken> tokens = Lexer.tokens(sql.text());
+        for (int i = 0; i + 1 < tokens.size(); i++) {
+            SqlToken colon = tokens.get(i);
+            SqlToken name = tokens.get(i + 1);
+            if (colon.is(":")
+                    && name.isName()
+                    && name.start() == colon.end()
+                    && (i == 0 || needsValue(tokens.get(i - 1), colon))) {
+                throw refusal(
+                        "The parameter :" + name.text(),
+                        "Write ${" + name.text() + "}, in quotes if it is text, and set it in spec.configuration.",
+                        sql.placeOf(colon.line()));
+            }
+        }
+    }
+
+    private static boolean needsValue(SqlToken before, SqlToken colon) {
+        return before.isAny(
+                        "(", "[", ",", "=", "==", "<", ">", "<=", ">=", "<>", "!=", "<=>", "=>", "||", "+", "-", "*",
+                        "/", "%")
+                || (before.isAny(BEFORE_VALUE) && before.end() < colon.start());
+    }
+
+    /** For a text that did not parse or is not parsed: a later line that starts like a statement is taken for one. */
+    public static void missingSemicolon(Snippet sql) {
+        List<SqlToken> tokens = Lexer.tokens(sql.text());
+        for (int i = 1; i + 1 < tokens.size(); i++) {
+            SqlToken token = tokens.get(i);
+            SqlToken after = tokens.get(i + 1);
+            boolean starts = (token.isAny("CREATE", "SET", "USE") && after.isName() && !after.isAny("AS", "FROM"))
+                    || (token.is("APPLY") && after.is("CHANGES"));
+            if (starts && token.line() > tokens.get(i - 1).line()) {
+                throw new ProblemException(new Problem(
+                        Reason.SyntaxError,
+                        "Expected the end of the statement, but found " + token.text() + ".",
+                        ADD_SEMICOLON,
+                        sql.placeOf(token.line())));
+            }
+        }
+    }
 
     public static void check(Snippet sql) {
         List<SqlToken> tokens = Lexer.tokens(sql.text());
