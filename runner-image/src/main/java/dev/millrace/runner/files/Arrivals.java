@@ -55,7 +55,8 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
                 read.add(new Known(file, now));
             } else {
                 noted.add(new Known(file, null));
-                if (before.readAt() != null) {
+                // A change to a file that includeExistingFiles left out is no reason to stop.
+                if (before.readAt() != null || input.options().has("allowOverwrites")) {
                     changed.add(file);
                 }
             }

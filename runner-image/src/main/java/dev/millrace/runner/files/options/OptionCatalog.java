@@ -102,6 +102,7 @@ final class OptionCatalog {
         idle("maxFileAge", ANY, "files of any age are read, and none is forgotten");
         idle("samplingRatio", ValueRule.RATIO, "types are inferred from every record of the files that are looked at");
         idle("compression", ANY, "a file's extension says how it is compressed");
+        idle("escapeQuotes quoteAll", FLAG, "it applies only to writing");
         String listed = "new files are found by listing the folder";
         idle(
                 "useNotifications useManagedFileEvents backfillInterval useIncrementalListing fetchParallelism",

@@ -71,7 +71,7 @@ final class Faults {
             return new Problem(
                     Reason.StorageUnavailable,
                     "Reading failed (%s).".formatted(fault.getClass().getSimpleName()),
-                    "Check that the storage can be reached, and that the file is whole and is compressed as its name says.",
+                    "Check that the storage can be reached, and that this user may read the file.",
                     null);
         }
         String line = fault instanceof JsonProcessingException json && json.getLocation() != null
@@ -89,14 +89,16 @@ final class Faults {
         return ExceptionUtils.indexOfType(fault, FileNotFoundException.class) >= 0;
     }
 
+    /** Decompressors and Parquet complain with a plain IOException, where connectors throw one of its subclasses. */
     private static boolean isDamage(Exception fault) {
-        return Stream.of(
-                        EOFException.class,
-                        ZipException.class,
-                        JsonProcessingException.class,
-                        InvalidAvroMagicException.class,
-                        FileFormatException.class,
-                        InvalidProtocolBufferException.class)
-                .anyMatch(kind -> ExceptionUtils.indexOfType(fault, kind) >= 0);
+        return fault.getClass() == IOException.class
+                || Stream.of(
+                                EOFException.class,
+                                ZipException.class,
+                                JsonProcessingException.class,
+                                InvalidAvroMagicException.class,
+                                FileFormatException.class,
+                                InvalidProtocolBufferException.class)
+                        .anyMatch(kind -> ExceptionUtils.indexOfType(fault, kind) >= 0);
     }
 }
