@@ -58,6 +58,8 @@ pod_of() {
   fi | head -1 | grep .
 }
 
+has_stopped() { [[ $(running driver) != "$1" ]]; }
+
 # strike VICTIM MEANS: fails if there was no such pod to strike.
 strike() {
   local pod run=kubectl
@@ -88,9 +90,10 @@ for ((n = 0; n < ${#victims[@]}; n++)); do
   [[ $victim != executor ]] || wait_until "the first table grows" commits_past raw "$raw"
   [[ $victim != driver ]] || wait_until "the second table grows" commits_past clean "$clean"
   wait_until "there is a running $victim" pod_of "$victim"
+  driver=$(running driver)
   sleep $delay
   wait_until "the $victim is struck" strike "$victim" "$how"
-  [[ $victim != driver ]] || wait_until "the driver is gone" runs driver 0
+  [[ $victim != driver ]] || wait_until "the driver is gone" has_stopped "$driver"
   [[ $victim == operator ]] || raw=$(commits raw) clean=$(commits clean)
   say "kill $((n + 1)): the $victim by $how; the tables have $raw and $clean commits"
 done
