@@ -39,7 +39,10 @@ public final class ChangeFeed {
     private static final Set<String> RESERVED =
             Set.of("_change_type", "_commit_version", "_commit_timestamp", "__start_at", "__end_at");
 
-    private final CdcDefinition cdc;
+    /** Hashes of this JSON are stored, so it must not change. */
+private static final Map<String, String> EXACT_JSON = Map.of("timeZone", "UTC", "ignoreNullFields", "true", "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+
+private final CdcDefinition cdc;
     private final Dataset<Row> rows;
     private final StructType kept;
     private final DataType sequenceType;
@@ -116,7 +119,7 @@ public final class ChangeFeed {
                 col(KIND).as(Events.KIND),
                 // JSON leaves NULLs out, so a column that the table gains later does not change an event's hash.
                 functions
-                        .xxhash64(functions.to_json(row, Map.of("timeZone", "UTC", "ignoreNullFields", "true")))
+                        .xxhash64(functions.to_json(row, EXACT_JSON))
                         .as(Events.TIE),
                 lit(false).as(Events.SETTLED),
                 lit(null).cast(stored).as(Events.START),

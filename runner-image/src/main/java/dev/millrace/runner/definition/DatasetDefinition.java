@@ -11,9 +11,6 @@ public record DatasetDefinition(TableName name, DatasetKind kind, boolean isPriv
         return !isPrivate && kind != DatasetKind.TemporaryView;
     }
 
-    public boolean allowsReset() {
-        return !"false".equalsIgnoreCase(shape.properties().get(RESET_ALLOWED));
-    }
 
     public TableName quarantineName() {
         return new TableName(name.catalog(), name.schema(), name.table() + "_quarantine");

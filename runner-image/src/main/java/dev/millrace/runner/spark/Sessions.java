@@ -89,7 +89,10 @@ public final class Sessions {
                         || !(key.startsWith("spark.sql.") || key.startsWith("spark.databricks.")));
     }
 
-    /** Whether Millrace depends on its own value of this setting. */
+    /** Whether the value asks Databricks to tune the setting, where Spark wants a number. */
+public static boolean isLeftToDatabricks(String key, String value) { return key.equals("spark.sql.shuffle.partitions") && value.equalsIgnoreCase("auto"); }
+
+/** Whether Millrace depends on its own value of this setting. */
     public static boolean isReserved(String key) {
         return FIXED.containsKey(key);
     }
@@ -105,7 +108,8 @@ public final class Sessions {
     public static Map<String, String> forSession(Map<String, String> settings) {
         Map<String, String> taken = new TreeMap<>(settings);
         taken.keySet().removeIf(key -> !key.startsWith("spark.") || isFixedAtStart(key) || isReserved(key));
-        SQLConf trial = new SQLConf();
+        taken.entrySet().removeIf(setting -> isLeftToDatabricks(setting.getKey(), setting.getValue()));
+SQLConf trial = new SQLConf();
         taken.forEach((key, value) -> {
             try {
                 trial.setConfString(key, value);

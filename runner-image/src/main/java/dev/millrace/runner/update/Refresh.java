@@ -86,8 +86,7 @@ final class Refresh {
         incompatible.forEach((name, problem) -> {
             Set<TableName> all = new LinkedHashSet<>(List.of(name));
             readers(Set.of(name)).forEach(reader -> all.add(reader.name()));
-            if (selected.containsAll(all)
-                    && all.stream()
+            if (selected.containsAll(all) && target(name).isOlderThanUpdate(context.spark()) && all.stream()
                             .allMatch(table -> protection(target(table).node()).isEmpty())) {
                 emptied.addAll(all);
                 findings.warn(
@@ -156,7 +155,7 @@ final class Refresh {
     }
 
     private static Optional<String> protection(TableNode table) {
-        if (!table.definition().allowsReset()) {
+        if (!table.allowsReset()) {
             return Optional.of("its property " + DatasetDefinition.RESET_ALLOWED + " is false");
         } else if (Boolean.parseBoolean(table.definition().shape().properties().get("delta.appendOnly"))) {
             return Optional.of("its property delta.appendOnly is true");

@@ -50,7 +50,7 @@ final class Validation {
         definitions.datasets().stream()
                 .filter(DatasetDefinition::isPublished)
                 .forEach(dataset -> findings.check(dataset.place(), () -> checkName(dataset)));
-        checkSettings(definitions);
+        SettingNotes.check(definitions, context.scope(), findings);
         Map<TableName, Target> targets = new LinkedHashMap<>();
         graph.tables().forEach(table -> targets.put(table.name(), new Target(table, context.writer())));
         Refresh refresh = new Refresh(context, graph, targets);
@@ -109,31 +109,6 @@ final class Validation {
                     "The name %s is taken%s."
                             .formatted(dataset.name(), owner.get().isEmpty() ? "" : " by the pipeline " + owner.get()),
                     "Give this dataset another name or schema.");
-        }
-    }
-
-    private void checkSettings(Definitions definitions) {
-        Map<String, String> pipeline = context.scope().settings();
-        for (FlowDefinition flow : definitions.flows()) {
-            flow.scope().settings().forEach((key, value) -> {
-                if (Sessions.isReserved(key)) {
-                    findings.warn(
-                            Reason.Ignored,
-                            null,
-                            "The setting " + key + " has no effect.",
-                            key.startsWith("spark.sql.files.")
-                                    ? "Give it as an option of read_files."
-                                    : "Remove it: Millrace depends on its own value.");
-                } else if (Sessions.isFixedAtStart(key)
-                        && !key.startsWith("spark.hadoop.")
-                        && !value.equals(pipeline.get(key))) {
-                    findings.warn(
-                            Reason.Ignored,
-                            null,
-                            "SET " + key + " has no effect once Spark runs.",
-                            "Put it in spec.configuration, or use --set.");
-                }
-            });
         }
     }
 }

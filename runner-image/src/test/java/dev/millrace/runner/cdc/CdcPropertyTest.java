@@ -1,5 +1,9 @@
 package dev.millrace.runner.cdc;
 
+import dev.millrace.report.Place;
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.ColumnChoice;
+import dev.millrace.runner.definition.Snippet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.protocol.UpdateRequest.Selection;
@@ -32,7 +36,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Compares the product with {@link Model}. Keys do not affect each other, so each one is a random history of its own. */
 @Tag("slow")
 class CdcPropertyTest {
-    private static final int KEYS = 400;
+    private static final Place HERE = Place.of("test");
+private static final int KEYS = 400;
     private static final int SEQUENCES = 12;
     private static final List<Model> OPTIONS = List.of(
             new Model(1, false, false, true),
@@ -122,7 +127,17 @@ class CdcPropertyTest {
                 .isPositive();
     }
 
-    private static List<List<Model.Event>> batches(Random random, int count) {
+    @Test
+void eventsThatDifferByAMicrosecondAreATieLikeAnyOther() {
+    Dataset<Row> both = lake.spark().sql("SELECT 1 AS k, 1 AS seq, timestamp_micros(id) AS at FROM range(2)");
+    CdcDefinition cdc = new CdcDefinition(List.of("k"), HERE, Snippet.of("seq", HERE), null, null, ColumnChoice.all(HERE), null, 1, ColumnChoice.all(HERE), false);
+
+    Dataset<Row> events = new ChangeFeed(cdc, both).events(both.schema(), Dataset::to);
+
+    assertThat(events.select(Events.TIE).collectAsList()).hasSize(2).doesNotHaveDuplicates();
+}
+
+private static List<List<Model.Event>> batches(Random random, int count) {
         List<String> values = Arrays.asList("x", "y", null);
         List<Model.Event> events = new ArrayList<>();
         for (int i = 0; i < KEYS * 7; i++) {
@@ -205,4 +220,6 @@ class CdcPropertyTest {
     private static List<Object> values(Row row, int count) {
         return IntStream.range(0, count).mapToObj(row::get).toList();
     }
+
+
 }

@@ -1,0 +1,50 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.definition.TriggerIntervals;
+import dev.millrace.runner.spark.Sessions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Says which settings have no effect here, and what has. */
+final class SettingNotes {
+    private static final Map<String, String> INSTEAD = Map.of(
+            "pipelines.maxFlowRetryAttempts", "Use spec.retries.flow.",
+            "pipelines.numUpdateRetryAttempts", "Use spec.retries.update.",
+            "pipelines.clusterShutdown.delay", "Use spec.compute.idleTimeout.",
+            "pipelines.dropInactiveTables", "Use spec.removedDatasets.",
+            "spark.sql.files.ignoreMissingFiles", "Give it as an option of read_files.",
+            "spark.sql.files.ignoreCorruptFiles", "Give it as an option of read_files.");
+    private static final List<String> HONOURED = List.of(TriggerIntervals.KEY, DatasetDefinition.RESET_ALLOWED);
+
+    private SettingNotes() {}
+
+    static void check(Definitions definitions, Scope pipeline, Findings findings) {
+        definitions.flows().stream()
+                .flatMap(flow -> flow.scope().settings().entrySet().stream())
+                .distinct()
+                .sorted(Map.Entry.comparingByKey())
+                .forEach(setting -> remedy(setting.getKey(), setting.getValue(), pipeline)
+                        .ifPresent(remedy -> findings.warn(Reason.Ignored, null, "The setting " + setting.getKey() + " has no effect.", remedy)));
+    }
+
+    private static Optional<String> remedy(String key, String value, Scope pipeline) {
+        if (INSTEAD.containsKey(key)) {
+            return Optional.of(INSTEAD.get(key));
+        } else if (Sessions.isReserved(key)) {
+            return Optional.of("Remove it: Millrace depends on its own value.");
+        } else if (Sessions.isLeftToDatabricks(key, value)) {
+            return Optional.of("Give a number, or remove it.");
+        } else if (key.startsWith("pipelines.") && !HONOURED.contains(key)) {
+            return Optional.of(Suggestions.orElse(key, HONOURED, "Remove it, or set it in TBLPROPERTIES if it is a table's property."));
+        }
+        boolean tooLate = Sessions.isFixedAtStart(key) && !key.startsWith("spark.hadoop.") && !value.equals(pipeline.settings().get(key));
+        return Optional.of("Spark takes it only as it starts: put it in spec.configuration, or use --set.").filter(remedy -> tooLate);
+    }
+}
