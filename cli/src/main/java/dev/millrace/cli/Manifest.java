@@ -66,9 +66,11 @@ record Manifest(Path file, Place place, JsonNode json) {
 
     private void checkKind() {
         String version = Api.GROUP + "/" + Api.VERSION;
-        if (!json.path("apiVersion").asText().startsWith(Api.GROUP)) {
+        // Other projects have kinds of these names too, but none in the core group.
+        String written = json.path("apiVersion").asText();
+        if (!written.startsWith("millrace") && (written.contains("/") || !KINDS.contains(kind()))) {
             return;
-        } else if (!json.path("apiVersion").asText().equals(version)) {
+        } else if (!written.equals(version)) {
             throw invalid("This release knows only the apiVersion " + version + ".", "Write that one.");
         } else if (!KINDS.contains(kind())) {
             throw invalid(
@@ -90,7 +92,7 @@ record Manifest(Path file, Place place, JsonNode json) {
     }
 
     String name() {
-        return json.path("metadata").path("name").asText();
+        return json.path("metadata").path("name").asText("");
     }
 
     String namespace() {

@@ -30,6 +30,8 @@ class CommandTest {
     static Stream<org.junit.jupiter.params.provider.Arguments> manifestMistakes() {
         return Stream.of(
                         List.of(PIPELINE + "  develpment: true\n", "p.yaml:1", "Did you mean development?"),
+                        List.of(PIPELINE.replace("millrace.dev/v1alpha1", "v1"), "p.yaml:1", "millrace.dev/v1alpha1"),
+                        List.of(PIPELINE.replace("name: shop", "name: "), "p.yaml:1", "no metadata.name"),
                         List.of(PIPELINE + "  mode: Streaming\n", "spec.mode", "[Triggered, Continuous]"),
                         List.of(PIPELINE + "\tmode: Triggered\n", "p.yaml:", "not valid YAML"),
                         List.of(PIPELINE + "  sources: []\n", "p.yaml:6", "Duplicate field 'sources'"),

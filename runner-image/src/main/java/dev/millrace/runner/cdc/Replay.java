@@ -86,11 +86,11 @@ record Replay(CdcDefinition cdc, boolean latestOnly) {
                 .select(columns.toArray(Column[]::new));
     }
 
-    /** One event for each key and sequence, and none before a settled one. An upsert beats a delete. */
+    /** One event for each key and sequence, and none before a settled one. An upsert beats a delete, and a settled event that has been given its row beats the copy without. */
     private Dataset<Row> counted(Dataset<Row> keyed) {
         WindowSpec byKey = Window.partitionBy(events().keyColumns());
         List<Column> order = new ArrayList<>(List.of(
-                col(SEQUENCE), col(KIND).desc(), col(Events.TIE), col(UNSTORED).desc()));
+                col(SEQUENCE), col(KIND).desc(), col(Events.TIE), col(UNSTORED).desc(), col(ROW).isNotNull()));
         if (!latestOnly) {
             order.add(1, col(SETTLED));
         }

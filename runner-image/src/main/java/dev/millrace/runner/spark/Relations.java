@@ -94,7 +94,7 @@ public final class Relations {
                 : Trees.below(plan, child -> visit(child, defined));
     }
 
-    private static Optional<Relation> relation(LogicalPlan plan, Set<String> defined) {
+    private Optional<Relation> relation(LogicalPlan plan, Set<String> defined) {
         if (plan instanceof RelationTimeTravel travel && travel.relation() instanceof UnresolvedRelation table) {
             return Optional.of(table(
                     table,
@@ -118,6 +118,8 @@ public final class Relations {
                         Reason.Unsupported,
                         name + " is not supported.",
                         "Land the data as files, and read them with read_files.");
+            } else if (name.equals("table_changes")) {
+                return Optional.of(changes(Scala.list(function.functionArgs()), streaming, Trees.line(plan)));
             } else if (name.equals("stream")) {
                 throw new ProblemException(
                         Reason.SyntaxError, "STREAM takes a table's name.", "Write STREAM(name), without quotes.");
@@ -136,6 +138,23 @@ public final class Relations {
         options.putAll(more);
         return new Relation.Named(
                 Scala.list(table.multipartIdentifier()), options, table.isStreaming(), Trees.line(table));
+    }
+
+    /** Delta's function names its table in a string. As a plain read, it has a place in the pipeline's order. */
+    private Relation changes(List<Expression> written, boolean streaming, int line) {
+        if (written.size() < 2 || written.size() > 3) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "table_changes takes a table, a start and perhaps an end.",
+                    "Write table_changes('name', version or timestamp).");
+        }
+        Map<String, String> options = new HashMap<>(Map.of("readChangeFeed", "true"));
+        for (int i = 1; i < written.size(); i++) {
+            String bound = Constants.text(written.get(i));
+            options.put((i == 1 ? "starting" : "ending") + (bound.matches("\\d+") ? "Version" : "Timestamp"), bound);
+        }
+        Snippet name = nameAt(written.get(0), line);
+        return new Relation.Named(Scala.list(Parsers.name(name)), options, streaming, line);
     }
 
     public static Relation.Call call(String name, List<Expression> written, boolean streaming, int line) {

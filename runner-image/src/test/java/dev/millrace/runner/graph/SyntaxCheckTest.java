@@ -40,7 +40,7 @@ class SyntaxCheckTest {
             "CREATE OR REPLACE VIEW zoo.pub.owls AS SELECT * FROM IDENTIFIER('zoo.' || 'owls')",
             "APPLY CHANGES INTO t FROM STREAM s KEYS (k) WHERE wood = 'oak' SEQUENCE BY n",
             "CREATE LIVE TABLE t (from DATE, m STRUCT<limit:INT>) AS SELECT from AS a, j:limit, j : k FROM s ORDER BY limit",
-            "CREATE FLOW f AS INSERT INTO t BY NAME REPLACE WHERE d IN (1, 2) (SELECT * FROM s)",
+            "CREATE FLOW f AS INSERT INTO t BY NAME REPLACE WHERE d IN (1, 2) (SELECT * FROM table_changes('s', 2))",
             "CREATE VIEW ${zoo}.v AS SELECT * FROM ${zoo}.t WHERE d > DATE '${day}' - INTERVAL ${n} DAYS AND ${more} LIMIT ${n}",
             "CREATE VIEW v AS SELECT * FROM read_files('${in}', format => '${format}', header => ${header})",
             "CREATE MATERIALIZED VIEW zoo_${env}.t (${t.columns} ${t.rules}) REFRESH POLICY AUTO AS SELECT * FROM s LIMIT ${n}",
@@ -98,6 +98,7 @@ class SyntaxCheckTest {
             CREATE VIEW v AS SELECT * FROM t\\nWHERE                                    | 2 | SyntaxError       | ends at WHERE
             CREATE VIEW v AS SELECT * FROM t QUALIFY a = 1 b                            | 1 | SyntaxError       | Syntax error
             CREATE VIEW v AS SELECT * FROM STREAM('t')                                  | 1 | SyntaxError       | without quotes
+            CREATE VIEW v AS SELECT * FROM table_changes('t')                           | 1 | InvalidQuery      | a start
             CREATE VIEW v TBLPROPERTIES (a = b c = d) AS SELECT 1                       | 1 | SyntaxError       | a comma
             CREATE VIEW v TBLPROPERTIES ('a': 'b') AS SELECT 1                          | 1 | SyntaxError       | a value for a
             CREATE STREAMING TABLE ${t} (\\nCONSTRAINT c EXPECT (a >))                  | 2 | SyntaxError       | Syntax error
