@@ -99,8 +99,7 @@ final class FlowRun {
 
     /** May be repeated, and should be until the flow has ended: it may start a job after its last was canceled. */
     void stop(@Nullable String why) {
-        if (!isStopped()) {
-            whyStopped = why;
+        if (stop.getCount() > 0) { whyStopped = why;
             stop.countDown();
         }
         if (!flow.query().streams()) {
@@ -199,9 +198,7 @@ final class FlowRun {
 
     private void pause(Duration time) {
         try {
-            if (stop.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
-                return;
-            }
+            boolean unused = stop.await(time.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             stop.countDown();
