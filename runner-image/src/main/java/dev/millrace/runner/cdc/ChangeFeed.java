@@ -40,9 +40,17 @@ public final class ChangeFeed {
             Set.of("_change_type", "_commit_version", "_commit_timestamp", "__start_at", "__end_at");
 
     /** Hashes of this JSON are stored, so it must not change. */
-private static final Map<String, String> EXACT_JSON = Map.of("timeZone", "UTC", "ignoreNullFields", "true", "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+    private static final Map<String, String> EXACT_JSON = Map.of(
+            "timeZone",
+            "UTC",
+            "ignoreNullFields",
+            "true",
+            "timestampFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+            "timestampNTZFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
 
-private final CdcDefinition cdc;
+    private final CdcDefinition cdc;
     private final Dataset<Row> rows;
     private final StructType kept;
     private final DataType sequenceType;
@@ -118,9 +126,7 @@ private final CdcDefinition cdc;
                 checkedSequence(stored).as(Events.SEQUENCE),
                 col(KIND).as(Events.KIND),
                 // JSON leaves NULLs out, so a column that the table gains later does not change an event's hash.
-                functions
-                        .xxhash64(functions.to_json(row, EXACT_JSON))
-                        .as(Events.TIE),
+                functions.xxhash64(functions.to_json(row, EXACT_JSON)).as(Events.TIE),
                 lit(false).as(Events.SETTLED),
                 lit(null).cast(stored).as(Events.START),
                 lit(keeps).as(Events.KEEPS),

@@ -11,7 +11,6 @@ public record DatasetDefinition(TableName name, DatasetKind kind, boolean isPriv
         return !isPrivate && kind != DatasetKind.TemporaryView;
     }
 
-
     public TableName quarantineName() {
         return new TableName(name.catalog(), name.schema(), name.table() + "_quarantine");
     }

@@ -35,10 +35,16 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
         return Optional.ofNullable(flows.get(0).definition().cdc());
     }
 
-/** By the table's property, or else by the settings of its flows. Any value but true protects the rows. */
-public boolean allowsReset() {
-    String property = definition.shape().properties().get(DatasetDefinition.RESET_ALLOWED);
-    Stream<String> values = property != null ? Stream.of(property) : flows.stream().map(flow -> flow.definition().scope().settings().getOrDefault(DatasetDefinition.RESET_ALLOWED, "true"));
-    return values.allMatch(value -> Boolean.parseBoolean(value.strip()));
-}
+    /** By the table's property, or else by the settings of its flows. Any value but true protects the rows. */
+    public boolean allowsReset() {
+        String property = definition.shape().properties().get(DatasetDefinition.RESET_ALLOWED);
+        Stream<String> values = property != null
+                ? Stream.of(property)
+                : flows.stream()
+                        .map(flow -> flow.definition()
+                                .scope()
+                                .settings()
+                                .getOrDefault(DatasetDefinition.RESET_ALLOWED, "true"));
+        return values.allMatch(value -> Boolean.parseBoolean(value.strip()));
+    }
 }

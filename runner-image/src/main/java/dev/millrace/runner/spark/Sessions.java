@@ -90,9 +90,11 @@ public final class Sessions {
     }
 
     /** Whether the value asks Databricks to tune the setting, where Spark wants a number. */
-public static boolean isLeftToDatabricks(String key, String value) { return key.equals("spark.sql.shuffle.partitions") && value.equalsIgnoreCase("auto"); }
+    public static boolean isLeftToDatabricks(String key, String value) {
+        return key.equals("spark.sql.shuffle.partitions") && value.equalsIgnoreCase("auto");
+    }
 
-/** Whether Millrace depends on its own value of this setting. */
+    /** Whether Millrace depends on its own value of this setting. */
     public static boolean isReserved(String key) {
         return FIXED.containsKey(key);
     }
@@ -109,7 +111,7 @@ public static boolean isLeftToDatabricks(String key, String value) { return key.
         Map<String, String> taken = new TreeMap<>(settings);
         taken.keySet().removeIf(key -> !key.startsWith("spark.") || isFixedAtStart(key) || isReserved(key));
         taken.entrySet().removeIf(setting -> isLeftToDatabricks(setting.getKey(), setting.getValue()));
-SQLConf trial = new SQLConf();
+        SQLConf trial = new SQLConf();
         taken.forEach((key, value) -> {
             try {
                 trial.setConfString(key, value);

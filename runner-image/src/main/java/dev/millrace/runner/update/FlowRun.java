@@ -99,7 +99,8 @@ final class FlowRun {
 
     /** May be repeated, and should be until the flow has ended: it may start a job after its last was canceled. */
     void stop(@Nullable String why) {
-        if (stop.getCount() > 0) { whyStopped = why;
+        if (stop.getCount() > 0) {
+            whyStopped = why;
             stop.countDown();
         }
         if (!flow.query().streams()) {

@@ -86,7 +86,9 @@ final class Refresh {
         incompatible.forEach((name, problem) -> {
             Set<TableName> all = new LinkedHashSet<>(List.of(name));
             readers(Set.of(name)).forEach(reader -> all.add(reader.name()));
-            if (selected.containsAll(all) && target(name).isOlderThanUpdate(context.spark()) && all.stream()
+            if (selected.containsAll(all)
+                    && target(name).isOlderThanUpdate(context.spark())
+                    && all.stream()
                             .allMatch(table -> protection(target(table).node()).isEmpty())) {
                 emptied.addAll(all);
                 findings.warn(

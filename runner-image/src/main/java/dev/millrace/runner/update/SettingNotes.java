@@ -31,7 +31,8 @@ final class SettingNotes {
                 .distinct()
                 .sorted(Map.Entry.comparingByKey())
                 .forEach(setting -> remedy(setting.getKey(), setting.getValue(), pipeline)
-                        .ifPresent(remedy -> findings.warn(Reason.Ignored, null, "The setting " + setting.getKey() + " has no effect.", remedy)));
+                        .ifPresent(remedy -> findings.warn(
+                                Reason.Ignored, null, "The setting " + setting.getKey() + " has no effect.", remedy)));
     }
 
     private static Optional<String> remedy(String key, String value, Scope pipeline) {
@@ -42,9 +43,13 @@ final class SettingNotes {
         } else if (Sessions.isLeftToDatabricks(key, value)) {
             return Optional.of("Give a number, or remove it.");
         } else if (key.startsWith("pipelines.") && !HONOURED.contains(key)) {
-            return Optional.of(Suggestions.orElse(key, HONOURED, "Remove it, or set it in TBLPROPERTIES if it is a table's property."));
+            return Optional.of(Suggestions.orElse(
+                    key, HONOURED, "Remove it, or set it in TBLPROPERTIES if it is a table's property."));
         }
-        boolean tooLate = Sessions.isFixedAtStart(key) && !key.startsWith("spark.hadoop.") && !value.equals(pipeline.settings().get(key));
-        return Optional.of("Spark takes it only as it starts: put it in spec.configuration, or use --set.").filter(remedy -> tooLate);
+        boolean tooLate = Sessions.isFixedAtStart(key)
+                && !key.startsWith("spark.hadoop.")
+                && !value.equals(pipeline.settings().get(key));
+        return Optional.of("Spark takes it only as it starts: put it in spec.configuration, or use --set.")
+                .filter(remedy -> tooLate);
     }
 }

@@ -1,13 +1,13 @@
 package dev.millrace.runner.cdc;
 
-import dev.millrace.report.Place;
-import dev.millrace.runner.definition.CdcDefinition;
-import dev.millrace.runner.definition.ColumnChoice;
-import dev.millrace.runner.definition.Snippet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.FlowReport;
+import dev.millrace.report.Place;
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.ColumnChoice;
+import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.update.Lake;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class CdcPropertyTest {
     private static final Place HERE = Place.of("test");
-private static final int KEYS = 400;
+    private static final int KEYS = 400;
     private static final int SEQUENCES = 12;
     private static final List<Model> OPTIONS = List.of(
             new Model(1, false, false, true),
@@ -128,16 +128,26 @@ private static final int KEYS = 400;
     }
 
     @Test
-void eventsThatDifferByAMicrosecondAreATieLikeAnyOther() {
-    Dataset<Row> both = lake.spark().sql("SELECT 1 AS k, 1 AS seq, timestamp_micros(id) AS at FROM range(2)");
-    CdcDefinition cdc = new CdcDefinition(List.of("k"), HERE, Snippet.of("seq", HERE), null, null, ColumnChoice.all(HERE), null, 1, ColumnChoice.all(HERE), false);
+    void eventsThatDifferByAMicrosecondAreATieLikeAnyOther() {
+        Dataset<Row> both = lake.spark().sql("SELECT 1 AS k, 1 AS seq, timestamp_micros(id) AS at FROM range(2)");
+        CdcDefinition cdc = new CdcDefinition(
+                List.of("k"),
+                HERE,
+                Snippet.of("seq", HERE),
+                null,
+                null,
+                ColumnChoice.all(HERE),
+                null,
+                1,
+                ColumnChoice.all(HERE),
+                false);
 
-    Dataset<Row> events = new ChangeFeed(cdc, both).events(both.schema(), Dataset::to);
+        Dataset<Row> events = new ChangeFeed(cdc, both).events(both.schema(), Dataset::to);
 
-    assertThat(events.select(Events.TIE).collectAsList()).hasSize(2).doesNotHaveDuplicates();
-}
+        assertThat(events.select(Events.TIE).collectAsList()).hasSize(2).doesNotHaveDuplicates();
+    }
 
-private static List<List<Model.Event>> batches(Random random, int count) {
+    private static List<List<Model.Event>> batches(Random random, int count) {
         List<String> values = Arrays.asList("x", "y", null);
         List<Model.Event> events = new ArrayList<>();
         for (int i = 0; i < KEYS * 7; i++) {
@@ -220,6 +230,4 @@ private static List<List<Model.Event>> batches(Random random, int count) {
     private static List<Object> values(Row row, int count) {
         return IntStream.range(0, count).mapToObj(row::get).toList();
     }
-
-
 }
