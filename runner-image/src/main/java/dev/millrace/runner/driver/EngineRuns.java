@@ -8,6 +8,7 @@ import dev.millrace.report.Report;
 import dev.millrace.runner.spark.ObservedAllocator;
 import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Update;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.slf4j.LoggerFactory;
 /** Runs a driver's updates on the engine, with their events in the log and the log in storage. */
 final class EngineRuns implements Run.Starter {
     private static final Logger LOG = LoggerFactory.getLogger("dev.millrace.Update");
+    private static final Duration LOG_PATIENCE = Duration.ofSeconds(10);
 
     private final Engine engine;
 
@@ -31,7 +33,7 @@ final class EngineRuns implements Run.Starter {
         // A validation writes nothing to storage, not even a log.
         LogCopy copy = request.validateOnly()
                 ? null
-                : new LogCopy(new LogFolder(request, Instant.now(), LogFolder.Limits.DEFAULT));
+                : new LogCopy(new LogFolder(request, Instant.now(), LogFolder.Limits.DEFAULT), LOG_PATIENCE);
         LOG.info(
                 "Attempt {} at {} {} of pipeline {}/{} starts.",
                 request.attempt(),

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.Logger;
@@ -55,8 +58,9 @@ class AttemptLogTest {
 
     @Test
     void whatIsLoggedUntilTheCopyClosesReachesStorage(@TempDir Path lake) throws IOException {
+        Configurator.setLevel("any.Library", Level.ERROR);
         Logger logger = LoggerFactory.getLogger("any.Library");
-        var copy = new LogCopy(folder(lake, "a", 0));
+        var copy = new LogCopy(folder(lake, "a", 0), Duration.ofMinutes(2));
         logger.error("before the end");
         copy.close();
         logger.error("after the end");

@@ -57,8 +57,10 @@ class DriverTest {
     }
 
     @AfterEach
-    void stop() {
+    void stop() throws InterruptedException {
         runs.forEach(run -> run.enter(UpdateState.Canceled));
+        // A run that ends writes the termination message, whose folder is about to be deleted.
+        driver.cancelAll(PATIENCE);
         server.close();
     }
 
