@@ -79,13 +79,15 @@ public final class Analysis {
     private void table(Target target, boolean emptied) {
         TableNode table = target.node();
         DatasetDefinition definition = table.definition();
-        Layouts.checkProperties(definition, findings);
+
         if (!table.isStreamingTable()) {
             whyRowsChange.put(table.name(), "is a materialized view");
         }
         TargetState blank = TargetState.blank(UUID.randomUUID().toString());
         attempt(definition, definition.place(), () -> {
             SparkSession spark = sessions.of(table.flows().get(0).definition().scope());
+            // Delta checks properties in the active session.
+            Layouts.checkProperties(definition, findings);
             target.stored(spark);
             TargetState state = emptied
                     ? blank
