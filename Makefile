@@ -8,9 +8,10 @@ SCRIPTS = $(shell grep -rlE '^.!/.*\b(ba)?sh$$|^. shellcheck shell=' .ci cli/bin
 # What .ci/install-tools has installed, after the user's own programs.
 export PATH := $(PATH):$(MILLRACE_CACHE)/tools/bin
 export MILLRACE_CACHE VERSION
+export PYSPARK_PYTHON := $(MILLRACE_CACHE)/python/bin/python
 
 .NOTPARALLEL:
-.PHONY: build dist demo test test-full lint format images cluster-up cluster-down e2e e2e-full e2e-faults bench clean
+.PHONY: build dist demo python test test-full lint format images cluster-up cluster-down e2e e2e-full e2e-faults bench clean
 
 build: dist
 	tar -C target -cf - millrace | gzip -1 >target/millrace-$(VERSION).tar.gz
@@ -29,20 +30,27 @@ demo: dist
 	$(MILLRACE) run examples/retail/pipeline.yaml --storage target/demo --set landing=$(CURDIR)/examples/retail/data
 	$(MILLRACE) sql --storage target/demo 'SELECT * FROM retail.gold.revenue_by_category ORDER BY revenue DESC'
 
-test:
+python:
+	@runner-image/python-environment $(MILLRACE_CACHE)/python
+
+test: python
 	$(MVN) test
 
-test-full:
+test-full: python
 	$(MVN) test -Pfull
 
-lint:
+lint: python
 	$(MVN) -q spotless:check
 	$(MVN) -Plint test-compile
+	ruff format --check --quiet --no-cache
+	ruff check --quiet --no-cache
+	mypy --python-executable $(PYSPARK_PYTHON)
 	shellcheck $(SCRIPTS)
 	helm lint --strict charts/millrace
 
 format:
 	$(MVN) -q spotless:apply
+	ruff format --quiet --no-cache
 
 images: dist
 	e2e/cluster/images operator runner
@@ -62,7 +70,7 @@ e2e-full:
 e2e-faults:
 	e2e/run faults
 
-bench: dist
+bench: dist python
 	set -e; for benchmark in $$(find e2e/bench -maxdepth 1 -type f -perm -u+x | sort); do $$benchmark; done
 
 clean:

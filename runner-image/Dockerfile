@@ -1,7 +1,16 @@
 # Drivers, executors and the millrace command. Build it from the repository's root after `make dist`, or use `make images`.
 # The base needs a Java 17 runtime and bash.
 ARG BASE=eclipse-temurin:17-jre-noble
+# This one needs micromamba and bash, and is not part of the result.
+ARG MICROMAMBA=mambaorg/micromamba:2
+
+FROM ${MICROMAMBA} AS python
+USER root
+COPY runner-image/python-environment /tmp/
+RUN /tmp/python-environment /opt/python && rm -rf /opt/python/include /opt/python/share/doc && micromamba clean --all --force-pkgs-dirs --yes --quiet
+
 FROM ${BASE}
+COPY --from=python /opt/python /opt/python
 
 # These layers change only with a dependency.
 COPY cli/target/lib /opt/millrace/lib
@@ -10,7 +19,7 @@ COPY runner-image/archive-classes runner-image/target/classes/dev/millrace/runne
 RUN useradd --uid 185 --gid 0 --home-dir /tmp --no-create-home --system millrace && /tmp/build/archive-classes
 
 # Each thread's own arena of malloc would count against the container's memory.
-ENV PATH=/opt/millrace/bin:$PATH LANG=C.UTF-8 MALLOC_ARENA_MAX=2
+ENV PATH=/opt/millrace/bin:/opt/python/bin:$PATH LANG=C.UTF-8 MALLOC_ARENA_MAX=2
 USER 185
 WORKDIR /tmp
 ENTRYPOINT ["/opt/millrace/bin/entrypoint"]

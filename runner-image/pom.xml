@@ -54,6 +54,18 @@
       <version>${spark.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-kafka-0-10_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
       <version>${delta.version}</version>
@@ -156,4 +168,21 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- Python imports its package straight from the jar. -->
+      <resource>
+        <directory>src/main/python</directory>
+        <targetPath>python</targetPath>
+        <includes>
+          <include>**/*.py</include>
+          <include>**/py.typed</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -1,6 +1,7 @@
 package dev.millrace.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Sets;
 import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.FlowSpec;
 import dev.millrace.api.PipelineSpec;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a pipeline from files, as the operator does from the cluster. Bare sources are added to it. */
 final class LocalPipeline {
-    static final Set<String> ENDINGS = Set.of("sql", "py", "yaml", "yml");
+    static final Set<String> ENDINGS = Sets.union(SourceSpec.ENDINGS, Set.of("yaml", "yml"));
 
     private final List<Manifest> manifests = new ArrayList<>();
     private final Map<Path, Path> codeByRealPath = new LinkedHashMap<>();
@@ -91,8 +92,8 @@ final class LocalPipeline {
         if (sources.isEmpty() && flows.isEmpty()) {
             throw new ProblemException(
                     Reason.SourceNotFound,
-                    "These paths hold no SQL and no Flow.",
-                    "Name .sql files, manifests, or a folder of them.");
+                    "These paths hold no code and no Flow.",
+                    "Name .sql, .py or .ipynb files, manifests, or a folder of them.");
         }
         requireAll("Flow", declared.requires().flows(), flows.keySet());
         requireAll("Expectation", declared.requires().expectations(), expectations.keySet());

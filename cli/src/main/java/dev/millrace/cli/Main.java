@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.plan.Failures;
+import dev.millrace.runner.secret.Redaction;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class Main {
                 new PrintWriter(System.err, true, StandardCharsets.UTF_8),
                 new CompletableFuture<>());
         // A library that prints must not spoil the JSON.
+        System.setErr(Redaction.of(System.err));
         System.setOut(System.err);
         Signals.onStop(terminal.interrupted());
         System.exit(run(terminal, arguments));

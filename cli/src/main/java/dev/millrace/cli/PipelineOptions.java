@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.runner.secret.Secrets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +19,7 @@ final class PipelineOptions {
     @Parameters(
             arity = "1..*",
             paramLabel = "PATH",
-            description = "Files or folders of .sql sources and .yaml manifests.")
+            description = "Files or folders of .sql, .py and .ipynb sources and .yaml manifests.")
     List<Path> paths = new ArrayList<>();
 
     @Option(
@@ -34,11 +35,18 @@ final class PipelineOptions {
             description = "Replaces a path prefix in the code, such as /Volumes/shop.")
     Map<String, String> mappings = new LinkedHashMap<>();
 
+    @Option(names = "--secrets", paramLabel = "DIR", description = "A folder with a file SCOPE/KEY for each secret.")
+    @Nullable
+    Path secrets;
+
     PipelineBundle load(PipelineSpec.Mode mode, boolean development) {
         PipelineBundle found = LocalPipeline.read(paths, name);
         ObjectNode spec = Json.MAPPER.valueToTree(found.spec());
         spec.put("mode", mode.name())
                 .put("development", development || found.spec().development());
+        if (secrets != null) {
+            spec.withObjectProperty("configuration").put(Secrets.FOLDER, secrets.toString());
+        }
         mappings.forEach(spec.withObjectProperty("pathMappings")::put);
         return LocalPipeline.withSpec(found, Json.MAPPER.convertValue(spec, PipelineSpec.class));
     }

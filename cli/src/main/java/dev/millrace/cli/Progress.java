@@ -53,7 +53,7 @@ final class Progress implements Consumer<Event> {
         for (TableNode node : graph.tables()) {
             table.add(
                     node.name().dotted(),
-                    node.definition().kind().label(),
+                    node.definition().label(),
                     node.flows().stream()
                             .flatMap(flow -> flow.query().leaves().stream())
                             .map(Progress::source)

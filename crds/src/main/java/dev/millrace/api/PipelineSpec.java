@@ -108,6 +108,9 @@ public record PipelineSpec(
         @Nullable
         String serviceAccountName,
 
+        @JsonPropertyDescription("Secrets that Python code may read with dbutils.secrets.") @Size(max = 64)
+        List<SecretScope> secretScopes,
+
         @JsonPropertyDescription("Environment variables of driver and executors, as in a Pod's container.")
         List<ObjectNode> env,
 
@@ -139,6 +142,7 @@ public record PipelineSpec(
         removedDatasets = requireNonNullElse(removedDatasets, RemovedDatasets.Retain);
         deletionPolicy = requireNonNullElse(deletionPolicy, DeletionPolicy.Retain);
         historyLimit = requireNonNullElse(historyLimit, 20);
+        secretScopes = Api.listOrEmpty(secretScopes);
         env = Api.listOrEmpty(env);
         envFrom = Api.listOrEmpty(envFrom);
         volumes = Api.listOrEmpty(volumes);

@@ -3,16 +3,21 @@ package dev.millrace.api;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
-        value = "[has(self.sql), has(self.configMap), has(self.git), has(self.path)].exists_one(set, set)",
-        message = "set exactly one of sql, configMap, git and path")
+        value =
+                "[has(self.sql), has(self.python), has(self.configMap), has(self.git), has(self.path)].exists_one(set, set)",
+        message = "set exactly one of sql, python, configMap, git and path")
 public record SourceSpec(
         @JsonPropertyDescription("SQL statements that declare datasets and flows.") @Nullable
         String sql,
 
-        @JsonPropertyDescription("A ConfigMap whose keys ending in .sql hold the code.") @Nullable
+        @JsonPropertyDescription("Python code that declares datasets and flows.") @Nullable
+        String python,
+
+        @JsonPropertyDescription("A ConfigMap whose keys ending in .sql, .py or .ipynb hold the code.") @Nullable
         Reference configMap,
 
         @JsonPropertyDescription("Code in a Git repository.") @Nullable
@@ -21,4 +26,7 @@ public record SourceSpec(
         @JsonPropertyDescription("A file or folder in the image or on a mounted volume.")
         @Size(min = 1, max = 1024)
         @Nullable
-        String path) {}
+        String path) {
+    /** The endings of the files and keys that hold code. */
+    public static final Set<String> ENDINGS = Set.of("sql", "py", "ipynb");
+}

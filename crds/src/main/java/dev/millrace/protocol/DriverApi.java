@@ -63,6 +63,9 @@ public final class DriverApi {
     /** The Secret of each Git source is mounted in a folder of its own name under this one. */
     public static final String GIT_SECRETS = "/var/run/millrace/git";
 
+    /** The Secret of each secret scope is mounted in a folder of the scope's name under this one. */
+    public static final String SECRET_SCOPES = "/var/run/millrace/secrets";
+
     /** The name of the container in driver and executor pods. */
     public static final String CONTAINER = "spark";
 

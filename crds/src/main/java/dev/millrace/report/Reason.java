@@ -21,6 +21,8 @@ public enum Reason {
     RefreshRefused(Kind.MISTAKE),
     FlowRenamed(Kind.MISTAKE),
     InvalidSchedule(Kind.MISTAKE),
+    PythonError(Kind.MISTAKE),
+    PythonUnavailable(Kind.MISTAKE),
 
     ExpectationFailed(Kind.NEEDS_PERSON),
     InvalidEvent(Kind.NEEDS_PERSON),
@@ -34,6 +36,7 @@ public enum Reason {
     TimedOut(Kind.NEEDS_PERSON),
 
     FlowFailed(Kind.TRANSIENT),
+    PythonDied(Kind.TRANSIENT),
     StorageUnavailable(Kind.TRANSIENT),
     GitUnavailable(Kind.TRANSIENT),
     LeaseHeld(Kind.TRANSIENT),
@@ -57,7 +60,9 @@ public enum Reason {
     WaitingForFiles(Kind.NOTE),
     DatasetRemoved(Kind.NOTE),
     FullRefreshNeeded(Kind.NOTE),
-    MaintenanceFailed(Kind.NOTE);
+    MaintenanceFailed(Kind.NOTE),
+    CheckedLater(Kind.NOTE),
+    HookFailed(Kind.NOTE);
 
     private enum Kind {
         MISTAKE,

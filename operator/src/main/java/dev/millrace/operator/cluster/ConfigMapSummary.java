@@ -2,6 +2,7 @@ package dev.millrace.operator.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.SourceSpec;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.util.Locale;
@@ -36,7 +37,8 @@ public record ConfigMapSummary(String digest, @Nullable String binaryKey) {
                 .endMetadata()
                 .addToData(DIGEST, digest(whole.getData()));
         whole.getBinaryData().keySet().stream()
-                .filter(key -> key.toLowerCase(Locale.ROOT).endsWith(".sql"))
+                .filter(key -> SourceSpec.ENDINGS.stream()
+                        .anyMatch(ending -> key.toLowerCase(Locale.ROOT).endsWith("." + ending)))
                 .findFirst()
                 .ifPresent(key -> shrunk.addToData(BINARY_KEY, key));
         return shrunk.build();

@@ -27,7 +27,15 @@ public final class DefinitionHash {
             "historyLimit",
             "deletionPolicy");
     private static final List<String> POD_FIELDS = List.of(
-            "storage", "development", "serviceAccountName", "env", "envFrom", "volumes", "volumeMounts", "compute");
+            "storage",
+            "development",
+            "serviceAccountName",
+            "secretScopes",
+            "env",
+            "envFrom",
+            "volumes",
+            "volumeMounts",
+            "compute");
 
     private DefinitionHash() {}
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
+import dev.millrace.api.SecretScope;
 import dev.millrace.operator.cluster.Hashes;
 import dev.millrace.operator.cluster.Texts;
 import dev.millrace.operator.definition.GitRevisions;
@@ -142,19 +143,19 @@ final class PodLayers {
         }
         for (String secret :
                 role == Role.EXECUTOR || role == Role.DELETE ? List.<String>of() : GitRevisions.secrets(spec)) {
-            String volume = "millrace-git-" + Hashes.of(secret);
-            volumes.add(new VolumeBuilder()
-                    .withName(volume)
-                    .withNewSecret()
-                    .withSecretName(secret)
-                    .endSecret()
-                    .build());
-            container
-                    .addNewVolumeMount()
-                    .withName(volume)
-                    .withMountPath(DriverApi.GIT_SECRETS + "/" + secret)
-                    .withReadOnly(true)
-                    .endVolumeMount();
+            volumes.add(mount(
+                    secret, "millrace-git-" + Hashes.of(secret), DriverApi.GIT_SECRETS + "/" + secret, container));
+        }
+        for (SecretScope scope : role == Role.EXECUTOR || role == Role.DELETE || role == Role.GIT
+                ? List.<SecretScope>of()
+                : spec.secretScopes()) {
+            String secret =
+                    scope.secretRef() == null ? scope.name() : scope.secretRef().name();
+            volumes.add(mount(
+                    secret,
+                    "millrace-scope-" + Hashes.of(scope.name()),
+                    DriverApi.SECRET_SCOPES + "/" + scope.name(),
+                    container));
         }
         // The other policy would copy the end of the log, which may hold row values, into the pod's status.
         container
@@ -169,6 +170,21 @@ final class PodLayers {
                 .withVolumes(volumes)
                 .withContainers(container.build())
                 .endSpec()
+                .build();
+    }
+
+    private static Volume mount(String secret, String volume, String path, ContainerBuilder container) {
+        container
+                .addNewVolumeMount()
+                .withName(volume)
+                .withMountPath(path)
+                .withReadOnly(true)
+                .endVolumeMount();
+        return new VolumeBuilder()
+                .withName(volume)
+                .withNewSecret()
+                .withSecretName(secret)
+                .endSecret()
                 .build();
     }
 

@@ -3,6 +3,7 @@ package dev.millrace.runner.catalog;
 import dev.millrace.api.CatalogSpec;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.spark.catalog.FolderCatalog;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
@@ -149,6 +150,14 @@ public final class Catalogs {
      */
     public void install(SparkSession spark, String catalog) {
         FolderCatalog.install(spark, catalog, main.root().toString(), specs);
+    }
+
+    /** A copy of the session in which Spark itself finds tables by name, with these defaults. */
+    public SparkSession session(SparkSession spark, String catalog, String schema) {
+        SparkSession session = CommandSessions.from(spark);
+        install(session, lower(catalog));
+        FolderCatalog.use(session, lower(catalog), schema);
+        return session;
     }
 
     private static String lower(String name) {

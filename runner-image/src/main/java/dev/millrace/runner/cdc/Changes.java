@@ -49,11 +49,16 @@ public final class Changes {
         return new Replay(cdc, !cdc.keepsHistory() && !ignoresNulls);
     }
 
-    /** Takes the rows of {@link ChangeFeed#events}, in the state's types. */
-    public Counts apply(Dataset<Row> incoming) {
-        Dataset<Row> all = replay.cdc().snapshots()
-                ? new SnapshotEvents(replay.cdc(), rewrite.rows(), state.rows()).of(incoming)
-                : incoming;
+    /** The version of the last snapshot in these remembered events, as one row. It is NULL if there was none. */
+    public static Dataset<Row> lastSnapshot(Dataset<Row> state) {
+        return state.filter(col(KIND).equalTo(Events.SNAPSHOT))
+                .agg(functions.max(SEQUENCE).as("last"));
+    }
+
+    /** Takes a flow's clauses, and the rows of {@link ChangeFeed#events} in the state's types. */
+    public Counts apply(CdcDefinition flow, Dataset<Row> incoming) {
+        Dataset<Row> all =
+                flow.snapshots() ? new SnapshotEvents(flow, rewrite.rows(), state.rows()).of(incoming) : incoming;
         try (Snapshots fixed = new Snapshots()) {
             Dataset<Row> batch = fixed.of(all);
             BatchKeys keys = new BatchKeys(events, batch);

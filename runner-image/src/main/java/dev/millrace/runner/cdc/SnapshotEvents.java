@@ -46,8 +46,7 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
                         .eqNullSafe(Events.comparable(col("t." + ROW), rowType))))
                 .select(columns.toArray(Column[]::new));
         DataType type = upserts.schema().apply(SEQUENCE).dataType();
-        Dataset<Row> version = state.filter(col(KIND).equalTo(Events.SNAPSHOT))
-                .agg(functions.max(SEQUENCE).as("last"))
+        Dataset<Row> version = Changes.lastSnapshot(state)
                 .withColumn(SEQUENCE, Queries.expression(cdc.sequence()).cast(type))
                 .filter(when(col("last").isNull(), col(SEQUENCE).isNotNull())
                         .otherwise(col(SEQUENCE).gt(col("last"))))

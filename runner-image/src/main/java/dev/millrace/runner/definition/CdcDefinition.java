@@ -27,6 +27,11 @@ public record CdcDefinition(
         boolean snapshots) {
     public static final String PROCESSING_TIME = "current_timestamp()";
 
+    public CdcDefinition orderedBy(Snippet other) {
+        return new CdcDefinition(
+                keys, keysPlace, other, deleteWhen, truncateWhen, columns, ignoreNulls, scdType, tracked, snapshots);
+    }
+
     public boolean keepsHistory() {
         return scdType == 2;
     }

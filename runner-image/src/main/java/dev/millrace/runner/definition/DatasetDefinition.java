@@ -2,10 +2,42 @@ package dev.millrace.runner.definition;
 
 import dev.millrace.report.Place;
 import dev.millrace.runner.storage.TableName;
+import org.jspecify.annotations.Nullable;
 
-/** A table or view of the pipeline. Its rows come from the flows that target it. */
-public record DatasetDefinition(TableName name, DatasetKind kind, boolean isPrivate, TableShape shape, Place place) {
+/**
+ * A table or view of the pipeline. Its rows come from the flows that target it.
+ *
+ * @param sink where the rows go, if not into the table. A sink is a private streaming table that stays empty, and records
+ *     its flows' batches and counts like any other.
+ */
+public record DatasetDefinition(
+        TableName name,
+        DatasetKind kind,
+        boolean isPrivate,
+        TableShape shape,
+        Place place,
+        @Nullable Sink sink) {
     public static final String RESET_ALLOWED = "pipelines.reset.allowed";
+
+    public DatasetDefinition(TableName name, DatasetKind kind, boolean isPrivate, TableShape shape, Place place) {
+        this(name, kind, isPrivate, shape, place, null);
+    }
+
+    public static DatasetDefinition ofSink(TableName name, Sink sink, Place place) {
+        return new DatasetDefinition(name, DatasetKind.StreamingTable, true, TableShape.PLAIN, place, sink);
+    }
+
+    public DatasetDefinition as(DatasetKind other) {
+        return new DatasetDefinition(name, other, isPrivate, shape, place, sink);
+    }
+
+    public boolean isSink() {
+        return sink != null;
+    }
+
+    public String label() {
+        return isSink() ? "sink" : kind.label();
+    }
 
     public boolean isPublished() {
         return !isPrivate && kind != DatasetKind.TemporaryView;

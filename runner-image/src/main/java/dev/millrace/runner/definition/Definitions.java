@@ -16,6 +16,7 @@ public record Definitions(
         List<DatasetDefinition> datasets,
         List<FlowDefinition> flows,
         List<RuleDefinition> rules,
+        List<EventHook> hooks,
         Set<TableName> broken) {
 
     /** Gathers definitions from one source after another. */
@@ -23,6 +24,7 @@ public record Definitions(
         private final List<DatasetDefinition> datasets = new ArrayList<>();
         private final List<FlowDefinition> flows = new ArrayList<>();
         private final List<RuleDefinition> rules = new ArrayList<>();
+        private final List<EventHook> hooks = new ArrayList<>();
         private final Set<TableName> broken = new HashSet<>();
 
         public void add(DatasetDefinition dataset) {
@@ -35,6 +37,10 @@ public record Definitions(
 
         public void add(RuleDefinition rule) {
             rules.add(rule);
+        }
+
+        public void add(EventHook hook) {
+            hooks.add(hook);
         }
 
         /** Runs what declares or fills a dataset, and marks the dataset as broken if that fails. */
@@ -55,7 +61,12 @@ public record Definitions(
         }
 
         public Definitions build() {
-            return new Definitions(List.copyOf(datasets), List.copyOf(flows), List.copyOf(rules), Set.copyOf(broken));
+            return new Definitions(
+                    List.copyOf(datasets),
+                    List.copyOf(flows),
+                    List.copyOf(rules),
+                    List.copyOf(hooks),
+                    Set.copyOf(broken));
         }
     }
 }

@@ -1,6 +1,9 @@
 package dev.millrace.runner.definition;
 
 import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.storage.TableName;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,10 @@ public record FlowDefinition(
     public enum Mode {
         /** Streams into a streaming table; recomputes a materialized view. */
         STANDARD,
+        /** As STANDARD, but its table is a materialized view unless the query streams. */
+        DECIDES_KIND,
+        /** Streams into a sink the rows of an aggregate that each batch has changed. */
+        UPDATES,
         /** Runs once in each generation of its target. */
         ONCE,
         /** Keeps the rows that a view's rules quarantine. It streams if the view does. */
@@ -38,6 +45,14 @@ public record FlowDefinition(
 
     public record FromFiles(String path, Map<String, String> options) implements Query {}
 
+    public record Code(QueryFunction function) implements Query {}
+
+    public record FromSnapshots(SnapshotFunction function) implements Query {}
+
+    public FlowDefinition withCdc(CdcDefinition other) {
+        return new FlowDefinition(name, target, query, scope, mode, replaceWhere, other, suspended, place);
+    }
+
     /** What tells this flow from the others of its target, in storage. */
     public String key() {
         return name.table();
@@ -46,5 +61,11 @@ public record FlowDefinition(
     /** Whether it reads all of its source on each run. */
     public boolean isBatch() {
         return replaceWhere != null || (cdc != null && cdc.snapshots());
+    }
+
+    /** A mistake in this flow, from the end of a sentence about it. */
+    public ProblemException invalid(String what, String remedy) {
+        return new ProblemException(
+                new Problem(Reason.InvalidDefinition, "The flow " + key() + " " + what + ".", remedy, place));
     }
 }

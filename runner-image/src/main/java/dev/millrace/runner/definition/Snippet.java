@@ -1,16 +1,39 @@
 package dev.millrace.runner.definition;
 
 import dev.millrace.report.Place;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A piece of SQL that knows where the user wrote it.
  *
  * @param lines for each line of the text, its line in the source. They differ by more than an offset after a parameter
  *     with several lines.
+ * @param built an expression that code has built, of which the text is only a description
  */
-public record Snippet(String text, Place source, List<Integer> lines) {
+public record Snippet(
+        String text,
+        Place source,
+        List<Integer> lines,
+        @Nullable Column built) {
+    public Snippet(String text, Place source, List<Integer> lines) {
+        this(text, source, lines, null);
+    }
+
+    /** A string in code, all of which is placed where the code hands it over. */
+    public static Snippet at(String text, Place place) {
+        return new Snippet(
+                text, place, Collections.nCopies(newlines(text) + 1, Objects.requireNonNullElse(place.line(), 1)));
+    }
+
+    public static Snippet of(Column built, Place place) {
+        Snippet described = at(built.toString(), place);
+        return new Snippet(described.text, place, described.lines, built);
+    }
 
     /** A whole file or resource field. */
     public static Snippet of(String text, Place source) {

@@ -1,5 +1,6 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.runner.secret.Redaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;
@@ -37,7 +38,7 @@ final class LogCopy implements AutoCloseable {
         appender = new AbstractAppender("copy-" + UUID.randomUUID(), null, LAYOUT, true, Property.EMPTY_ARRAY) {
             @Override
             public void append(LogEvent event) {
-                copied.append(LAYOUT.toSerializable(event));
+                copied.append(Redaction.of(LAYOUT.toSerializable(event)));
             }
         };
         appender.start();

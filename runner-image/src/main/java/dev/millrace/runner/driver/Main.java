@@ -4,6 +4,7 @@ import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.TaskRequest;
 import dev.millrace.protocol.TaskResult;
+import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.spark.ExecutorProcess;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,6 +20,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        System.setOut(Redaction.of(System.out));
+        System.setErr(Redaction.of(System.err));
         int status = 1;
         try {
             status = run(args[0]);

@@ -1,8 +1,5 @@
 package dev.millrace.runner.graph;
 
-import dev.millrace.report.Problem;
-import dev.millrace.report.ProblemException;
-import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
@@ -25,13 +22,11 @@ final class CdcFlows {
         for (FlowDefinition flow : flows) {
             CdcDefinition cdc = flow.cdc();
             if (cdc == null) {
-                throw invalid(
-                        flow,
+                throw flow.invalid(
                         "appends to a table that AUTO CDC keeps",
                         "Make it an AUTO CDC flow too, or give it a table of its own.");
             } else if (!essence(cdc).equals(essence(any.get()))) {
-                throw invalid(
-                        flow,
+                throw flow.invalid(
                         "has other keys, another SCD type or other tracked columns than the table's first flow",
                         "Make them agree.");
             } else if (cdc.snapshots()
@@ -39,35 +34,33 @@ final class CdcFlows {
                             || !rules.isEmpty()
                             || cdc.deleteWhen() != null
                             || cdc.truncateWhen() != null)) {
-                throw invalid(
-                        flow,
+                throw flow.invalid(
                         "compares snapshots, which rules out other flows, expectations and APPLY AS",
                         "Filter and combine the rows in its source.");
             }
             check(flow, cdc);
         }
         if (table.kind() != DatasetKind.StreamingTable) {
-            throw invalid(
-                    flows.get(0),
-                    "applies changes to a " + table.kind().label(),
-                    "Declare the target as a streaming table.");
+            throw flows.get(0)
+                    .invalid(
+                            "applies changes to a " + table.kind().label(), "Declare the target as a streaming table.");
         } else if (table.shape().columns().stream()
                 .anyMatch(column -> column.identity() != null || column.type() == null)) {
-            throw invalid(
-                    flows.get(0),
-                    "applies changes to a table with an identity column or a column without a type",
-                    "Declare plain, typed columns, or none.");
+            throw flows.get(0)
+                    .invalid(
+                            "applies changes to a table with an identity column or a column without a type",
+                            "Declare plain, typed columns, or none.");
         }
     }
 
     private static void check(FlowDefinition flow, CdcDefinition cdc) {
         if (cdc.keys().isEmpty() || (cdc.scdType() != 1 && cdc.scdType() != 2)) {
-            throw invalid(flow, "needs at least one key, and the SCD type 1 or 2", "See docs/cdc.md.");
+            throw flow.invalid("needs at least one key, and the SCD type 1 or 2", "See docs/cdc.md.");
         } else if (cdc.keepsHistory() && cdc.truncateWhen() != null) {
-            throw invalid(
-                    flow, "has APPLY AS TRUNCATE, which needs SCD type 1", "Remove the clause, or store it as type 1.");
+            throw flow.invalid(
+                    "has APPLY AS TRUNCATE, which needs SCD type 1", "Remove the clause, or store it as type 1.");
         } else if (!cdc.keepsHistory() && !cdc.tracked().isAll()) {
-            throw invalid(flow, "has TRACK HISTORY, which needs SCD type 2", "Add STORED AS SCD TYPE 2.");
+            throw flow.invalid("has TRACK HISTORY, which needs SCD type 2", "Add STORED AS SCD TYPE 2.");
         }
     }
 
@@ -84,10 +77,5 @@ final class CdcFlows {
                 .map(name -> name.toLowerCase(Locale.ROOT))
                 .sorted()
                 .toList();
-    }
-
-    private static ProblemException invalid(FlowDefinition flow, String what, String remedy) {
-        return new ProblemException(new Problem(
-                Reason.InvalidDefinition, "The flow " + flow.key() + " " + what + ".", remedy, flow.place()));
     }
 }

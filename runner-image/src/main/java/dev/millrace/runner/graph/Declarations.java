@@ -44,7 +44,7 @@ final class Declarations {
         definitions.flows().forEach(this::add);
         definitions.rules().forEach(rule -> findings.check(rule.place(), () -> add(rule)));
         all().forEach(this::checkFlows);
-        all().forEach(this::checkCdc);
+        all().forEach(this::checkModes);
         all().forEach(this::addQuarantine);
     }
 
@@ -165,9 +165,11 @@ final class Declarations {
         }
     }
 
-    private void checkCdc(DatasetDefinition dataset) {
-        if (!findings.check(
-                dataset.place(), () -> CdcFlows.check(dataset, flows(dataset.name()), rules(dataset.name())))) {
+    private void checkModes(DatasetDefinition dataset) {
+        if (!findings.check(dataset.place(), () -> {
+            SinkFlows.check(dataset, flows(dataset.name()));
+            CdcFlows.check(dataset, flows(dataset.name()), rules(dataset.name()));
+        })) {
             broken.add(dataset.name());
         }
     }
@@ -191,6 +193,11 @@ final class Declarations {
                         Reason.InvalidExpectation,
                         "The published view " + dataset.name() + " cannot have expectations.",
                         "Make it a temporary or a materialized view.");
+            } else if (dataset.isSink()) {
+                throw new ProblemException(
+                        Reason.InvalidExpectation,
+                        "The sink " + dataset.name() + " cannot have expectations.",
+                        "Give them to a view that its flow reads.");
             } else if (twin.isPresent()) {
                 throw new ProblemException(
                         Reason.DuplicateName,
@@ -208,7 +215,7 @@ final class Declarations {
         TableName name = rule.scope().qualify(parts);
         if (rule.globs() && name.dotted().matches(".*[*?].*")) {
             List<DatasetDefinition> found = all().stream()
-                    .filter(dataset -> dataset.kind() != DatasetKind.PublishedView)
+                    .filter(dataset -> dataset.kind() != DatasetKind.PublishedView && !dataset.isSink())
                     .filter(dataset ->
                             FilenameUtils.wildcardMatch(dataset.name().dotted(), name.dotted()))
                     .toList();

@@ -3,7 +3,11 @@ package dev.millrace.runner.graph;
 import dev.millrace.report.Place;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.SnapshotFunction;
+import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.storage.TableName;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -38,6 +42,15 @@ public record FlowNode(FlowDefinition definition, DatasetDefinition target, Quer
 
     public Place place() {
         return definition.place();
+    }
+
+    /** This flow, as it applies one of its snapshots. */
+    public FlowNode at(SnapshotFunction.Snapshot snapshot) {
+        return new FlowNode(
+                definition.withCdc(
+                        Objects.requireNonNull(definition.cdc()).orderedBy(Snippet.of(snapshot.version(), place()))),
+                target,
+                new Query(query.text(), query.scope(), new Query.Given(snapshot.rows()), List.of()));
     }
 
     public boolean isOnce() {

@@ -6,6 +6,9 @@ import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One read in a query.
@@ -18,7 +21,7 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
     public sealed interface Origin {}
 
     /** A name that has not been looked up yet. */
-    record Written(List<String> parts) implements Origin {}
+    public record Written(List<String> parts) implements Origin {}
 
     /** A table of this pipeline, or its quarantine table. */
     public record Declared(DatasetDefinition table, boolean quarantine) implements Origin {
@@ -34,6 +37,13 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
 
     public record FromFiles(FileRead read) implements Origin {}
 
+    /** Whatever else one of Spark's own readers can open. The schema is DDL. */
+    public record Connector(
+            String format,
+            List<String> paths,
+            Map<String, String> options,
+            @Nullable String schema) implements Origin {}
+
     /** A view, whose query runs inside the reader. */
     public record View(DatasetDefinition definition, Query query, List<Rule> rules) implements Origin {}
 
@@ -44,6 +54,31 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
     /** Whether it reads the table's changes as rows, and not the table. */
     public boolean readsChangeFeed() {
         return hasFlag("readChangeFeed") || hasFlag("readChangeData");
+    }
+
+    /** What it reads, in words that are stored and so must not change. */
+    public String source() {
+        String prefix = readsChangeFeed() ? "the changes of " : "";
+        if (origin instanceof Declared table) {
+            return prefix + table.name();
+        } else if (origin instanceof Stored table) {
+            return prefix + table.name();
+        } else if (origin instanceof View view) {
+            return "the view " + view.definition().name();
+        } else if (origin instanceof Connector other) {
+            Stream<String> topics = Stream.of("subscribe", "subscribePattern", "assign")
+                    .map(other.options()::get)
+                    .filter(Objects::nonNull);
+            return other.format()
+                    + Stream.concat(other.paths().stream().map(Input::withoutSlash), topics)
+                            .toList();
+        }
+        return prefix
+                + withoutSlash(origin instanceof FromFiles files ? files.read().path() : ((DeltaFolder) origin).path());
+    }
+
+    private static String withoutSlash(String path) {
+        return path.replaceFirst("/+$", "");
     }
 
     Input from(Origin found, List<String> name) {

@@ -12,7 +12,7 @@ import java.util.Optional;
 public record PathMappings(Map<String, String> prefixes) {
     private static final String DBFS = "dbfs:";
 
-    String apply(String path) {
+    public String apply(String path) {
         // On Databricks, /x and dbfs:/x are one place.
         String plain = path.replaceFirst("^" + DBFS + "/+", "/");
         Optional<String> mapped = map(path).or(() -> map(plain)).or(() -> map(DBFS + plain));

@@ -1,19 +1,49 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.QueryFunction;
 import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.SnapshotFunction;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.Relation;
 import dev.millrace.runner.spark.Relations;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /**
- * A parsed query and what it reads.
+ * A query and what it reads.
  *
- * @param inputs in the order in which {@link Relations} finds them
+ * @param text empty for code, and placed at it
+ * @param inputs for SQL, in the order in which {@link Relations} finds them
  */
-public record Query(Snippet text, Scope scope, LogicalPlan plan, List<Input> inputs) {
+public record Query(Snippet text, Scope scope, Body body, List<Input> inputs) {
+    /** How the rows are made of the inputs. */
+    public sealed interface Body {}
+
+    public record Parsed(LogicalPlan plan) implements Body {}
+
+    /**
+     * Code, which names its inputs anew each time it runs.
+     *
+     * @param complete false if it could not be traced to its end, and so may read more than is known
+     */
+    public record Computed(QueryFunction function, BiFunction<Relation, Place, Input> lookup, boolean complete)
+            implements Body {}
+
+    /** Code that has a snapshot for each version. It reads nothing of the pipeline. */
+    public record Versions(SnapshotFunction function) implements Body {}
+
+    /** One of those snapshots. */
+    public record Given(Dataset<Row> rows) implements Body {}
+
     /** The tables and files that it reads, directly or through views. */
     public List<Input> leaves() {
         return inputs.stream()
@@ -36,12 +66,26 @@ public record Query(Snippet text, Scope scope, LogicalPlan plan, List<Input> inp
     }
 
     Query asStream() {
-        return new Query(text, scope, plan, inputs.stream().map(Input::asStream).toList());
+        if (!(body instanceof Parsed)) {
+            throw new ProblemException(new Problem(
+                    Reason.InvalidQuery,
+                    "This function's rows are needed as a stream, and it reads none.",
+                    "Read its source with spark.readStream; or make its reader a materialized view, or a flow with once=True.",
+                    text.place()));
+        }
+        return new Query(text, scope, body, inputs.stream().map(Input::asStream).toList());
     }
 
+    boolean isComplete() {
+        return withViews().noneMatch(query -> query.body instanceof Computed code && !code.complete());
+    }
+
+    /** Whether its result can change while its inputs do not. Code may look at anything. */
     public boolean dependsOnTime() {
-        return Queries.readsClock(text)
-                || views().stream()
-                        .anyMatch(view -> Queries.readsClock(view.query().text()));
+        return withViews().anyMatch(query -> !(query.body instanceof Parsed) || Queries.readsClock(query.text));
+    }
+
+    private Stream<Query> withViews() {
+        return Stream.concat(Stream.of(this), views().stream().map(Input.View::query));
     }
 }

@@ -9,19 +9,23 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.files.FileRead.Spelling;
+import dev.millrace.runner.files.options.OptionCheck;
 import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Relation;
 import dev.millrace.runner.spark.Relations;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Parses a flow's query and lists what it reads. It needs neither data nor a session. */
@@ -48,8 +52,8 @@ public final class QueryReader {
     private final Predicate<String> unknown;
     private final Findings findings;
 
-    /** @param paths gives the real location of a path */
-    QueryReader(UnaryOperator<String> paths, Findings findings) {
+    /** The function gives the real location of a path. */
+    public QueryReader(UnaryOperator<String> paths, Findings findings) {
         this(paths, value -> false, findings);
     }
 
@@ -66,7 +70,7 @@ public final class QueryReader {
             return new Query(
                     all,
                     flow.scope(),
-                    Parsers.query(all, Map.of()),
+                    new Query.Parsed(Parsers.query(all, Map.of())),
                     List.of(files("files", files.path(), files.options(), Spelling.READ_FILES, false, flow.place())));
         }
         Snippet text = ((FlowDefinition.Sql) flow.query()).text();
@@ -83,7 +87,70 @@ public final class QueryReader {
                 throw new ProblemException(e.problem().orAt(place));
             }
         }
-        return new Query(text, flow.scope(), plan, inputs);
+        return new Query(text, flow.scope(), new Query.Parsed(plan), inputs);
+    }
+
+    /** One read in code. As on Databricks, an option that means nothing is passed over, unless it looks misspelt. */
+    public Input fromCode(Relation relation, Place place) {
+        if (relation instanceof Relation.Call call) {
+            return call(call, place);
+        } else if (relation instanceof Relation.Named table) {
+            return named(
+                    new Relation.Named(
+                            table.parts(),
+                            meant(table.options(), DELTA_OPTIONS, place),
+                            table.streaming(),
+                            table.line()),
+                    place);
+        }
+        Relation.Load load = (Relation.Load) relation;
+        String format = load.format().toLowerCase(Locale.ROOT);
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        options.putAll(load.options());
+        List<String> written = Stream.concat(load.paths().stream(), Stream.ofNullable(options.remove("path")))
+                .toList();
+        if (!format.equals("delta") && !format.equals("cloudfiles")) {
+            Input.Origin origin =
+                    new Input.Connector(format, written.stream().map(paths).toList(), options, load.schema());
+            return new Input(origin, List.of(format), load.streaming(), Map.of(), place);
+        } else if (written.size() != 1) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "The format %s takes one path, and is given %d.".formatted(load.format(), written.size()),
+                    "Pass it to load(), or read a table with table(name).");
+        } else if (format.equals("delta")) {
+            return new Input(
+                    new Input.DeltaFolder(paths.apply(written.get(0))),
+                    List.of(format),
+                    load.streaming(),
+                    deltaOptions(meant(options, DELTA_OPTIONS, place)),
+                    place);
+        }
+        Optional.ofNullable(load.schema()).ifPresent(schema -> options.put("schema", schema));
+        return files(
+                "files",
+                written.get(0),
+                meant(options, OptionCheck.spellings(), place),
+                Spelling.CLOUD_FILES,
+                load.streaming(),
+                place);
+    }
+
+    private Map<String, String> meant(Map<String, String> given, Collection<String> known, Place place) {
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        given.forEach((key, value) -> {
+            if (Suggestions.closest(key, known).isPresent()
+                    || key.toLowerCase(Locale.ROOT).startsWith("cloudfiles.")) {
+                options.put(key, value);
+            } else {
+                findings.warn(
+                        Reason.Ignored,
+                        place,
+                        "The option " + key + " has no effect on this read.",
+                        "It can be removed.");
+            }
+        });
+        return options;
     }
 
     private Input named(Relation.Named table, Place place) {
@@ -95,8 +162,15 @@ public final class QueryReader {
             options.put("format", parts.get(0));
             return files(parts.get(1), parts.get(1), options, Spelling.PATH, table.streaming(), place);
         }
+        Map<String, String> options = deltaOptions(table.options());
+        Input.Origin origin =
+                format.equals("delta") ? new Input.DeltaFolder(paths.apply(parts.get(1))) : new Input.Written(parts);
+        return new Input(origin, parts, table.streaming(), options, place);
+    }
+
+    private static Map<String, String> deltaOptions(Map<String, String> given) {
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        options.putAll(table.options());
+        options.putAll(given);
         for (String key : options.keySet()) {
             if (DELTA_OPTIONS.stream().noneMatch(key::equalsIgnoreCase)) {
                 throw new ProblemException(
@@ -106,9 +180,7 @@ public final class QueryReader {
                                 key, DELTA_OPTIONS, "The options are " + String.join(", ", DELTA_OPTIONS) + "."));
             }
         }
-        Input.Origin origin =
-                format.equals("delta") ? new Input.DeltaFolder(paths.apply(parts.get(1))) : new Input.Written(parts);
-        return new Input(origin, parts, table.streaming(), options, place);
+        return options;
     }
 
     private Input call(Relation.Call call, Place place) {

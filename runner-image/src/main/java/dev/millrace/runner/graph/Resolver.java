@@ -15,6 +15,7 @@ import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.spark.Relation;
 import dev.millrace.runner.storage.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,12 +24,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 
 /** Looks up every name in every query, which puts the datasets in order and finds the cycles. */
 public final class Resolver {
     private final Declarations declarations;
     private final Catalogs catalogs;
     private final QueryReader queries;
+    private final Preview preview;
     private final Findings findings;
     /** What reading each dataset means. Empty for one that has a mistake, or reads one that has. */
     private final Map<TableName, Optional<Input.Origin>> resolved = new HashMap<>();
@@ -39,14 +42,17 @@ public final class Resolver {
     private final List<TableNode> tables = new ArrayList<>();
     private final List<Input.View> views = new ArrayList<>();
 
-    private Resolver(Declarations declarations, Catalogs catalogs, PathMappings mappings, Findings findings) {
+    private Resolver(
+            Declarations declarations, Catalogs catalogs, PathMappings mappings, Preview preview, Findings findings) {
+        this.preview = preview;
         this.declarations = declarations;
         this.catalogs = catalogs;
         this.queries = new QueryReader(mappings::apply, findings);
         this.findings = findings;
     }
 
-    public static Graph resolve(Definitions definitions, Catalogs catalogs, PathMappings mappings, Findings findings) {
+    public static Graph resolve(
+            Definitions definitions, Catalogs catalogs, PathMappings mappings, Preview preview, Findings findings) {
         if (definitions.datasets().size() > Limits.DATASETS
                 || definitions.flows().size() > Limits.FLOWS) {
             throw new ProblemException(
@@ -54,7 +60,8 @@ public final class Resolver {
                     "The pipeline has more than %d datasets or %d flows.".formatted(Limits.DATASETS, Limits.FLOWS),
                     "Split it into several pipelines, and chain them with spec.after.");
         }
-        Resolver resolver = new Resolver(new Declarations(definitions, findings), catalogs, mappings, findings);
+        Resolver resolver =
+                new Resolver(new Declarations(definitions, findings), catalogs, mappings, preview, findings);
         resolver.declarations
                 .all()
                 .forEach(dataset -> resolver.dataset(dataset, resolver.declarations.flows(dataset.name())));
@@ -74,7 +81,9 @@ public final class Resolver {
         for (FlowDefinition flow : flows) {
             findings.check(
                     flow.place(),
-                    () -> query(flow).ifPresent(query -> nodes.add(Streams.settle(flow, dataset, query, findings))));
+                    () -> query(flow)
+                            .ifPresent(query ->
+                                    nodes.add(Streams.settle(flow, target(dataset, flow, query), query, findings))));
         }
         path.remove(path.size() - 1);
         Optional<Input.Origin> origin = nodes.size() < flows.size() || declarations.isBroken(name)
@@ -82,6 +91,26 @@ public final class Resolver {
                 : Optional.of(add(dataset, nodes));
         resolved.put(name, origin);
         return origin;
+    }
+
+    /** The dataset, of the kind that the query makes it. Where that cannot be told yet, it stays what it is. */
+    private DatasetDefinition target(DatasetDefinition dataset, FlowDefinition flow, Query query) {
+        if (flow.mode() != FlowDefinition.Mode.DECIDES_KIND || query.streams()) {
+            return dataset;
+        }
+        boolean hasOtherFlows = declarations.flows(dataset.name()).size() > 1;
+        if (!query.isComplete()) {
+            return hasOtherFlows
+                    ? dataset
+                    : dataset.as(preview.storedKind(dataset, flow.scope()).orElse(DatasetKind.MaterializedView));
+        } else if (hasOtherFlows) {
+            throw new ProblemException(
+                    Reason.InvalidDefinition,
+                    "%s reads no stream, so it is a materialized view, and yet other flows write to it."
+                            .formatted(dataset.name()),
+                    "Declare it with create_streaming_table, and make this function a flow with once=True.");
+        }
+        return dataset.as(DatasetKind.MaterializedView);
     }
 
     private Input.Origin add(DatasetDefinition dataset, List<FlowNode> flows) {
@@ -110,20 +139,44 @@ public final class Resolver {
     }
 
     private Optional<Query> query(FlowDefinition flow) {
-        Query parsed = queries.read(flow);
-        List<Input> inputs = new ArrayList<>();
-        for (Input input : parsed.inputs()) {
-            findings.check(input.place(), () -> input(input, flow).ifPresent(inputs::add));
+        Optional<Query> query;
+        if (flow.query() instanceof FlowDefinition.Code code) {
+            SparkSession spark = preview.session(flow.scope());
+            query = new Trace(
+                            flow,
+                            (relation, place) -> lookup(relation, place, flow),
+                            spark,
+                            input -> preview.open(spark, input, tables))
+                    .of(code.function());
+        } else if (flow.query() instanceof FlowDefinition.FromSnapshots source) {
+            query = Optional.of(new Query(
+                    Snippet.at("", flow.place()), flow.scope(), new Query.Versions(source.function()), List.of()));
+        } else {
+            query = sql(flow);
         }
-        if (size(inputs) > Limits.READS) {
+        if (query.isPresent() && size(query.get().inputs()) > Limits.READS) {
             throw new ProblemException(
                     Reason.LimitExceeded,
                     "With its views written out, this query has more than %d reads.".formatted(Limits.READS),
                     "Make some of those views materialized.");
         }
+        return query;
+    }
+
+    /** Code also asks while the flows run, from their threads. */
+    private synchronized Optional<Input> lookup(Relation relation, Place place, FlowDefinition flow) {
+        return input(queries.fromCode(relation, place), flow);
+    }
+
+    private Optional<Query> sql(FlowDefinition flow) {
+        Query parsed = queries.read(flow);
+        List<Input> inputs = new ArrayList<>();
+        for (Input input : parsed.inputs()) {
+            findings.check(input.place(), () -> input(input, flow).ifPresent(inputs::add));
+        }
         return inputs.size() < parsed.inputs().size()
                 ? Optional.empty()
-                : Optional.of(new Query(parsed.text(), parsed.scope(), parsed.plan(), inputs));
+                : Optional.of(new Query(parsed.text(), parsed.scope(), parsed.body(), inputs));
     }
 
     private int size(List<Input> inputs) {
@@ -150,7 +203,12 @@ public final class Resolver {
         Optional<DatasetDefinition> declared = declarations
                 .find(parts, flow.scope())
                 .filter(dataset ->
-                        dataset.isPublished() || !dataset.name().equals(flow.target()) || !catalogs.tableExists(name));
+                        dataset.isPublished() || !dataset.name().equals(flow.target()) || !catalogs.tableExists(name))
+                .filter(dataset -> !dataset.isSink() || !catalogs.tableExists(name));
+        if (declared.filter(DatasetDefinition::isSink).isPresent()) {
+            throw new ProblemException(
+                    Reason.InvalidQuery, name + " is a sink, which cannot be read.", "Read the dataset that feeds it.");
+        }
         Optional<DatasetDefinition> guarded = declarations.quarantinedInto(name);
         if (declared.isPresent()) {
             return dataset(declared.get(), declarations.flows(declared.get().name()));

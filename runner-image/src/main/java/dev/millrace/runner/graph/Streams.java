@@ -23,9 +23,9 @@ final class Streams {
                     Reason.InvalidQuery,
                     "The view " + view.definition().name() + " cannot take read options or time travel.",
                     "Put them on the table that the view reads.");
-        } else if (!input.streaming() || view.query().streams()) {
+        } else if (!input.streaming() || view.query().streams() || !view.query().isComplete()) {
             return input;
-        } else if (view.query().leaves().size() != 1) {
+        } else if (view.query().leaves().size() != 1 && view.query().body() instanceof Query.Parsed) {
             throw new ProblemException(
                     Reason.InvalidQuery,
                     "The view " + view.definition().name() + " is read as a stream, but its query has none.",
@@ -38,8 +38,7 @@ final class Streams {
         TriggerIntervals.of(flow, target);
         if (flow.mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
             DatasetKind kind = query.streams() ? DatasetKind.StreamingTable : DatasetKind.MaterializedView;
-            return new FlowNode(
-                    flow, new DatasetDefinition(target.name(), kind, false, target.shape(), target.place()), query);
+            return new FlowNode(flow, target.as(kind), query);
         }
         boolean mustStream = target.kind() == DatasetKind.StreamingTable && !flow.isBatch();
         if (query.streams() && !mustStream && target.kind() != DatasetKind.TemporaryView) {
@@ -51,17 +50,23 @@ final class Streams {
                                             ? "batch flow of"
                                             : target.kind().label(),
                                     target.name()),
-                    "Read with read_files or a plain name, without STREAM; or declare a streaming table that appends.");
+                    (query.body() instanceof Query.Parsed
+                                    ? "Read with read_files or a plain name, without STREAM"
+                                    : "Read with spark.read, not readStream")
+                            + "; or declare a streaming table that appends.");
         } else if (target.kind() == DatasetKind.PublishedView) {
             query.inputs().forEach(input -> checkVisible(input, target));
         }
-        boolean implied = mustStream && !query.streams() && flow.mode() != FlowDefinition.Mode.ONCE;
+        boolean implied =
+                mustStream && !query.streams() && flow.mode() != FlowDefinition.Mode.ONCE && query.isComplete();
         return new FlowNode(flow, target, implied ? imply(flow, query, findings) : query);
     }
 
     private static Query imply(FlowDefinition flow, Query query, Findings findings) {
         List<Input> leaves = query.leaves();
-        if (leaves.size() != 1) {
+        if (!(query.body() instanceof Query.Parsed)) {
+            return query.asStream();
+        } else if (leaves.size() != 1) {
             throw new ProblemException(
                     Reason.InvalidQuery,
                     "The query of the streaming table %s has no stream, and %d sources."

@@ -8,6 +8,8 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.python.PythonSyntax;
+import dev.millrace.runner.source.Scratch;
 import dev.millrace.runner.source.Sources;
 import dev.millrace.runner.spark.Parsers;
 import dev.millrace.runner.sql.Parameters;
@@ -35,7 +37,10 @@ public final class SyntaxCheck {
 
     private static Findings with(PipelineBundle pipeline, Parameters parameters) {
         Findings findings = new Findings();
-        Definitions definitions = Sources.read(pipeline, parameters, findings);
+        Definitions definitions;
+        try (Scratch scratch = new Scratch()) {
+            definitions = Sources.read(pipeline, parameters, new PythonSyntax(parameters.values()), scratch, findings);
+        }
         QueryReader queries =
                 new QueryReader(UnaryOperator.identity(), value -> value.contains(Parameters.UNKNOWN), findings);
         definitions

@@ -60,7 +60,7 @@ public final class Analysis {
             if (!checkedViews.contains(view.definition().name())) {
                 attempt(view.definition(), view.definition().place(), () -> {
                     SparkSession spark = sessions.of(view.query().scope());
-                    planner.check(spark, view, input -> open(spark, input));
+                    planner.rehearsal(spark, input -> open(spark, input)).view(view, Judge::kept);
                 });
             }
         }
@@ -76,7 +76,7 @@ public final class Analysis {
         return obstacles;
     }
 
-    private void table(Target target, boolean emptied) {
+    void table(Target target, boolean emptied) {
         TableNode table = target.node();
         DatasetDefinition definition = table.definition();
 
@@ -146,6 +146,8 @@ public final class Analysis {
     }
 
     private void checkWrite(TableNode table, FlowPlan plan, StructType schema) {
+        Optional.ofNullable(table.definition().sink())
+                .ifPresent(sink -> sink.check(plan.rows().schema()));
         Dataset<Row> given = Queries.placeholder(plan.rows().sparkSession(), plan.columns(), false);
         Dataset<Row> aligned = Alignment.to(given, table.definition(), schema);
         // Rules see change events as they come, and other rows as the table will have them.
@@ -155,7 +157,7 @@ public final class Analysis {
                 .ifPresent(window -> Queries.condition(rows, window));
     }
 
-    private Dataset<Row> open(SparkSession spark, Input input) {
+    Dataset<Row> open(SparkSession spark, Input input) {
         if (!(input.origin() instanceof Input.Declared own)) {
             return reads.open(spark, input);
         }

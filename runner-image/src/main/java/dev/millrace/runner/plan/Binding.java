@@ -12,6 +12,7 @@ import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Relations;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.spark.StreamOrder;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Alignment;
 import dev.millrace.runner.table.Schemas;
@@ -31,10 +32,17 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 final class Binding {
     private final SparkSession spark;
     private final Function<Input, Dataset<Row>> leaves;
+    private final boolean rehearsal;
     private final Map<TableName, List<Judge>> judges = new HashMap<>();
 
-    /** @param leaves opens a table or files */
-    Binding(SparkSession spark, Function<Input, Dataset<Row>> leaves) {
+    /**
+     * Starts with no rules counted.
+     *
+     * @param leaves opens a table or files
+     * @param rehearsal whether the pipeline's own tables are stand-ins
+     */
+    Binding(SparkSession spark, Function<Input, Dataset<Row>> leaves, boolean rehearsal) {
+        this.rehearsal = rehearsal;
         this.spark = spark;
         this.leaves = leaves;
     }
@@ -71,18 +79,25 @@ final class Binding {
     }
 
     private Dataset<Row> rows(Query query) {
+        if (query.body() instanceof Query.Given given) {
+            return Queries.in(spark, given.rows());
+        } else if (query.body() instanceof Query.Computed code) {
+            return new CodeInputs(query, code, this::open, rehearsal).rows(spark);
+        }
+        LogicalPlan parsed = ((Query.Parsed) query.body()).plan();
         List<LogicalPlan> plans = query.inputs().stream()
                 .map(input -> Relations.named(input.alias(), open(input)))
                 .toList();
-        return Queries.analyze(spark, Relations.replace(query.plan(), query.text(), plans), query.text());
+        return Queries.analyze(spark, Relations.replace(parsed, query.text(), plans), query.text());
     }
 
-    private Dataset<Row> open(Input input) {
+    Dataset<Row> open(Input input) {
         if (input.origin() instanceof Input.View view) {
             return view(view, Judge::kept);
         }
         try {
-            return leaves.apply(input);
+            Dataset<Row> rows = leaves.apply(input);
+            return input.streaming() ? StreamOrder.mark(rows, input.source()) : rows;
         } catch (Exception e) {
             if (e instanceof ProblemException || e instanceof AnalysisException) {
                 throw SparkErrors.placed(e, input.place(), Reason.InvalidQuery);

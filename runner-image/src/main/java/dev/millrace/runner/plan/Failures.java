@@ -6,12 +6,14 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.SchemaChangedException;
+import dev.millrace.runner.spark.PythonTraces;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Incompatible;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -38,9 +40,9 @@ public final class Failures {
 
     /** For an error that belongs to no flow. */
     public static ProblemException explain(Throwable error) {
-        ProblemException known = ExceptionUtils.throwableOfType(error, ProblemException.class);
-        if (known != null) {
-            return known;
+        Optional<ProblemException> explained = explained(error);
+        if (explained.isPresent()) {
+            return explained.get();
         }
         List<Throwable> chain = ExceptionUtils.getThrowableList(error);
         Throwable cause = telling(chain);
@@ -55,10 +57,10 @@ public final class Failures {
 
     public static ProblemException explain(Throwable error, TableName table, Place place) {
         List<Throwable> chain = ExceptionUtils.getThrowableList(error);
-        for (Throwable cause : chain) {
-            if (cause instanceof ProblemException known) {
-                return new ProblemException(known.problem().orAt(place), known.detail(), error);
-            }
+        Optional<ProblemException> explained = explained(error);
+        if (explained.isPresent()) {
+            return new ProblemException(
+                    explained.get().problem().orAt(place), explained.get().detail(), error);
         }
         Throwable cause = telling(chain);
         Problem known = chain.stream().anyMatch(Failures::cameFromDamagedLog)
@@ -81,8 +83,13 @@ public final class Failures {
                 name(cause).matches("CAST_.*|DIVIDE_BY_ZERO|.*_OVERFLOW|CANNOT_PARSE_TIMESTAMP|INVALID_ARRAY_INDEX.*")
                         ? "Get NULL for such values with try_cast and the other try_ functions, or set spark.sql.ansi.enabled to false."
                         : "The terminal or the driver's log has the cause.",
-                place);
+                PythonTraces.callSite(cause).orElse(place));
         return new ProblemException(problem, SparkErrors.summary(cause) + rootOf(chain, cause), error);
+    }
+
+    private static Optional<ProblemException> explained(Throwable error) {
+        return Optional.ofNullable(ExceptionUtils.throwableOfType(error, ProblemException.class))
+                .or(() -> PythonTraces.ofWorker(error));
     }
 
     private static @Nullable Problem known(Throwable cause, TableName table) {

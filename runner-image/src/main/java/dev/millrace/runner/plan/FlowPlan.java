@@ -48,6 +48,15 @@ public final class FlowPlan {
         return flow.definition().replaceWhere() == null ? Batch.Mode.APPEND : Batch.Mode.REPLACE_WHERE;
     }
 
+    /** Spark's name for which rows each batch of the stream gives. */
+    public String outputMode() {
+        return switch (signature.mode()) {
+            case Signature.COMPLETE -> "complete";
+            case Signature.UPDATE -> "update";
+            default -> "append";
+        };
+    }
+
     @Nullable
     String cdc() {
         return signature.cdc();

@@ -2,7 +2,9 @@ package dev.millrace.runner.plan;
 
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.catalog.CommandSessions;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
@@ -10,13 +12,19 @@ import org.apache.spark.sql.SparkSession;
 public final class FlowSessions {
     private static final String HADOOP = "spark.hadoop.";
 
-    private final Supplier<SparkSession> base;
-    private final Map<Map<String, String>, SparkSession> sessions;
+    private volatile Supplier<SparkSession> fresh;
+    private volatile Map<Map<String, String>, SparkSession> sessions;
 
     /** Adds to the sessions made so far, by their settings. They hold nothing else, so updates can share them. */
     public FlowSessions(Supplier<SparkSession> base, Map<Map<String, String>, SparkSession> sessions) {
-        this.base = base;
+        this.fresh = () -> base.get().newSession();
         this.sessions = sessions;
+    }
+
+    /** From now on gives copies of this session, with its functions and views. No other update gets them. */
+    public void continueFrom(SparkSession prepared) {
+        fresh = () -> CommandSessions.from(prepared);
+        sessions = new ConcurrentHashMap<>();
     }
 
     /** Also makes it the active session of this thread, which is where Delta looks for settings. */
@@ -29,7 +37,7 @@ public final class FlowSessions {
             }
         });
         SparkSession spark = sessions.computeIfAbsent(settings, key -> {
-            SparkSession session = base.get().newSession();
+            SparkSession session = fresh.get();
             settings.forEach(session.conf()::set);
             return session;
         });

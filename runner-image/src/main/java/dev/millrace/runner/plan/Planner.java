@@ -5,14 +5,18 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.cdc.ChangeFeed;
 import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.spark.StreamOrder;
 import dev.millrace.runner.spark.StreamShape;
 import dev.millrace.runner.table.Ledger;
+import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -43,10 +47,11 @@ public final class Planner {
     public FlowPlan plan(
             SparkSession spark,
             TableNode table,
-            FlowNode flow,
+            FlowNode declared,
             Ledger ledger,
             Function<Input, Dataset<Row>> tables,
             @Nullable LongPredicate written) {
+        FlowNode flow = withNextSnapshot(spark, declared, ledger);
         FlowFolders folders = new FlowFolders(writer, ledger.generation());
         if (written != null
                 && table.isStreamingTable()
@@ -57,21 +62,74 @@ public final class Planner {
         Continuity continuity = new Continuity(table, flow, ledger, folders);
         boolean usesState = continuity.hasSameSources();
         AtomicInteger streams = new AtomicInteger();
-        Binding binding = new Binding(spark, input -> {
-            if (!(input.origin() instanceof Input.FromFiles from)) {
-                return tables.apply(input);
-            } else if (!input.streaming() || !usesState) {
-                return files.open(spark, from.read(), null);
-            }
-            Path state = new Path(folders.files(flow.key()), String.valueOf(streams.getAndIncrement()));
-            return written == null
-                    ? files.open(spark, from.read(), state)
-                    : files.open(spark, from.read(), state, written);
-        });
+        Binding binding = new Binding(
+                spark,
+                input -> {
+                    if (!(input.origin() instanceof Input.FromFiles from)) {
+                        return tables.apply(input);
+                    } else if (!input.streaming() || !usesState) {
+                        return files.open(spark, from.read(), null);
+                    }
+                    Path state = new Path(folders.files(flow.key()), String.valueOf(streams.getAndIncrement()));
+                    return written == null
+                            ? files.open(spark, from.read(), state)
+                            : files.open(spark, from.read(), state, written);
+                },
+                written == null);
         Dataset<Row> rows = binding.rows(flow);
-        StreamShape shape =
-                rows.isStreaming() ? StreamShape.of(rows, flow.query().text()) : StreamShape.STATELESS;
-        if (shape.complete()
+        StreamShape shape = shape(table, flow, rows);
+        CdcDefinition cdc = flow.definition().cdc();
+        Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());
+        return new FlowPlan(flow, rows, binding, signature, !table.isStreamingTable() || continuity.resumes(signature));
+    }
+
+    /** For a view that no flow has been planned with, and for previews. */
+    Binding rehearsal(SparkSession spark, Function<Input, Dataset<Row>> tables) {
+        return new Binding(
+                spark,
+                input -> input.origin() instanceof Input.FromFiles from
+                        ? files.open(spark, from.read(), null)
+                        : tables.apply(input),
+                true);
+    }
+
+    /** Opens files or a path for code that is no flow. A stream of files opened so cannot be started. */
+    public Dataset<Row> openAlone(SparkSession spark, Input input) {
+        return input.origin() instanceof Input.FromFiles from
+                ? files.open(spark, from.read(), null)
+                : new TableReads(writer).open(spark, input);
+    }
+
+    private FlowNode withNextSnapshot(SparkSession spark, FlowNode flow, Ledger ledger) {
+        if (!(flow.query().body() instanceof Query.Versions versions)) {
+            return flow;
+        }
+        return flow.at(versions.function()
+                .after(spark, Target.lastSnapshot(spark, flow.target(), writer, ledger))
+                .orElseThrow(NoNewSnapshot::new));
+    }
+
+    private static StreamShape shape(TableNode table, FlowNode flow, Dataset<Row> rows) {
+        if (!rows.isStreaming()) {
+            if (table.isStreamingTable() && !flow.isOnce() && !flow.definition().isBatch()) {
+                throw flow.definition()
+                        .invalid(
+                                "gives a streaming table rows that are no stream",
+                                "Read with spark.readStream, or make the table a materialized view with --full-refresh.");
+            }
+            return StreamShape.STATELESS;
+        }
+        List<String> order = StreamOrder.of(rows);
+        StreamShape shape = flow.definition().mode() == FlowDefinition.Mode.UPDATES
+                ? StreamShape.ofUpdates(rows, flow.query().text())
+                : StreamShape.of(rows, flow.query().text());
+        if (shape.complete() && flow.target().isSink()) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "The flow %s aggregates a stream without a watermark, so no row is ever final."
+                            .formatted(flow.key()),
+                    "Make it an update_flow, or group by a window over a watermark.");
+        } else if (shape.complete()
                 && (table.flows().size() > 1 || flow.isOnce() || table.cdc().isPresent())) {
             throw new ProblemException(
                     Reason.InvalidQuery,
@@ -79,18 +137,6 @@ public final class Planner {
                             .formatted(flow.key(), table.name()),
                     "Give it a table of its own with no ONCE or AUTO CDC, or group by a window over a WATERMARK column.");
         }
-        CdcDefinition cdc = flow.definition().cdc();
-        Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());
-        return new FlowPlan(flow, rows, binding, signature, !table.isStreamingTable() || continuity.resumes(signature));
-    }
-
-    /** Finds the mistakes of a view that no flow has been planned with. */
-    void check(SparkSession spark, Input.View view, Function<Input, Dataset<Row>> tables) {
-        new Binding(
-                        spark,
-                        input -> input.origin() instanceof Input.FromFiles from
-                                ? files.open(spark, from.read(), null)
-                                : tables.apply(input))
-                .view(view, Judge::kept);
+        return order.equals(Signature.sources(flow)) ? shape : shape.with("its streams in the order " + order);
     }
 }

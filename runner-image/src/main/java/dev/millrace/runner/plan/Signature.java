@@ -1,5 +1,6 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.spark.StreamShape;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a flow's checkpoint and rows depend on. Anything else in its query may change freely. This is a stored format.
  *
- * @param mode append, complete, once or replace
+ * @param mode append, complete, once, replace, sink or update
  * @param sources what it takes each row of once, in order
  * @param cdc what its events are keyed and ordered by, if it applies changes
  */
@@ -23,32 +24,27 @@ record Signature(
         @Nullable String cdc) {
     static final String COMPLETE = "complete";
 
+    static final String UPDATE = "update";
+
     static Signature of(FlowNode flow, StreamShape shape, @Nullable String cdc) {
-        String mode = flow.definition().isBatch()
+        return new Signature(flow.key(), mode(flow, shape), sources(flow), shape.operators(), cdc);
+    }
+
+    private static String mode(FlowNode flow, StreamShape shape) {
+        if (flow.target().isSink()) {
+            return flow.definition().mode() == FlowDefinition.Mode.UPDATES ? UPDATE : "sink";
+        }
+        return flow.definition().isBatch()
                 ? "replace"
                 : flow.isOnce() ? "once" : shape.complete() ? COMPLETE : "append";
-        return new Signature(flow.key(), mode, sources(flow), shape.operators(), cdc);
     }
 
     static List<String> sources(FlowNode flow) {
         boolean all = flow.isOnce() && !flow.query().streams();
         return flow.query().leaves().stream()
                 .filter(input -> all || input.streaming())
-                .map(Signature::source)
+                .map(Input::source)
                 .toList();
-    }
-
-    private static String source(Input input) {
-        String prefix = input.readsChangeFeed() ? "the changes of " : "";
-        if (input.origin() instanceof Input.Declared table) {
-            return prefix + table.name();
-        } else if (input.origin() instanceof Input.Stored table) {
-            return prefix + table.name();
-        }
-        String path = input.origin() instanceof Input.FromFiles files
-                ? files.read().path()
-                : ((Input.DeltaFolder) input.origin()).path();
-        return prefix + path.replaceFirst("/+$", "");
     }
 
     /** Whether this flow, starting afresh, would write rows that the other has written. */

@@ -1,5 +1,8 @@
 package dev.millrace.runner.plan;
 
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.streaming.DataStreamReader;
+
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetKind;
@@ -18,7 +21,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
-/** Opens the Delta tables that queries read. */
+/** Opens the Delta tables that queries read, and whatever code reads through Spark's own connectors. */
 public final class TableReads {
     private final Writer writer;
 
@@ -40,6 +43,9 @@ public final class TableReads {
     }
 
     public Dataset<Row> open(SparkSession spark, Input input) {
+        if (input.origin() instanceof Input.Connector other) {
+            return connect(spark, other, input.streaming());
+        }
         Path folder = locate(input).orElseThrow();
         Optional<TableVersion> stored = TableVersion.at(spark, folder);
         if (stored.isEmpty()) {
@@ -58,6 +64,18 @@ public final class TableReads {
         return input.streaming()
                 ? spark.readStream().format("delta").options(input.options()).load(folder.toString())
                 : spark.read().format("delta").options(input.options()).load(folder.toString());
+    }
+
+    private static Dataset<Row> connect(SparkSession spark, Input.Connector source, boolean streaming) {
+        String schema = source.schema();
+        if (!streaming) {
+            DataFrameReader reader = spark.read().format(source.format()).options(source.options());
+            return (schema == null ? reader : reader.schema(schema))
+                    .load(source.paths().toArray(String[]::new));
+        }
+        DataStreamReader reader = spark.readStream().format(source.format()).options(source.options());
+        source.paths().forEach(path -> reader.option("path", path));
+        return (schema == null ? reader : reader.schema(schema)).load();
     }
 
     /** Stands in for a table of the pipeline while it is validated. */

@@ -13,40 +13,39 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.git.GitSources;
 import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.sql.SqlSource;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads everything that defines a pipeline into one list of definitions. */
 public final class Sources {
-    private static final Set<String> CODE = Set.of("sql", "py");
 
     private final PipelineBundle pipeline;
     private final Scope scope;
     private final Parameters parameters;
     private final Findings findings;
     private final Definitions.Builder out = new Definitions.Builder();
+    private final Scratch scratch;
+    private final List<PythonReader.File> python = new ArrayList<>();
     private boolean incomplete;
 
-    private Sources(PipelineBundle pipeline, Parameters parameters, Findings findings) {
+    private Sources(PipelineBundle pipeline, Parameters parameters, Scratch scratch, Findings findings) {
+        this.scratch = scratch;
         this.pipeline = pipeline;
         this.scope = new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), parameters.values());
         this.parameters = parameters;
         this.findings = findings;
     }
 
-    public static Definitions read(PipelineBundle pipeline, Parameters parameters, Findings findings) {
-        Sources sources = new Sources(pipeline, parameters, findings);
+    public static Definitions read(
+            PipelineBundle pipeline, Parameters parameters, PythonReader python, Scratch scratch, Findings findings) {
+        Sources sources = new Sources(pipeline, parameters, scratch, findings);
         Iterator<String> commits = pipeline.gitCommits().iterator();
         List<SourceSpec> specs = pipeline.spec().sources();
         for (int i = 0; i < specs.size(); i++) {
@@ -55,6 +54,9 @@ public final class Sources {
             if (!findings.check(place, () -> sources.source(spec, place, commits))) {
                 sources.incomplete = true;
             }
+        }
+        if (!sources.python.isEmpty() && !python.read(sources.python, sources.scope, sources.out, findings)) {
+            sources.incomplete = true;
         }
         Resources resources = new Resources(sources.scope, parameters, sources.out);
         new TreeMap<>(pipeline.flows())
@@ -70,6 +72,12 @@ public final class Sources {
     private void source(SourceSpec spec, Place place, Iterator<String> commits) {
         if (spec.sql() != null) {
             SqlSource.read(SourceFiles.text(spec.sql(), place), scope, parameters, out, findings);
+        } else if (spec.python() != null) {
+            Snippet text = SourceFiles.text(spec.python(), place);
+            notebook(
+                    Notebook.ofScript(text, findings),
+                    Scratch.write(scratch.newFolder(), "source.py", text.text()),
+                    place);
         } else if (spec.configMap() != null) {
             configMap(spec.configMap().name());
         } else if (spec.path() != null) {
@@ -78,69 +86,69 @@ public final class Sources {
             git(spec.git(), commits.hasNext() ? commits.next() : null);
         } else {
             throw new ProblemException(
-                    Reason.InvalidDefinition, "This source is empty.", "Set sql, configMap, git or path.");
+                    Reason.InvalidDefinition, "This source is empty.", "Set sql, python, configMap, git or path.");
         }
     }
 
     private void configMap(String name) {
         Map<String, String> data = pipeline.configMaps().getOrDefault(name, Map.of());
         List<String> keys = data.keySet().stream()
-                .filter(key -> CODE.contains(SourceFiles.ending(key)))
+                .filter(key -> SourceSpec.ENDINGS.contains(SourceFiles.ending(key)))
                 .sorted()
                 .toList();
         if (keys.isEmpty()) {
             throw new ProblemException(
                     Reason.SourceNotFound,
-                    "The ConfigMap " + name + " is missing, or has no key that ends in .sql.",
+                    "The ConfigMap " + name + " is missing, or has no key that ends in .sql, .py or .ipynb.",
                     "Add it beside the Pipeline, with the code under a key such as tables.sql.");
         }
+        Path folder = scratch.newFolder();
         for (String key : keys) {
             Place place = Place.of("ConfigMap/" + name + " " + key);
-            code(place, () -> SourceFiles.text(data.getOrDefault(key, ""), place));
+            String text = data.getOrDefault(key, "");
+            code(Scratch.write(folder, key, text), place, () -> SourceFiles.text(text, place));
         }
     }
 
     private void git(GitSource git, @Nullable String commit) {
-        try {
-            Path checkout = Files.createTempDirectory("millrace-git").toRealPath();
-            try {
-                files(
-                        GitSources.checkout(git, commit, checkout),
-                        file -> checkout.relativize(file).toString());
-            } finally {
-                FileUtils.deleteQuietly(checkout.toFile());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Path checkout = scratch.newFolder();
+        files(
+                GitSources.checkout(git, commit, checkout),
+                file -> checkout.relativize(file).toString());
     }
 
     private void files(Path path, Function<Path, String> name) {
-        List<Path> files = SourceFiles.under(path, CODE);
+        List<Path> files = SourceFiles.under(path, SourceSpec.ENDINGS);
         if (files.isEmpty()) {
             throw new ProblemException(
                     Reason.SourceNotFound,
-                    "The folder " + name.apply(path) + " holds no .sql file.",
+                    "The folder " + name.apply(path) + " holds no .sql, .py or .ipynb file.",
                     "Check the path.");
         }
         for (Path file : files) {
             Place place = Place.of(name.apply(file));
-            code(place, () -> SourceFiles.read(file, place));
+            code(file, place, () -> SourceFiles.read(file, place));
         }
     }
 
-    private void code(Place place, Supplier<Snippet> text) {
+    private void code(Path file, Place place, Supplier<Snippet> text) {
         boolean read = findings.check(place, () -> {
-            if (SourceFiles.ending(place.source()).equals("py")) {
-                throw new ProblemException(
-                        Reason.Unsupported,
-                        "Python sources are not supported.",
-                        "Write these datasets in SQL, or name only the .sql files.");
+            switch (SourceFiles.ending(file.toString())) {
+                case "py" -> notebook(Notebook.ofScript(text.get(), findings), file, place);
+                case "ipynb" -> notebook(Notebook.ofJupyter(text.get(), findings), file, place);
+                default -> SqlSource.read(text.get(), scope, parameters, out, findings);
             }
-            SqlSource.read(text.get(), scope, parameters, out, findings);
         });
         if (!read) {
             incomplete = true;
+        }
+    }
+
+    private void notebook(Notebook notebook, Path file, Place place) {
+        if (notebook.isSql()) {
+            SqlSource.read(notebook.cells(), scope, parameters, out, findings);
+        } else {
+            python.add(new PythonReader.File(file.toAbsolutePath().normalize(), place, notebook.cells()));
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.millrace.runner.spark;
 
+import org.apache.spark.sql.classic.ColumnNodeToExpressionConverter$;
+import org.apache.spark.sql.catalyst.parser.NamedParameterContext;
+import org.apache.spark.sql.catalyst.parser.PositionalParameterContext;
+
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -9,10 +13,14 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.dialect.DialectParser;
 import dev.millrace.runner.spark.dialect.Refusals;
 import dev.millrace.runner.spark.dialect.Slips;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.parser.ParameterContext;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserUtils;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
@@ -36,7 +44,25 @@ public final class Parsers {
     /** A query, which can only read. Settings count already here: a CAST keeps the ANSI mode that it is parsed in. */
     public static LogicalPlan query(Snippet sql, Map<String, String> settings) {
         Refusals.parameters(sql);
-        LogicalPlan plan = SQLConf.withExistingConf(Sessions.sqlConf(settings), () -> parse(sql, PARSER::parsePlan));
+        return query(sql, settings, PARSER::parsePlan);
+    }
+
+    /** A query with values for its markers: by name, or in order if there are no names. */
+    public static LogicalPlan query(
+            Snippet sql, Map<String, String> settings, List<String> names, List<Column> values) {
+        List<Expression> given = values.stream().map(Parsers::expression).toList();
+        Map<String, Expression> named = new HashMap<>();
+        names.forEach(name -> named.put(name, given.get(named.size())));
+        ParameterContext context = names.isEmpty()
+                ? new PositionalParameterContext(Scala.seq(given))
+                : new NamedParameterContext(Scala.scalaMap(named));
+        return values.isEmpty()
+                ? query(sql, settings)
+                : query(sql, settings, text -> PARSER.parsePlanWithParameters(text, context));
+    }
+
+    private static LogicalPlan query(Snippet sql, Map<String, String> settings, Parse<LogicalPlan> parser) {
+        LogicalPlan plan = SQLConf.withExistingConf(Sessions.sqlConf(settings), () -> parse(sql, parser));
         if (plan.exists(node -> node instanceof Command || node instanceof ParsedStatement)) {
             throw new ProblemException(new Problem(
                     Reason.SyntaxError,
@@ -48,7 +74,14 @@ public final class Parsers {
         return plan;
     }
 
+    private static Expression expression(Column built) {
+        return ColumnNodeToExpressionConverter$.MODULE$.apply(built.node());
+    }
+
     public static Expression expression(Snippet sql) {
+        if (sql.built() != null) {
+            return expression(sql.built());
+        }
         Refusals.parameters(sql);
         Expression expression = parse(sql, PARSER::parseExpression);
         if (expression instanceof Alias alias) {

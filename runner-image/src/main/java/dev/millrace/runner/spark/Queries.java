@@ -80,6 +80,24 @@ public final class Queries {
                         Option.empty()));
     }
 
+    /** Whether the rows come from a {@link #placeholder}. */
+    public static boolean readsPlaceholder(Dataset<Row> rows) {
+        return rows.queryExecution()
+                .analyzed()
+                .exists(node ->
+                        node instanceof LocalRelation local && local.data().isEmpty());
+    }
+
+    /** The same rows, to be computed with this session's settings. */
+    public static Dataset<Row> in(SparkSession spark, Dataset<Row> rows) {
+        return ofRows(spark, rows.queryExecution().analyzed());
+    }
+
+    /** The same rows, under a name by which their columns can be qualified. */
+    public static Dataset<Row> named(List<String> name, Dataset<Row> rows) {
+        return ofRows(rows.sparkSession(), Relations.named(name, rows));
+    }
+
     public static Column expression(Snippet sql) {
         return ExpressionUtils$.MODULE$.column(Parsers.expression(sql));
     }
@@ -107,7 +125,7 @@ public final class Queries {
         return functions.col(alias + "." + quote(name));
     }
 
-    private static String quote(String name) {
+    public static String quote(String name) {
         return "`" + name.replace("`", "``") + "`";
     }
 

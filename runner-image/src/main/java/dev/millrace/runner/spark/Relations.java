@@ -59,7 +59,12 @@ public final class Relations {
     /** Puts these plans in the place of the relations, in the order in which {@link #of} lists them. */
     public static LogicalPlan replace(LogicalPlan query, Snippet sql, List<LogicalPlan> plans) {
         Iterator<LogicalPlan> next = plans.iterator();
-        return new Relations(sql, relation -> Optional.of(next.next())).visit(query, Set.of());
+        return replace(query, sql, relation -> Optional.of(next.next()));
+    }
+
+    /** Puts a plan in the place of each relation that the function has one for. */
+    public static LogicalPlan replace(LogicalPlan query, Snippet sql, Function<Relation, Optional<LogicalPlan>> plans) {
+        return new Relations(sql, plans).visit(query, Set.of());
     }
 
     /** The rows, under a name by which a query can qualify their columns. */

@@ -25,6 +25,7 @@ public final class Sessions {
             Map.entry("spark.sql.streaming.ui.retainedQueries", "20"),
             Map.entry("spark.sql.session.timeZone", "UTC"),
             Map.entry("spark.sql.sources.default", "delta"),
+            Map.entry("spark.python.daemon.module", "millrace.daemon"),
             Map.entry("spark.sql.artifact.isolation.enabled", "false"),
             Map.entry("spark.sql.codegen.cache.maxEntries", "2000"),
             // A stream that meets a widened column then stops and is planned again, as for a new column.

@@ -5,6 +5,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.secret.Redaction;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -40,7 +41,7 @@ public final class SparkErrors {
         Map<String, String> parameters =
                 error instanceof SparkThrowable spark && !condition.isEmpty() ? spark.getMessageParameters() : Map.of();
         String message = summary(error);
-        String remedy = "Correct the SQL there.";
+        String remedy = "Correct the query there.";
         if (condition.startsWith("UNRESOLVED_COLUMN") && parameters.containsKey("objectName")) {
             message = "There is no column " + parameters.get("objectName") + ".";
             remedy = parameters.containsKey("proposal")
@@ -64,7 +65,8 @@ public final class SparkErrors {
                 ? analysis.message()
                 : Objects.requireNonNullElse(
                         error.getMessage(), error.getClass().getSimpleName());
-        String line = TRAILER.matcher(full).replaceFirst("").strip().replaceAll("\\s+", " ");
+        String line =
+                TRAILER.matcher(Redaction.of(full)).replaceFirst("").strip().replaceAll("\\s+", " ");
         String cut = line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
         return cut.endsWith(".") || cut.endsWith("?") ? cut : cut + ".";
     }

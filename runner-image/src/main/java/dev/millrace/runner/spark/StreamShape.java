@@ -34,21 +34,44 @@ import org.apache.spark.sql.streaming.OutputMode;
 public record StreamShape(boolean complete, List<String> operators) {
     public static final StreamShape STATELESS = new StreamShape(false, List.of());
 
+    /** For a query that gives the rows which each batch has changed. */
+    public static StreamShape ofUpdates(Dataset<Row> stream, Snippet sql) {
+        LogicalPlan plan = stream.queryExecution().analyzed();
+        objection(plan, OutputMode.Update()).ifPresent(objection -> {
+            throw refusal(objection, sql);
+        });
+        return new StreamShape(false, operators(plan));
+    }
+
     public static StreamShape of(Dataset<Row> stream, Snippet sql) {
         LogicalPlan plan = stream.queryExecution().analyzed();
-        List<String> operators = new ArrayList<>();
-        describe(plan, operators);
         Optional<Exception> objection = objection(plan, OutputMode.Append());
         if (objection.isPresent() && objection(plan, OutputMode.Complete()).isPresent()) {
-            Problem problem = SparkErrors.placed(objection.get(), sql, Reason.InvalidQuery)
-                    .problem();
-            throw new ProblemException(new Problem(
-                    Reason.InvalidQuery,
-                    "This query cannot run as a stream: " + problem.message(),
-                    "Change the query, or declare a materialized view and read without STREAM.",
-                    problem.place()));
+            throw refusal(objection.get(), sql);
         }
-        return new StreamShape(objection.isPresent(), operators);
+        return new StreamShape(objection.isPresent(), operators(plan));
+    }
+
+    /** This shape, with one more thing that the checkpoint depends on. */
+    public StreamShape with(String operator) {
+        return new StreamShape(
+                complete, Stream.concat(operators.stream(), Stream.of(operator)).toList());
+    }
+
+    private static ProblemException refusal(Exception objection, Snippet sql) {
+        Problem problem =
+                SparkErrors.placed(objection, sql, Reason.InvalidQuery).problem();
+        return new ProblemException(new Problem(
+                Reason.InvalidQuery,
+                "This query cannot run as a stream: " + problem.message(),
+                "Change the query, or declare a materialized view and read without STREAM.",
+                problem.place()));
+    }
+
+    private static List<String> operators(LogicalPlan plan) {
+        List<String> operators = new ArrayList<>();
+        describe(plan, operators);
+        return operators;
     }
 
     private static Optional<Exception> objection(LogicalPlan plan, OutputMode mode) {

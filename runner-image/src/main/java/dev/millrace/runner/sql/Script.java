@@ -1,5 +1,6 @@
 package dev.millrace.runner.sql;
 
+import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -32,11 +33,7 @@ public final class Script {
             } else if (token.kind() == SqlToken.Kind.COMMENT) {
                 Matcher magic = CODE_CELL.matcher(token.text());
                 if (magic.lookingAt()) {
-                    findings.warn(
-                            Reason.Ignored,
-                            file.placeOf(token.line()),
-                            "This " + magic.group(1) + " cell is skipped, as in a Databricks pipeline.",
-                            "Move any definitions in it to a plain cell.");
+                    findings.warn(skippedCell(magic.group(1), file.placeOf(token.line())));
                 }
             } else {
                 first = first == null ? token : first;
@@ -47,6 +44,14 @@ public final class Script {
             statements.add(file.slice(first.start(), end, first.line()));
         }
         return statements;
+    }
+
+    public static Problem skippedCell(String magic, Place place) {
+        return new Problem(
+                Reason.Ignored,
+                "This " + magic + " cell is skipped, as in a Databricks pipeline.",
+                "Move any definitions in it to a plain cell.",
+                place);
     }
 
     /** Refuses a comment or a quote that is left open, and so has swallowed the statements after it. */

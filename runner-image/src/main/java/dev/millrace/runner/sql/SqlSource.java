@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads a pipeline's SQL file. SET and USE hold for the statements after them in that file. */
 public final class SqlSource {
@@ -33,13 +34,37 @@ public final class SqlSource {
 
     public static void read(
             Snippet file, Scope scope, Parameters parameters, Definitions.Builder out, Findings findings) {
+        read(List.of(file), scope, parameters, out, findings);
+    }
+
+    /** Reads the cells of a notebook as one file. */
+    public static void read(
+            List<Snippet> cells, Scope scope, Parameters parameters, Definitions.Builder out, Findings findings) {
         SqlSource source = new SqlSource(scope, parameters, out, findings);
-        for (Snippet statement : Script.statements(file, findings)) {
-            findings.check(statement.place(), () -> {
-                Script.checkClosed(statement, file);
-                source.statement(source.fill(statement));
-            });
+        for (Snippet cell : cells) {
+            for (Snippet statement : Script.statements(cell, findings)) {
+                findings.check(statement.place(), () -> {
+                    Script.checkClosed(statement, cell);
+                    source.statement(source.fill(statement));
+                });
+            }
         }
+    }
+
+    /** The scope after this statement, if it is a USE or a SET. */
+    public static Optional<Scope> rescope(Snippet statement, Scope scope, Findings findings) {
+        Cursor in = new Cursor(statement);
+        if (!in.atAny("USE", "SET") || in.at("SET", "VAR") || in.at("SET", "VARIABLE")) {
+            return Optional.empty();
+        }
+        SqlSource source =
+                new SqlSource(scope, new Parameters(scope.settings(), null), new Definitions.Builder(), findings);
+        Script.statements(statement, findings).forEach(source::statement);
+        return Optional.of(source.scope);
+    }
+
+    public static boolean isQuery(Snippet statement) {
+        return new Cursor(statement).atQuery();
     }
 
     private Snippet fill(Snippet statement) {

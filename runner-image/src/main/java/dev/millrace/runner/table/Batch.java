@@ -7,6 +7,7 @@ import dev.millrace.runner.quality.Counts;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -30,6 +31,10 @@ public record Batch(FlowNode flow, long id, Dataset<Row> rows, Mode mode, Suppli
 
     /** The columns that these rows of a flow give its table. */
     public static StructType columns(FlowNode flow, Dataset<Row> rows) {
+        if (flow.target().isSink()) {
+            // Delta has no table without a column.
+            return new StructType().add("unused", DataTypes.BooleanType);
+        }
         CdcDefinition cdc = flow.definition().cdc();
         return cdc == null ? rows.schema() : new ChangeFeed(cdc, rows).tableColumns();
     }

@@ -5,6 +5,7 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.cdc.ChangeFeed;
 import dev.millrace.runner.cdc.Changes;
 import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.Sink;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.quality.Judge;
@@ -39,6 +40,10 @@ final class BatchWrite {
     }
 
     Counts run(StructType schema) {
+        Sink sink = table.definition().sink();
+        if (sink != null) {
+            return deliver(sink);
+        }
         CdcDefinition cdc = batch.flow().definition().cdc();
         Dataset<Row> rows = cdc == null ? Alignment.to(batch.rows(), table.definition(), schema) : batch.rows();
         Optional<Column> window = Optional.ofNullable(batch.flow().definition().replaceWhere())
@@ -48,9 +53,8 @@ final class BatchWrite {
             Dataset<Row> marked = judge.judge(window.map(rows::filter).orElse(rows));
             Dataset<Row> judged = table.quarantines() ? fixed.of(marked) : marked;
             Dataset<Row> kept = judge.kept(judged);
-            Counts written = cdc == null
-                    ? Counts.NONE.plus(Counts.OUTPUT, commit.write(kept))
-                    : merge(new ChangeFeed(cdc, kept), schema);
+            Counts written =
+                    cdc == null ? Counts.NONE.plus(Counts.OUTPUT, commit.write(kept)) : merge(cdc, kept, schema);
             Counts counts = judge.take();
             if (table.quarantines()
                     && (counts.get(Counts.QUARANTINED) > 0 || !batch.mode().accumulates())) {
@@ -64,6 +68,17 @@ final class BatchWrite {
         }
     }
 
+    /** The rows are computed first, so that a sink may use them twice or not at all. */
+    private Counts deliver(Sink sink) {
+        try (Snapshots fixed = new Snapshots()) {
+            Dataset<Row> rows = fixed.of(batch.rows());
+            Counts counts = batch.viewCounts().get().plus(Counts.OUTPUT, rows.count());
+            writer.fence().run();
+            sink.write(rows, batch.id());
+            return counts;
+        }
+    }
+
     private void removeReplaced(DeltaCommit from, Optional<Column> window) {
         if (from.base().isPresent() && batch.mode() == Batch.Mode.REPLACE_ALL) {
             from.removeAll();
@@ -71,7 +86,7 @@ final class BatchWrite {
         window.ifPresent(from::removeWhere);
     }
 
-    private Counts merge(ChangeFeed feed, StructType schema) {
+    private Counts merge(CdcDefinition cdc, Dataset<Row> kept, StructType schema) {
         Companion state = Companion.events(table.definition(), writer, ledger.generation());
         if (state.isNeededBy(commit.base().orElseThrow())
                 && state.table().current(spark).isEmpty()) {
@@ -81,10 +96,11 @@ final class BatchWrite {
                             .formatted(table.name(), state.table().folder()),
                     "Restore them from a backup, or " + Incompatible.refresh(table.name()));
         }
-        Dataset<Row> events = feed.events(schema, (rows, columns) -> Alignment.to(rows, table.definition(), columns));
+        Dataset<Row> events = new ChangeFeed(cdc, kept)
+                .events(schema, (rows, columns) -> Alignment.to(rows, table.definition(), columns));
         state.prepare(spark, events.schema(), !ledger.isBlank());
         DeltaCommit own = state.table().begin(spark);
-        Counts counts = new Changes(table, commit, own).apply(state.align(events, own));
+        Counts counts = new Changes(table, commit, own).apply(cdc, state.align(events, own));
         state.stage(own, commit);
         return counts;
     }

@@ -1,6 +1,8 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.runner.cdc.Changes;
 import dev.millrace.runner.cdc.Expiry;
+import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
@@ -17,6 +19,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
@@ -45,6 +49,15 @@ public final class Target {
 
     public TableNode node() {
         return node;
+    }
+
+    /** The version of the last snapshot that the table has taken, as one row. */
+    public static Optional<Dataset<Row>> lastSnapshot(
+            SparkSession spark, DatasetDefinition table, Writer writer, Ledger ledger) {
+        OwnedTable events = Companion.events(table, writer, ledger.generation()).table();
+        return events.current(spark)
+                .map(stored -> Changes.lastSnapshot(
+                        spark.read().format("delta").load(events.folder().toString())));
     }
 
     /** The stored table. Throws if it, or its quarantine table, belongs to someone else. */

@@ -7,6 +7,7 @@ import dev.millrace.report.UpdateState;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.secret.Redaction;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Event {
     /** A line for a log. It may hold row values. */
     String describe();
+
+    /** The same event, without any secret in its texts. */
+    default Event redacted() {
+        return this;
+    }
 
     record StateChanged(UpdateState state) implements Event {
         @Override
@@ -37,6 +43,11 @@ public sealed interface Event {
         public String describe() {
             return flow.name() + " is " + state + (message == null ? "." : ": " + message);
         }
+
+        @Override
+        public Event redacted() {
+            return new FlowChanged(flow, state, message == null ? null : Redaction.of(message));
+        }
     }
 
     /** The total is all that the flow has committed in this update. */
@@ -52,12 +63,22 @@ public sealed interface Event {
         public String describe() {
             return "%s is tried again in %d s: %s".formatted(flow.name(), delay.toSeconds(), problem.message());
         }
+
+        @Override
+        public Event redacted() {
+            return new FlowRetrying(flow, Redaction.of(problem), delay);
+        }
     }
 
     record Warned(Problem problem) implements Event {
         @Override
         public String describe() {
             return "Warning: " + problem;
+        }
+
+        @Override
+        public Event redacted() {
+            return new Warned(Redaction.of(problem));
         }
     }
 
@@ -66,6 +87,24 @@ public sealed interface Event {
         @Override
         public String describe() {
             return "Error: " + problem + (detail == null ? "" : " " + detail);
+        }
+
+        @Override
+        public Event redacted() {
+            return new Failed(Redaction.of(problem), detail == null ? null : Redaction.of(detail));
+        }
+    }
+
+    /** A line that the pipeline's Python code has written. It stays out of the report. */
+    record Printed(String line) implements Event {
+        @Override
+        public String describe() {
+            return line;
+        }
+
+        @Override
+        public Event redacted() {
+            return new Printed(Redaction.of(line));
         }
     }
 }

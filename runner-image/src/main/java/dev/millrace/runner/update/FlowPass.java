@@ -3,8 +3,10 @@ package dev.millrace.runner.update;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
+import dev.millrace.runner.plan.NoNewSnapshot;
 import dev.millrace.runner.table.Batch;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Target;
@@ -57,6 +59,10 @@ final class FlowPass {
             report(flow.definition().cdc() == null ? Technique.Append : Technique.Merge, ledger);
             return;
         }
+        if (flow.query().body() instanceof Query.Versions) {
+            applySnapshots();
+            return;
+        }
         FlowPlan plan = prepare(ledger);
         Technique technique = switch (plan.mode()) {
             case APPEND -> Technique.Append;
@@ -74,6 +80,25 @@ final class FlowPass {
         } finally {
             // A batch may have been committed just as the stream ended.
             report(technique, target.state(spark).ledger());
+        }
+    }
+
+    /** One commit for each, until the source has no more. A flow that has never had one waits. */
+    private void applySnapshots() {
+        while (!stopped.getAsBoolean()) {
+            target.settle(spark);
+            Ledger ledger = target.state(spark).ledger();
+            try {
+                FlowPlan plan = prepare(ledger);
+                context.events().accept(new Event.FlowChanged(flow.id(), FlowState.Running, null));
+                write(plan.batch(ledger.batch(flow.key()) + 1, plan.rows()), Technique.Merge);
+            } catch (NoNewSnapshot e) {
+                if (ledger.isBlank()) {
+                    throw e;
+                }
+                report(Technique.Merge, ledger);
+                return;
+            }
         }
     }
 
@@ -112,7 +137,7 @@ final class FlowPass {
         StreamingQuery query = plan.rows()
                 .writeStream()
                 .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))
-                .outputMode(plan.mode() == Batch.Mode.REPLACE_ALL ? "complete" : "append")
+                .outputMode(plan.outputMode())
                 .option("checkpointLocation", folders.checkpoint(flow.key()).toString())
                 .trigger(trigger)
                 .foreachBatch(sink)

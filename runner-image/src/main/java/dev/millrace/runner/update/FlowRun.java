@@ -182,7 +182,9 @@ final class FlowRun {
     }
 
     private boolean readsOnlyTables() {
-        return flow.query().leaves().stream().noneMatch(input -> input.origin() instanceof Input.FromFiles);
+        return flow.query().leaves().stream()
+                .noneMatch(input ->
+                        input.origin() instanceof Input.FromFiles || input.origin() instanceof Input.Connector);
     }
 
     private Duration interval() {

@@ -44,10 +44,11 @@ final class Reporter implements Consumer<Event> {
     }
 
     @Override
-    public void accept(Event event) {
+    public void accept(Event told) {
+        Event event = told.redacted();
         // The listener runs outside the report's lock, since it may wait for a thread that asks for the report.
         synchronized (order) {
-            if (apply(event)) {
+            if (event instanceof Event.Printed || apply(event)) {
                 listener.accept(event);
             }
         }

@@ -8,18 +8,27 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.graph.FlowId;
+import dev.millrace.runner.graph.PathMappings;
 import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.plan.Planner;
 import dev.millrace.runner.plan.TableReads;
+import dev.millrace.runner.python.PythonPipeline;
+import dev.millrace.runner.python.Surroundings;
+import dev.millrace.runner.source.Scratch;
+import dev.millrace.runner.source.Sources;
+import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.storage.Lease;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import dev.millrace.runner.table.Writer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,11 +44,14 @@ public final class Update {
     private final Function<Map<String, String>, FlowSessions> sessions;
     private final Runnable beforeWrite;
     private final Reporter events;
+    private final Hooks hooks;
+    private final Scratch scratch = new Scratch();
     private final CompletableFuture<Report> result = new CompletableFuture<>();
     /** The state to end in, once someone has asked the update to stop. */
     private final AtomicReference<UpdateState> stopAs = new AtomicReference<>();
 
     private volatile @Nullable Lease lease;
+    private @Nullable PythonPipeline python;
 
     Update(
             UpdateRequest request,
@@ -49,7 +61,8 @@ public final class Update {
         this.beforeWrite = beforeWrite;
         this.request = request;
         this.sessions = sessions;
-        this.events = new Reporter(request, listener);
+        this.hooks = new Hooks(request);
+        this.events = new Reporter(request, listener.andThen(hooks));
     }
 
     public Report report() {
@@ -91,6 +104,18 @@ public final class Update {
                             new Event.FlowChanged(new FlowId(flow.name(), flow.dataset()), FlowState.Stopped, null)));
             UpdateState reached = events.hasProblems() ? UpdateState.Failed : UpdateState.Completed;
             events.accept(new Event.StateChanged(Objects.requireNonNullElse(stopAs.get(), reached)));
+            end();
+        }
+    }
+
+    /** After the last event, of which the hooks are still told. */
+    private void end() {
+        try (scratch) {
+            hooks.close();
+            if (python != null) {
+                python.close();
+            }
+        } finally {
             result.complete(report());
         }
     }
@@ -113,7 +138,22 @@ public final class Update {
                 sessions.apply(configuration),
                 events,
                 () -> stopAs.get() != null);
-        Optional<UpdatePlan> plan = new Validation(context).run();
+        python = new PythonPipeline(new Surroundings(
+                writer,
+                context.planner(),
+                context.sessions(),
+                new PathMappings(pipeline.spec().pathMappings()),
+                scratch,
+                line -> events.accept(new Event.Printed(line)),
+                this::fail,
+                context::isStopping));
+        Findings findings = new Findings();
+        Definitions definitions =
+                Sources.read(pipeline, new Parameters(configuration, null), python, scratch, findings);
+        hooks.start(
+                request.validateOnly() ? List.of() : definitions.hooks(),
+                problem -> events.accept(new Event.Warned(problem)));
+        Optional<UpdatePlan> plan = new Validation(context, findings).run(definitions);
         if (plan.isEmpty() || request.validateOnly() || context.isStopping()) {
             return;
         }

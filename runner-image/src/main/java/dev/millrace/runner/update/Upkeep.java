@@ -4,6 +4,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.PublishedView;
 import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.graph.Input;
@@ -42,8 +43,7 @@ final class Upkeep {
     void before() {
         List<Inventory.Owned> owned = new ArrayList<>();
         for (TableNode table : plan.graph().tables()) {
-            owned.add(new Inventory.Owned(
-                    table.name(), table.definition().isPrivate() ? Inventory.Kind.PrivateTable : Inventory.Kind.Table));
+            owned.add(new Inventory.Owned(table.name(), kind(table.definition())));
             if (table.quarantines()) {
                 owned.add(new Inventory.Owned(table.definition().quarantineName(), Inventory.Kind.Table));
             }
@@ -51,6 +51,12 @@ final class Upkeep {
         published()
                 .forEach(view -> owned.add(new Inventory.Owned(view.definition().name(), Inventory.Kind.View)));
         inventory.record(owned, fence);
+    }
+
+    private static Inventory.Kind kind(DatasetDefinition table) {
+        return table.isSink()
+                ? Inventory.Kind.Sink
+                : table.isPrivate() ? Inventory.Kind.PrivateTable : Inventory.Kind.Table;
     }
 
     void after() {

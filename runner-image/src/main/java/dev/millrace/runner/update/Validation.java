@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -12,8 +13,7 @@ import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.PathMappings;
 import dev.millrace.runner.graph.Resolver;
 import dev.millrace.runner.plan.Analysis;
-import dev.millrace.runner.source.Sources;
-import dev.millrace.runner.sql.Parameters;
+import dev.millrace.runner.plan.Previews;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Target;
@@ -24,26 +24,34 @@ import java.util.Optional;
 /** Finds all mistakes of a pipeline together, and writes nothing. */
 final class Validation {
     private final UpdateContext context;
-    private final Findings findings = new Findings();
+    private final Findings findings;
 
-    Validation(UpdateContext context) {
+    Validation(UpdateContext context, Findings findings) {
+        this.findings = findings;
         this.context = context;
     }
 
     /** Empty if there are errors, which have then been reported. */
-    Optional<UpdatePlan> run() {
-        Definitions definitions = Sources.read(
-                context.request().pipeline(), new Parameters(context.scope().settings(), null), findings);
+    Optional<UpdatePlan> run(Definitions definitions) {
         if (definitions.datasets().isEmpty()
                 && definitions.flows().isEmpty()
                 && findings.errors().isEmpty()) {
             findings.warn(
-                    Reason.Ignored, null, "The pipeline declares no dataset.", "Add SQL to its sources, or a Flow.");
+                    Reason.Ignored,
+                    null,
+                    "The pipeline declares no dataset.",
+                    "Add SQL or Python to its sources, or a Flow.");
         }
+        UpdateRequest.Selection selection = context.request().selection();
         Graph graph = Resolver.resolve(
                 definitions,
                 context.writer().catalogs(),
                 new PathMappings(context.spec().pathMappings()),
+                new Previews(
+                        context.writer(),
+                        context.planner(),
+                        context.sessions(),
+                        selection.fullRefreshAll() || !selection.fullRefresh().isEmpty()),
                 findings);
         definitions.datasets().stream()
                 .filter(DatasetDefinition::isPublished)
@@ -88,7 +96,7 @@ final class Validation {
         switch (problem.reason()) {
             case IncompatibleChange ->
                 findings.warn(Reason.FullRefreshNeeded, problem.place(), problem.message(), problem.remedy());
-            case WaitingForFiles -> findings.warn(problem);
+            case WaitingForFiles, CheckedLater -> findings.warn(problem);
             default -> findings.error(obstacle);
         }
     }

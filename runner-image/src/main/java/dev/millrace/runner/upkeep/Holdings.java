@@ -102,7 +102,7 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         Storage storage = entry.root() == null ? main : Storage.at(entry.root(), main.hadoop());
         return switch (entry.kind()) {
             case Table -> storage.table(entry.name());
-            case PrivateTable -> pipeline.privateTable(entry.name());
+            case PrivateTable, Sink -> pipeline.privateTable(entry.name());
             case View -> storage.view(entry.name());
         };
     }

@@ -25,7 +25,8 @@ public final class Inventory {
     public enum Kind {
         Table,
         PrivateTable,
-        View
+        View,
+        Sink
     }
 
     public record Owned(TableName name, Kind kind) {}
@@ -112,7 +113,7 @@ public final class Inventory {
     }
 
     private Entry entry(Owned owned) {
-        Storage storage = owned.kind() == Kind.PrivateTable
+        Storage storage = owned.kind() == Kind.PrivateTable || owned.kind() == Kind.Sink
                 ? catalogs.main()
                 : catalogs.storage(owned.name().catalog());
         String root = storage.root().equals(catalogs.main().root())
@@ -126,6 +127,7 @@ public final class Inventory {
             case Table -> "table";
             case PrivateTable -> "private table";
             case View -> "view";
+            case Sink -> "checkpoint of the sink";
         };
         return new Problem(
                 Reason.DatasetRemoved,

@@ -1,5 +1,8 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.runner.python.PythonSyntax;
+import dev.millrace.runner.source.Scratch;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.PipelineSpec;
@@ -149,7 +152,7 @@ class SyntaxCheckTest {
             }
             String sql = String.join(random.nextBoolean() ? " " : "\n", parts);
             List<Problem> errors = org.junit.jupiter.api.Assertions.assertDoesNotThrow(() -> errors(sql), sql);
-            Definitions read = Sources.read(pipeline(sql), new Parameters(Map.of(), ""), new Findings());
+            Definitions read = Sources.read(pipeline(sql), new Parameters(Map.of(), ""), new PythonSyntax(Map.of()), new Scratch(), new Findings());
             assertThat(errors.size() + read.datasets().size() + read.flows().size())
                     .as(sql)
                     .isPositive();

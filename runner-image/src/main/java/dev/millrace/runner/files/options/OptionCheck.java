@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -53,6 +54,11 @@ public final class OptionCheck {
     public static String canonical(String key) {
         String bare = PREFIX.matcher(key).replaceFirst("");
         return OptionCatalog.find(bare).map(OptionCatalog.Entry::name).orElse(bare);
+    }
+
+    /** The names of all options, without their prefix. */
+    public static Set<String> spellings() {
+        return OptionCatalog.names();
     }
 
     public List<Problem> warnings() {

@@ -1,5 +1,9 @@
 package dev.millrace.runner.spark.catalog;
 
+import org.apache.spark.sql.connector.catalog.FunctionCatalog;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.api.CatalogSpec;
 import dev.millrace.protocol.Json;
@@ -46,7 +50,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Spark gives its default catalog every name whose first part it does not know. So a namespace of two parts is taken
  * as a catalog and a schema, and no catalog has to be declared before it is used.
  */
-public final class FolderCatalog implements StagingTableCatalog, SupportsNamespaces {
+public final class FolderCatalog implements StagingTableCatalog, SupportsNamespaces, FunctionCatalog {
     private static final String PREFIX = "spark.sql.catalog.";
     private static final String ROOTS = ".roots";
 
@@ -56,6 +60,7 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
 
     private final Views views = new Views();
     private String name = "";
+    private String schema = "default";
     private volatile @Nullable Opened opened;
 
     public static void install(SparkSession spark, String name, String mainRoot, List<CatalogSpec> others) {
@@ -66,8 +71,15 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
                         Json.MAPPER.valueToTree(new Roots(mainRoot, others)).toString());
     }
 
+    /** Lets unqualified names mean this installed catalog and schema, in a session that has not resolved any yet. */
+    public static void use(SparkSession spark, String name, String schema) {
+        spark.conf().set(PREFIX + name + ".schema", schema);
+        spark.conf().set("spark.sql.defaultCatalog", name);
+    }
+
     @Override
     public void initialize(String name, CaseInsensitiveStringMap options) {
+        this.schema = options.getOrDefault("schema", schema);
         this.name = name;
     }
 
@@ -78,7 +90,7 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
 
     @Override
     public String[] defaultNamespace() {
-        return new String[] {"default"};
+        return new String[] {schema};
     }
 
     @Override
@@ -237,6 +249,17 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
     @Override
     public boolean dropNamespace(String[] namespace, boolean cascade) {
         throw schemasAreImplied();
+    }
+
+    /** It has none. Unless it says so, Spark blames the catalog for a misspelt function. */
+    @Override
+    public Identifier[] listFunctions(String[] namespace) {
+        return new Identifier[0];
+    }
+
+    @Override
+    public UnboundFunction loadFunction(Identifier ident) throws NoSuchFunctionException {
+        throw new NoSuchFunctionException(ident);
     }
 
     private Optional<TableName> tableName(Identifier ident) {

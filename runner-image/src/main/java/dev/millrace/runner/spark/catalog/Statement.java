@@ -56,6 +56,15 @@ public record Statement(List<List<String>> targets, boolean drops) {
         return Scala.list(UnresolvedAttribute.parseAttributeName(quoted));
     }
 
+    /** As {@link #parse}, for code that may run any command. One that cannot be told has no targets. */
+    public static Statement parseAny(SparkSession spark, String text) {
+        try {
+            return parse(spark, text);
+        } catch (ParseException | ProblemException e) {
+            return new Statement(List.of(), false);
+        }
+    }
+
     private static void collect(LogicalPlan plan, List<List<String>> targets) {
         if (plan instanceof InsertIntoStatement insert) {
             targets.add(name(insert.table()));

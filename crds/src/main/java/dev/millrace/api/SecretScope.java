@@ -1,0 +1,18 @@
+package dev.millrace.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import org.jspecify.annotations.Nullable;
+
+/** A Secret that Python code reads through dbutils.secrets. */
+public record SecretScope(
+        @JsonPropertyDescription("The scope, as the code names it.")
+        @Required
+        @Pattern("^[A-Za-z0-9_@-][A-Za-z0-9_@.-]*$")
+        @Size(max = 128)
+        String name,
+
+        @JsonPropertyDescription("The Secret whose keys it has. By default, the one with the scope's name.") @Nullable
+        Reference secretRef) {}

@@ -1,0 +1,177 @@
+package dev.millrace.runner.python;
+
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.EventHook;
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.FlowDefinition.Mode;
+import dev.millrace.runner.definition.RuleDefinition;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Sink;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.sink.DeltaSink;
+import dev.millrace.runner.sink.FormatSink;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.sql.ItemList;
+import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.storage.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import dev.millrace.api.ExpectationSpec.Action;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles the calls of the Python API to the same definitions as SQL. */
+final class Declarer {
+    private final Functions functions;
+    private final Surroundings around;
+    private final Definitions.Builder out;
+
+    /** The spark_conf of each table, which also holds for the flows that are declared into it afterwards. */
+    private final Map<TableName, Map<String, String>> tableSettings = new HashMap<>();
+
+    Declarer(Functions functions, Surroundings around, Definitions.Builder out) {
+        this.functions = functions;
+        this.around = around;
+        this.out = out;
+    }
+
+    void declare(String what, Declaration given) {
+        switch (what) {
+            case "dataset" -> out.about(given.name("name"), () -> dataset(given));
+            case "sink" ->
+                out.about(
+                        given.name("name"),
+                        () -> out.add(DatasetDefinition.ofSink(given.name("name"), sink(given), given.place())));
+            case "flow" ->
+                out.about(
+                        given.name("target"),
+                        () -> flow(
+                                given,
+                                given.name("target"),
+                                code(given, given.name("target")),
+                                Mode.valueOf(given.text("mode")),
+                                null));
+            case "cdc" -> out.about(given.name("target"), () -> cdc(given));
+            case "rule" -> rule(given);
+            case "hook" ->
+                out.add(new EventHook(
+                        given.text("name"),
+                        given.has("allowedFailures")
+                                ? Integer.valueOf(
+                                        given.fields().get("allowedFailures").asInt())
+                                : null,
+                        functions.hook(given.function(), given.scope(), given.place())));
+            default -> throw new IllegalArgumentException(what);
+        }
+    }
+
+    private void dataset(Declaration given) {
+        TableName name = given.name("name");
+        Map<String, String> properties = given.map("properties");
+        List<ColumnDefinition> columns = List.of();
+        if (given.has("columns")) {
+            ItemList items = Names.columns(given.sql(given.text("columns")));
+            columns = items.columns();
+            properties.putAll(items.keys());
+            items.rules(name, given.scope()).forEach(out::add);
+        }
+        DatasetKind kind = switch (given.text("kind")) {
+            case "view" -> DatasetKind.TemporaryView;
+            case "materialized_view" -> DatasetKind.MaterializedView;
+            default -> DatasetKind.StreamingTable;
+        };
+        tableSettings.put(name, given.map("settings"));
+        if (given.has("function")) {
+            boolean decides = given.text("kind").equals("table") && !given.has("replaceWhere");
+            flow(given, name, code(given, name), decides ? Mode.DECIDES_KIND : Mode.STANDARD, null);
+        }
+        TableShape shape = new TableShape(
+                columns,
+                given.has("comment") ? given.text("comment") : null,
+                given.list("partitionBy"),
+                given.list("clusterBy"),
+                properties);
+        out.add(new DatasetDefinition(name, kind, given.flag("isPrivate"), shape, given.place()));
+    }
+
+    private FlowDefinition.Query code(Declaration given, TableName target) {
+        return new FlowDefinition.Code(functions.query(given.function(), scope(given, target), given.place()));
+    }
+
+    private void flow(
+            Declaration given, TableName target, FlowDefinition.Query query, Mode mode, @Nullable CdcDefinition cdc) {
+        out.add(new FlowDefinition(
+                given.has("name") ? given.name("name") : target,
+                target,
+                query,
+                scope(given, target),
+                mode,
+                given.expression("replaceWhere").orElse(null),
+                cdc,
+                false,
+                given.place()));
+    }
+
+    private Scope scope(Declaration given, TableName target) {
+        Map<String, String> settings = new HashMap<>(given.scope().settings());
+        settings.putAll(tableSettings.getOrDefault(target, Map.of()));
+        settings.putAll(given.map("settings"));
+        return new Scope(given.scope().catalog(), given.scope().schema(), settings);
+    }
+
+    private void cdc(Declaration given) {
+        TableName target = given.name("target");
+        boolean snapshots = !given.has("sequence");
+        CdcDefinition cdc = new CdcDefinition(
+                given.list("keys"),
+                given.place(),
+                given.expression("sequence").orElseGet(() -> given.sql(CdcDefinition.PROCESSING_TIME)),
+                given.expression("deleteWhen").orElse(null),
+                given.expression("truncateWhen").orElse(null),
+                given.choice("columns"),
+                given.has("ignoreNulls") ? given.choice("ignoreNulls") : null,
+                given.fields().path("scdType").asInt(),
+                given.choice("tracked"),
+                snapshots);
+        FlowDefinition.Query query = given.has("function")
+                ? new FlowDefinition.FromSnapshots(
+                        functions.snapshots(given.function(), scope(given, target), given.place()))
+                : source(given, !snapshots && !given.flag("once"));
+        flow(given, target, query, given.flag("once") ? Mode.ONCE : Mode.STANDARD, cdc);
+    }
+
+    private static FlowDefinition.Query source(Declaration given, boolean streams) {
+        String name = CodeReads.name(given.text("source"), true, given.place()).stream()
+                .map(Queries::quote)
+                .collect(Collectors.joining("."));
+        return new FlowDefinition.Sql(Snippet.at("SELECT * FROM " + (streams ? "STREAM " : "") + name, given.place()));
+    }
+
+    private void rule(Declaration given) {
+        out.add(new RuleDefinition(
+                given.text("name"),
+                List.of(Names.parts(given.text("dataset"), given.place())),
+                false,
+                given.scope(),
+                given.expression("condition").orElseGet(() -> given.sql("")),
+                Action.valueOf(given.text("action")),
+                given.place()));
+    }
+
+    private Sink sink(Declaration given) {
+        Map<String, String> options = given.map("options");
+        if (given.has("function")) {
+            return functions.sink(given.function(), given.scope(), given.place());
+        } else if (given.text("format").equalsIgnoreCase("delta")) {
+            return new DeltaSink(options, around.catalogs(), given.scope(), around.paths(), given.place());
+        }
+        options.computeIfPresent("path", (key, path) -> around.paths().apply(path));
+        return new FormatSink(given.text("format"), options);
+    }
+}

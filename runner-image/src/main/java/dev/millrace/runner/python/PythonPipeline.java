@@ -1,0 +1,126 @@
+package dev.millrace.runner.python;
+
+import dev.millrace.protocol.Json;
+import dev.millrace.report.Place;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.source.PythonReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** The Python code of one update. Its process starts with the first file, so a pipeline in SQL never has one. */
+public final class PythonPipeline implements PythonReader, AutoCloseable {
+    private record Script(String path, List<Cell> cells) {}
+
+    /** What millrace.loader starts from. */
+    private record Plan(List<Script> files, List<String> folders, List<String> scratch, String work) {}
+
+    private final Surroundings around;
+    private @Nullable PythonProcess process;
+    private @Nullable Watchdog watchdog;
+
+    public PythonPipeline(Surroundings around) {
+        this.around = around;
+    }
+
+    @Override
+    public boolean read(List<File> files, Scope scope, Definitions.Builder out, Findings findings) {
+        AtomicBoolean whole = new AtomicBoolean();
+        findings.check(files.get(0).place(), () -> whole.set(load(files, scope, out, findings)));
+        return whole.get();
+    }
+
+    private boolean load(List<File> files, Scope scope, Definitions.Builder out, Findings findings) {
+        String timeout = Watchdog.timeout(scope.settings());
+        Place first = files.get(0).place();
+        Path work = around.scratch().newFolder();
+        PythonProcess started = new PythonProcess(Interpreter.of(scope.settings()), first, work, around);
+        process = started;
+        watchdog = new Watchdog(started, timeout, around.stopping());
+        Functions functions = new Functions(started, watchdog, around);
+        SparkSession spark = around.catalogs().session(around.sessions().of(scope), scope.catalog(), scope.schema());
+        PythonFunction runFile = (PythonFunction) functions
+                .run(
+                        started.awaitStart(Duration.ofMinutes(2)),
+                        new Call(Call.Mode.PLAIN, spark, scope, first, around),
+                        JavaSparkContext.fromSparkContext(spark.sparkContext()),
+                        Json.MAPPER.valueToTree(plan(files, work)).toString())
+                .get(0);
+
+        Declarer declarer = new Declarer(functions, around, out);
+        Map<String, String> settings = scope.settings();
+        boolean whole = true;
+        for (int i = 0; i < files.size(); i++) {
+            int index = i;
+            // Settings carry over from file to file, as they do in one session. A USE holds for its own file.
+            Call call = new Call(
+                            Call.Mode.LOAD,
+                            spark,
+                            new Scope(scope.catalog(), scope.schema(), settings),
+                            files.get(i).place(),
+                            around)
+                    .declaring(declarer, findings);
+            whole &= findings.check(call.place(), () -> functions.run(runFile, call, index));
+            settings = call.scope().settings();
+        }
+        around.sessions().continueFrom(spark);
+        return whole;
+    }
+
+    private Plan plan(List<File> files, Path work) {
+        List<Path> scratch = around.scratch().folders();
+        return new Plan(
+                files.stream()
+                        .map(file -> new Script(file.path().toString(), Cell.of(file)))
+                        .toList(),
+                files.stream()
+                        .flatMap(file -> importFolders(file.path().getParent(), scratch))
+                        .distinct()
+                        .sorted(Comparator.comparing(Path::getNameCount).reversed())
+                        .map(Path::toString)
+                        .toList(),
+                scratch.stream().map(Path::toString).toList(),
+                work.toString());
+    }
+
+    /** The folder and those above it, up to the top of a repository. One such as /tmp holds other people's code. */
+    private static Stream<Path> importFolders(Path folder, List<Path> tops) {
+        Path above = folder.getParent();
+        boolean goesOn = !tops.contains(folder) && above != null && above.getParent() != null && !isShared(above);
+        return Stream.concat(
+                Stream.of(folder), goesOn ? importFolders(Objects.requireNonNull(above), tops) : Stream.empty());
+    }
+
+    private static boolean isShared(Path folder) {
+        try {
+            int sticky = 01000;
+            return ((Integer) Files.getAttribute(folder, "unix:mode") & sticky) != 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            process.close();
+        }
+        if (watchdog != null) {
+            watchdog.close();
+        }
+    }
+}

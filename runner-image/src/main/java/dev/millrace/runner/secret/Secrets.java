@@ -1,0 +1,61 @@
+package dev.millrace.runner.secret;
+
+import dev.millrace.protocol.DriverApi;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Suggestions;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A folder with a folder for each scope and a file for each key, as Kubernetes mounts Secrets. */
+public record Secrets(Path folder) {
+    /** The setting that names another folder than the one that pods have. */
+    public static final String FOLDER = "millrace.secrets.folder";
+
+    public static Secrets of(Map<String, String> settings) {
+        return new Secrets(Path.of(settings.getOrDefault(FOLDER, DriverApi.SECRET_SCOPES)));
+    }
+
+    public List<String> scopes() {
+        return names(folder);
+    }
+
+    public List<String> keys(String scope) {
+        if (!scopes().contains(scope)) {
+            throw new ProblemException(
+                    Reason.MissingParameter,
+                    "There is no secret scope " + scope + ".",
+                    Suggestions.orElse(
+                            scope,
+                            scopes(),
+                            "Add it to spec.secretScopes; locally, give --secrets a folder that holds SCOPE/KEY."));
+        }
+        return names(folder.resolve(scope));
+    }
+
+    public byte[] read(String scope, String key) throws IOException {
+        if (!keys(scope).contains(key)) {
+            throw new ProblemException(
+                    Reason.MissingParameter,
+                    "The secret scope %s has no key %s.".formatted(scope, key),
+                    Suggestions.orElse(key, keys(scope), "Add it to the Secret."));
+        }
+        byte[] value = Files.readAllBytes(folder.resolve(scope).resolve(key));
+        Redaction.add(new String(value, StandardCharsets.UTF_8));
+        return value;
+    }
+
+    /** Without the ..data folders of a mounted Secret. */
+    private static List<String> names(Path folder) {
+        return Arrays.stream(Objects.requireNonNullElse(folder.toFile().list(), new String[0]))
+                .filter(name -> !name.startsWith(".."))
+                .sorted()
+                .toList();
+    }
+}

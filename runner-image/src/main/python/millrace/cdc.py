@@ -1,0 +1,138 @@
+"""AUTO CDC, from change events or from snapshots."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pyspark.sql import Column, DataFrame, functions
+
+from millrace import calls, declarations, deferred
+from millrace.arguments import checked, one_of
+from millrace.errors import MistakeError, unsupported
+
+Columns = Sequence[str | Column]
+Snapshots = Callable[[Any], tuple[DataFrame, Any] | None]
+
+
+@checked(others=("where", "columns_to_update", "system_sequence_by"))
+def create_auto_cdc_flow(
+    target: str,
+    source: str,
+    keys: Columns,
+    sequence_by: str | Column,
+    ignore_null_updates: bool = False,
+    apply_as_deletes: str | Column | None = None,
+    apply_as_truncates: str | Column | None = None,
+    column_list: Columns | None = None,
+    except_column_list: Columns | None = None,
+    stored_as_scd_type: str | int = "1",
+    track_history_column_list: Columns | None = None,
+    track_history_except_column_list: Columns | None = None,
+    name: str | None = None,
+    once: bool = False,
+    *,
+    flow_name: str | None = None,
+    ignore_null_updates_column_list: Columns | None = None,
+    ignore_null_updates_except_column_list: Columns | None = None,
+) -> None:
+    """Applies the source's change events to a streaming table, in the order of their sequence."""
+    one_of({"name": name, "flow_name": flow_name})
+    keeps = _choice(
+        ignore_null_updates_column_list=ignore_null_updates_column_list,
+        ignore_null_updates_except_column_list=ignore_null_updates_except_column_list,
+    )
+    _declare(
+        target,
+        keys,
+        stored_as_scd_type,
+        track_history_column_list,
+        track_history_except_column_list,
+        name=name or flow_name,
+        source=declarations.text("source", source),
+        once=bool(once),
+        sequence=declarations.expression("sequence_by", "" if sequence_by is None else sequence_by),
+        deleteWhen=declarations.expression("apply_as_deletes", apply_as_deletes),
+        truncateWhen=declarations.expression("apply_as_truncates", apply_as_truncates),
+        columns=_choice(column_list=column_list, except_column_list=except_column_list),
+        ignoreNulls=keeps if ignore_null_updates or keeps["only"] or keeps["except"] else None,
+    )
+
+
+@checked()
+def create_auto_cdc_from_snapshot_flow(
+    target: str,
+    source: str | Snapshots | None = None,
+    keys: Columns = (),
+    stored_as_scd_type: str | int = "1",
+    track_history_column_list: Columns | None = None,
+    track_history_except_column_list: Columns | None = None,
+    *,
+    snapshot_and_version: Snapshots | None = None,
+) -> None:
+    """Keeps a streaming table in step with whole snapshots.
+
+    The source is a table or view, or a function from the last version (None at first) to the next snapshot and its
+    version, or to None when there is no more.
+    """
+    one_of({"source": source, "snapshot_and_version": snapshot_and_version})
+    given = source or snapshot_and_version
+    _declare(
+        target,
+        keys,
+        stored_as_scd_type,
+        track_history_column_list,
+        track_history_except_column_list,
+        source=None if callable(given) else declarations.text("source", given),
+        function=_snapshots(given) if callable(given) else None,
+        columns={"only": [], "except": []},
+    )
+
+
+def _declare(
+    target: str, keys: Columns, scd_type: object, tracked: Columns | None, untracked: Columns | None, **more: object
+) -> None:
+    if str(scd_type).lower() == "bitemporal":
+        raise unsupported("Bitemporal history", "Store the changes as SCD type 1 or 2.")
+    if str(scd_type) not in ("1", "2"):
+        raise MistakeError(f"stored_as_scd_type cannot be {scd_type!r}.", "Give 1 or 2.")
+    declarations.declare(
+        "cdc",
+        None,
+        target=declarations.text("target", target),
+        keys=declarations.names("keys", keys) or [],
+        scdType=int(str(scd_type)),
+        tracked=_choice(track_history_column_list=tracked, track_history_except_column_list=untracked),
+        **more,
+    )
+
+
+def _choice(**lists: Columns | None) -> dict[str, list[str]]:
+    only, but = (declarations.names(argument, value) or [] for argument, value in lists.items())
+    one_of(dict(zip(lists, (only or None, but or None), strict=True)))
+    return {"only": only, "except": but}
+
+
+def _snapshots(source: Snapshots) -> calls.Function:
+    # The engine plans a flow more than once. A source that steps through a list must still see each version once.
+    latest: list[tuple[Any, tuple[DataFrame, Any]]] = []
+
+    def step(last_version: Any) -> None:
+        last = None if last_version is None else deferred.frame(last_version).collect()[0][0]
+        found = latest[0][1] if latest and latest[0][0] == last else source(last)
+        if found is None:
+            return
+        if not isinstance(found, tuple | list) or len(found) != 2 or found[1] is None:
+            raise MistakeError("The source of snapshots returns no pair.", "Return (DataFrame, version), or None.")
+        rows, version = found
+        declarations.require_frame(rows, "The source of snapshots")
+        if last is not None and version <= last:
+            raise MistakeError(
+                f"The snapshot after version {last} has the version {version}.",
+                "Return a higher version, or None when there is no newer snapshot.",
+            )
+        latest[:] = [(last, found)]
+        column = functions.lit(version)
+        engine = calls.current().engine
+        engine.give(rows._jdf)
+        engine.give((column.cast("long") if isinstance(version, int) else column)._jc)
+
+    return calls.Function(step)
