@@ -45,7 +45,7 @@
         </exclusion>
         <exclusion>
           <groupId>org.scala-lang.modules</groupId>
-          <artifactId>*</artifactId>
+          <artifactId>scala-collection-compat_2.13</artifactId>
         </exclusion>
         <exclusion>
           <groupId>org.apache.zookeeper</groupId>
@@ -81,6 +81,10 @@
         </exclusion>
         <exclusion>
           <groupId>commons-collections</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>

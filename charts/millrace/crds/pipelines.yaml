@@ -321,6 +321,32 @@ spec:
                 maxLength: 255
                 minLength: 1
                 type: "string"
+              secretScopes:
+                description: "Secrets that Python code may read with dbutils.secrets."
+                items:
+                  properties:
+                    name:
+                      description: "The scope, as the code names it."
+                      maxLength: 128
+                      pattern: "^[A-Za-z0-9_@-][A-Za-z0-9_@.-]*$"
+                      type: "string"
+                    secretRef:
+                      description: "The Secret whose keys it has. By default, the\
+                        \ one with the scope's name."
+                      properties:
+                        name:
+                          description: "Its name, in the same namespace."
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                          type: "string"
+                      required:
+                      - "name"
+                      type: "object"
+                  required:
+                  - "name"
+                  type: "object"
+                maxItems: 64
+                type: "array"
               serviceAccountName:
                 description: "The service account that the pipeline's pods run as."
                 maxLength: 253
@@ -332,8 +358,8 @@ spec:
                 items:
                   properties:
                     configMap:
-                      description: "A ConfigMap whose keys ending in .sql hold the\
-                        \ code."
+                      description: "A ConfigMap whose keys ending in .sql, .py or\
+                        \ .ipynb hold the code."
                       properties:
                         name:
                           description: "Its name, in the same namespace."
@@ -396,14 +422,17 @@ spec:
                       maxLength: 1024
                       minLength: 1
                       type: "string"
+                    python:
+                      description: "Python code that declares datasets and flows."
+                      type: "string"
                     sql:
                       description: "SQL statements that declare datasets and flows."
                       type: "string"
                   type: "object"
                   x-kubernetes-validations:
-                  - message: "set exactly one of sql, configMap, git and path"
-                    rule: "[has(self.sql), has(self.configMap), has(self.git), has(self.path)].exists_one(set,\
-                      \ set)"
+                  - message: "set exactly one of sql, python, configMap, git and path"
+                    rule: "[has(self.sql), has(self.python), has(self.configMap),\
+                      \ has(self.git), has(self.path)].exists_one(set, set)"
                 maxItems: 100
                 type: "array"
               storage:

@@ -52,8 +52,9 @@ def declare(what: str, place: places.Place | None = None, **fields: object) -> N
 
     def refer(value: object) -> object:
         if isinstance(value, Column):
-            objects.append(value._jc)
-            return {"text": value._jc.toString(), "column": len(objects) - 1}
+            column: Any = value._jc
+            objects.append(column)
+            return {"text": column.toString(), "column": len(objects) - 1}
         if isinstance(value, calls.Function):
             objects.append(value)
             return len(objects) - 1

@@ -46,7 +46,7 @@ class Read:
 
 
 def frame(java_frame: Any) -> DataFrame:
-    return DataFrame(java_frame, SparkSession.active())  # type: ignore[arg-type]
+    return DataFrame(java_frame, SparkSession.active())
 
 
 def read(parameters: list[Any] | None = None, before: Callable[[], None] | None = None, **fields: object) -> Any:

@@ -38,7 +38,7 @@ def _serve() -> None:
 
     from millrace import calls, loader
 
-    # A function that reads a dataset declared after it has that one traced inside its own call, and so on down the graph.
+    # A function that reads a dataset declared after it has that one traced inside its own call, and so on.
     sys.setrecursionlimit(100_000)
     threading.stack_size(STACK_BYTES)
     # The engine reports these errors. PySpark would also log each, with its trace.

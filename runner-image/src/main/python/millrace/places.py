@@ -9,8 +9,7 @@ from types import FrameType
 from typing import NamedTuple
 
 _LIBRARIES = tuple(
-    os.path.join(folder, "")
-    for folder in (os.path.dirname(os.path.dirname(__file__)), sysconfig.get_path("stdlib"))
+    os.path.join(folder, "") for folder in (os.path.dirname(os.path.dirname(__file__)), sysconfig.get_path("stdlib"))
 )
 
 #: Folders that the engine has made for code from Git, ConfigMaps and the Pipeline itself. Messages leave them out.

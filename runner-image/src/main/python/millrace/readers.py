@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pyspark.sql import DataFrameReader, SparkSession
-from pyspark.sql.streaming import DataStreamReader
+from pyspark.sql.streaming.readwriter import DataStreamReader
 
 from millrace import calls, deferred
 
@@ -63,7 +63,9 @@ class _Settings:
                 return self.format(method).load(first)
             # JDBC with its own arguments, or the lines of an RDD. Neither can be a stream or a table of the pipeline.
             reader = calls.current().session.read().options(self._options)
-            return deferred.frame(getattr(reader.schema(self._schema) if self._schema else reader, method)(first, *rest))
+            return deferred.frame(
+                getattr(reader.schema(self._schema) if self._schema else reader, method)(first, *rest)
+            )
 
         return call
 

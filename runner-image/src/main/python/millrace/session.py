@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from delta.tables import DeltaTable
 from pyspark import SparkContext
 from pyspark.sql import Catalog, DataFrameReader, DataFrameWriter, SparkSession, functions
 from pyspark.sql.classic.dataframe import DataFrame
 from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.sql_formatter import SQLStringFormatter
-from pyspark.sql.streaming import DataStreamReader
+from pyspark.sql.streaming.readwriter import DataStreamReader
 from pyspark.sql.utils import to_str
 
 from millrace import calls, deferred, places, readers
@@ -41,6 +42,7 @@ class PipelineSession(SparkSession):
         super().__init__(context, self._jsparkSession)
         _watch_actions()
         _guard_writes()
+        _complete_delta_names()
 
     @property
     def _jsparkSession(self) -> Any:  # noqa: N802
@@ -72,7 +74,7 @@ class PipelineSession(SparkSession):
     def sql(self, sqlQuery: str, args: dict[str, Any] | list[Any] | None = None, **kwargs: Any) -> Any:  # noqa: N803
         formatter = SQLStringFormatter(self)
         text = formatter.format(sqlQuery, **kwargs) if kwargs else sqlQuery
-        views = {name: view for view, name in formatter._temp_views}
+        views: dict[str, Any] = {name: view for view, name in formatter._temp_views}
         views |= {name: view for name, view in deferred.views.items() if re.search(re.escape(name), text, re.I)}
         names = list(args) if isinstance(args, dict) else []
         values = [functions.lit(value)._jc for value in (args.values() if isinstance(args, dict) else args or [])]
@@ -118,3 +120,13 @@ def _guard_writes() -> None:
 
     _wrap(DataFrameWriter, ("csv", "json", "orc", "parquet", "save", "text", "xml"), write)
     _wrap(DataFrameWriter, ("insertInto", "saveAsTable"), write_table)
+
+
+def _complete_delta_names() -> None:
+    """Delta asks a catalog for names in three parts alone, and looks up all others in Spark's own."""
+    for_name = DeltaTable.forName
+
+    def by_full_name(sparkSession: SparkSession, tableOrViewName: str) -> Any:  # noqa: N803
+        return for_name(sparkSession, calls.current().engine.fullName(tableOrViewName))
+
+    DeltaTable.forName = by_full_name

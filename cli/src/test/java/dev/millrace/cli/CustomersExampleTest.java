@@ -22,8 +22,7 @@ class CustomersExampleTest {
         for (String file : List.of("1.json", "2.json")) {
             workspace.write(
                     "landing/" + file, Files.readString(EXAMPLE.resolve("data").resolve(file)));
-            Workspace.Result result = workspace.run();
-            assertThat(result.code()).as(result.err()).isZero();
+            workspace.succeeds();
         }
 
         List<String> shown = Files.readAllLines(EXAMPLE.resolve("README.md")).stream()

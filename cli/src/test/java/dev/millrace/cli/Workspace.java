@@ -1,5 +1,7 @@
 package dev.millrace.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.protocol.Json;
 import java.io.IOException;
@@ -60,6 +62,11 @@ record Workspace(Path folder) {
 
     Result run(String... flags) {
         return start("run", flags).await();
+    }
+
+    void succeeds(String... flags) {
+        Result result = run(flags);
+        assertThat(result.code()).as(result.err()).isZero();
     }
 
     Result sql(String statement) {

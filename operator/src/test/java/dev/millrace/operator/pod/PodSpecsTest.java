@@ -68,6 +68,22 @@ class PodSpecsTest {
     }
 
     @Test
+    void mountsSecretScopesOnTheDriverAlone() throws IOException {
+        var pod = driver(
+                "secretScopes: [{name: crm}, {name: Team_A, secretRef: {name: a}}], compute: {executors: {max: 1}}");
+
+        assertThat(main(pod).getVolumeMounts())
+                .extracting(VolumeMount::getMountPath)
+                .contains(DriverApi.SECRET_SCOPES + "/crm", DriverApi.SECRET_SCOPES + "/Team_A");
+        assertThat(pod.getSpec().getVolumes())
+                .filteredOn(volume -> volume.getSecret() != null)
+                .extracting("secret.secretName")
+                .containsExactly("crm", "a");
+        assertThat(settings(pod).executors().template().getSpec().getVolumes())
+                .allMatch(volume -> volume.getSecret() == null);
+    }
+
+    @Test
     void laysTemplatesOverTheDefaultsAndUnderWhatTheOperatorNeeds() throws IOException {
         var pod = driver("""
                 env: [{name: A, value: "$(B) costs $$"}, {name: MILLRACE_TOKEN, value: mine}],

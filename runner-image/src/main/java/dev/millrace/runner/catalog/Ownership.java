@@ -6,9 +6,9 @@ import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.upkeep.Inventory;
-import org.apache.hadoop.fs.Path;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 
 /**
  * Keeps statements and sinks from changing what a pipeline owns.

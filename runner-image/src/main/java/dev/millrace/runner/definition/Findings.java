@@ -63,6 +63,8 @@ public final class Findings {
 
     /** Forgets the errors of each check that passed in another reading of the same sources. */
     public void keepOnlyWhatFailsIn(Findings other) {
-        errors.keySet().removeIf(error -> !other.subjects.containsValue(subjects.get(error)));
+        errors.keySet()
+                .removeIf(error ->
+                        !other.errors.containsKey(error) && !other.subjects.containsValue(subjects.get(error)));
     }
 }

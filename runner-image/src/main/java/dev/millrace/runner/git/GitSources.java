@@ -82,6 +82,8 @@ public final class GitSources {
             var checkout = new Checkout(
                     into, "%s at %s".formatted(remote, id.abbreviate(12).name()));
             try (Git git = Git.init().setDirectory(into.toFile()).call()) {
+                // A fetch otherwise starts a clean-up in the background, which writes to .git while that is removed.
+                git.getRepository().getConfig().setBoolean("gc", null, "autoDetach", false);
                 RevCommit commit = fetch(git, id);
                 checkout.write(git, commit, source.path());
             } finally {

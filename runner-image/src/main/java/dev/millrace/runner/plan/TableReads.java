@@ -1,8 +1,5 @@
 package dev.millrace.runner.plan;
 
-import org.apache.spark.sql.DataFrameReader;
-import org.apache.spark.sql.streaming.DataStreamReader;
-
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetKind;
@@ -15,9 +12,11 @@ import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamReader;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 

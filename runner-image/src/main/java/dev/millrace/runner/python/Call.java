@@ -1,8 +1,5 @@
 package dev.millrace.runner.python;
 
-import dev.millrace.runner.sql.Names;
-import dev.millrace.runner.storage.Storage;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
@@ -22,7 +19,9 @@ import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.spark.catalog.Statement;
 import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.SqlSource;
+import dev.millrace.runner.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -194,9 +193,7 @@ public final class Call {
             return spark.emptyDataFrame();
         }
         Statement statement = Statement.parseAny(spark, sql.text());
-        statement
-                .targets()
-                .forEach(target -> ownership().requireUnowned(target, statement.drops()));
+        statement.targets().forEach(target -> ownership().requireUnowned(target, statement.drops()));
         Map<String, Object> named = new HashMap<>();
         names.forEach(name -> named.put(name, values.get(named.size())));
         return names.isEmpty() ? spark.sql(sql.text(), values.toArray()) : spark.sql(sql.text(), named);
@@ -240,17 +237,29 @@ public final class Call {
         return Secrets.of(scope.settings());
     }
 
-    /** Refuses a table that a pipeline owns. */
-public void writesTo(String table) {
-    ownership().requireUnowned(Names.parts(table, place), false);
-}
+    /** A table's name in three parts. */
+    public String fullName(String table) {
+        return scope.qualify(Names.parts(table, place)).toString();
+    }
 
-/** The real location of a path, unless a pipeline's table is there. */
-public String writablePath(String path) {
-    String real = around.paths().apply(path);
-    ownership().requireUnowned(List.of("delta", Storage.at(real, FileFrames.hadoop(spark)).root().toString()), false);
-    return real;
-}
+    /** Refuses a table that a pipeline owns. */
+    public void writesTo(String table) {
+        ownership().requireUnowned(Names.parts(table, place), false);
+    }
+
+    /** The real location of a path, unless a pipeline's table is there. */
+    public String writablePath(String path) {
+        String real = around.paths().apply(path);
+        ownership()
+                .requireUnowned(
+                        List.of(
+                                "delta",
+                                Storage.at(real, FileFrames.hadoop(spark))
+                                        .root()
+                                        .toString()),
+                        false);
+        return real;
+    }
 
     /** A folder's entries as JSON, under the path as the code has written it. */
     public String list(String path) throws IOException {
@@ -258,10 +267,10 @@ public String writablePath(String path) {
     }
 
     private Ownership ownership() {
-return new Ownership(around.catalogs(), scope.catalog(), scope.schema());
-}
+        return new Ownership(around.catalogs(), scope.catalog(), scope.schema());
+    }
 
-private CodeReads codeReads() {
+    private CodeReads codeReads() {
         return new CodeReads(spark, scope, reads == null ? new PlainReads(spark, scope, around) : reads);
     }
 

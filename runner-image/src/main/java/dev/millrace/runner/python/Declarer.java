@@ -1,5 +1,6 @@
 package dev.millrace.runner.python;
 
+import dev.millrace.api.ExpectationSpec.Action;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
@@ -23,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import dev.millrace.api.ExpectationSpec.Action;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles the calls of the Python API to the same definitions as SQL. */

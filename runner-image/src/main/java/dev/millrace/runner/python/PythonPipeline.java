@@ -88,7 +88,8 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
                         .map(file -> new Script(file.path().toString(), Cell.of(file)))
                         .toList(),
                 files.stream()
-                        .flatMap(file -> importFolders(file.path().getParent(), scratch))
+                        .flatMap(file ->
+                                importFolders(Objects.requireNonNull(file.path().getParent()), scratch))
                         .distinct()
                         .sorted(Comparator.comparing(Path::getNameCount).reversed())
                         .map(Path::toString)

@@ -1,8 +1,5 @@
 package dev.millrace.runner.python;
 
-import py4j.ClientServer;
-import py4j.Py4JException;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
@@ -28,6 +25,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import py4j.ClientServer;
+import py4j.Py4JException;
 
 /** The Python process of one update, joined to this JVM by Py4J on the loopback address. */
 final class PythonProcess implements AutoCloseable {
@@ -63,7 +62,8 @@ final class PythonProcess implements AutoCloseable {
         this.place = first;
         this.lastWords = work.resolve("last-words");
         this.gateway = new ClientServer.ClientServerBuilder(door)
-                .authToken(token).socketFactory(new TokenSockets(token))
+                .authToken(token)
+                .socketFactory(new TokenSockets(token))
                 .javaPort(0)
                 .javaAddress(InetAddress.getLoopbackAddress())
                 .build();
@@ -116,8 +116,12 @@ final class PythonProcess implements AutoCloseable {
         } catch (Py4JException e) {
             Problem lost = new Problem(
                     Reason.PythonDied, "The Python process no longer answers.", "Run the update again.", place);
-            throw new ProblemException(ended.copy()
-                    .completeOnTimeout(lost, EXIT_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join(), null, e);
+            throw new ProblemException(
+                    ended.copy()
+                            .completeOnTimeout(lost, EXIT_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                            .join(),
+                    null,
+                    e);
         }
     }
 

@@ -2,13 +2,12 @@ package dev.millrace.runner.python;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.io.InputStreamReader;
-import org.jspecify.annotations.Nullable;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-
 import javax.net.SocketFactory;
+import org.jspecify.annotations.Nullable;
 import py4j.Protocol;
 
 /**
@@ -23,7 +22,8 @@ final class TokenSockets extends SocketFactory {
     }
 
     @Override
-    public Socket createSocket(InetAddress host, int port, @Nullable InetAddress localHost, int localPort) throws IOException {
+    public Socket createSocket(InetAddress host, int port, @Nullable InetAddress localHost, int localPort)
+            throws IOException {
         Socket socket = new Socket(host, port, localHost, localPort);
         socket.setTcpNoDelay(true);
         socket.getOutputStream().write(Protocol.getAuthCommand(token).getBytes(StandardCharsets.UTF_8));

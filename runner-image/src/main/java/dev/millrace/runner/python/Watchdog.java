@@ -1,7 +1,5 @@
 package dev.millrace.runner.python;
 
-import org.apache.spark.JobExecutionStatus;
-
 import dev.millrace.api.Api;
 import dev.millrace.api.Durations;
 import dev.millrace.report.Place;
@@ -16,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.apache.spark.JobExecutionStatus;
 import org.apache.spark.SparkContext;
 
 /** Ends a Python process that hangs. Time spent waiting for a Spark job of its own does not count. */

@@ -1,7 +1,5 @@
 package dev.millrace.runner.sink;
 
-import org.apache.spark.sql.types.StringType;
-
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Sink;
@@ -10,6 +8,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /** Hands each batch to one of Spark's writers, such as Kafka's. */

@@ -1,9 +1,5 @@
 package dev.millrace.runner.spark;
 
-import org.apache.spark.QueryContextType;
-
-import org.apache.spark.api.python.PythonException;
-
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -15,7 +11,9 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.QueryContextType;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.api.python.PythonException;
 
 /** Reads the user's line out of what Python and PySpark print. */
 public final class PythonTraces {

@@ -1,13 +1,12 @@
 package dev.millrace.runner.spark;
 
-import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
-
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 

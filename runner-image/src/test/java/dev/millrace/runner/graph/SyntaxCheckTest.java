@@ -1,8 +1,5 @@
 package dev.millrace.runner.graph;
 
-import dev.millrace.runner.python.PythonSyntax;
-import dev.millrace.runner.source.Scratch;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.PipelineSpec;
@@ -15,6 +12,8 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.python.PythonSyntax;
+import dev.millrace.runner.source.Scratch;
 import dev.millrace.runner.source.Sources;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.SqlToken;
@@ -152,7 +151,12 @@ class SyntaxCheckTest {
             }
             String sql = String.join(random.nextBoolean() ? " " : "\n", parts);
             List<Problem> errors = org.junit.jupiter.api.Assertions.assertDoesNotThrow(() -> errors(sql), sql);
-            Definitions read = Sources.read(pipeline(sql), new Parameters(Map.of(), ""), new PythonSyntax(Map.of()), new Scratch(), new Findings());
+            Definitions read = Sources.read(
+                    pipeline(sql),
+                    new Parameters(Map.of(), ""),
+                    new PythonSyntax(Map.of()),
+                    new Scratch(),
+                    new Findings());
             assertThat(errors.size() + read.datasets().size() + read.flows().size())
                     .as(sql)
                     .isPositive();
