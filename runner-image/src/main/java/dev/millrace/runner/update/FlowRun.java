@@ -137,7 +137,11 @@ final class FlowRun {
             return;
         }
         jobs.claim(flow.id().name());
-        pass.run(trigger);
+        try {
+            pass.run(trigger);
+        } finally {
+            jobs.awaitTasks();
+        }
         versionsRead = versions;
     }
 

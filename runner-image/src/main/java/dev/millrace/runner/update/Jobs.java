@@ -1,11 +1,18 @@
 package dev.millrace.runner.update;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.millrace.runner.spark.RunningTasks;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.UUID;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** The Spark jobs of one piece of work, which another thread can cancel. */
 final class Jobs {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration CHECK = Duration.ofMillis(20);
+
     private final SparkContext spark;
     private final String tag = "millrace-" + UUID.randomUUID();
 
@@ -18,6 +25,14 @@ final class Jobs {
         spark.clearJobTags();
         spark.addJobTag(tag);
         spark.setJobDescription(description);
+    }
+
+    /** Spark reports a failed or canceled job at once, while its other tasks still write. Waits a bounded time for them. */
+    void awaitTasks() {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (RunningTasks.anyWithTag(spark, tag) && Instant.now().isBefore(deadline)) {
+            Uninterruptibles.sleepUninterruptibly(CHECK);
+        }
     }
 
     void cancel() {

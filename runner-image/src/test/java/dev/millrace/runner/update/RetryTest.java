@@ -2,6 +2,7 @@ package dev.millrace.runner.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.FlowReport;
@@ -9,6 +10,7 @@ import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
 import dev.millrace.runner.spark.Sessions;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,32 @@ class RetryTest {
 
         assertThat(report.reason()).isEqualTo(Reason.FlowFailed);
         assertThat(report.flows().get(0).retries()).isZero();
+    }
+
+    @Test
+    void aFailedFlowEndsOnlyAfterItsOtherTasks() {
+        Report report = run("""
+                CREATE MATERIALIZED VIEW v AS SELECT CASE id
+                    WHEN 0 THEN raise_error(java_method('java.lang.Thread', 'sleep', 300L))
+                    ELSE java_method('dev.millrace.runner.update.RetryTest$Straggler', 'work') END AS n
+                FROM range(0, 2, 1, 2)
+                """, Map.of("development", true), event -> {});
+
+        assertThat(report.reason()).isEqualTo(Reason.FlowFailed);
+        assertThat(Straggler.working).isFalse();
+    }
+
+    public static final class Straggler {
+        static volatile boolean working;
+
+        private Straggler() {}
+
+        public static String work() {
+            working = true;
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1500));
+            working = false;
+            return "";
+        }
     }
 
     @Test
