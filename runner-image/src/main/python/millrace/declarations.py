@@ -52,9 +52,8 @@ def declare(what: str, place: places.Place | None = None, **fields: object) -> N
 
     def refer(value: object) -> object:
         if isinstance(value, Column):
-            column: Any = value._jc
-            objects.append(column)
-            return {"text": column.toString(), "column": len(objects) - 1}
+            objects.append(value._jc)
+            return {"column": len(objects) - 1}
         if isinstance(value, calls.Function):
             objects.append(value)
             return len(objects) - 1

@@ -205,9 +205,7 @@ class StorageScenariosTest {
     }
 
     private String run(String... flags) {
-        Workspace.Result result = workspace.run(flags);
-        assertThat(result.code()).as(result.err()).isZero();
-        return result.all();
+        return workspace.succeeds(flags).all();
     }
 
     private static void assertFails(Workspace.Result result, String... texts) {

@@ -64,9 +64,10 @@ record Workspace(Path folder) {
         return start("run", flags).await();
     }
 
-    void succeeds(String... flags) {
+    Result succeeds(String... flags) {
         Result result = run(flags);
         assertThat(result.code()).as(result.err()).isZero();
+        return result;
     }
 
     Result sql(String statement) {

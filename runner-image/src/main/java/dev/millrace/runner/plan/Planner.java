@@ -65,10 +65,8 @@ public final class Planner {
         Binding binding = new Binding(
                 spark,
                 input -> {
-                    if (!(input.origin() instanceof Input.FromFiles from)) {
-                        return tables.apply(input);
-                    } else if (!input.streaming() || !usesState) {
-                        return files.open(spark, from.read(), null);
+                    if (!(input.origin() instanceof Input.FromFiles from) || !input.streaming() || !usesState) {
+                        return openWithoutState(spark, input, tables);
                     }
                     Path state = new Path(folders.files(flow.key()), String.valueOf(streams.getAndIncrement()));
                     return written == null
@@ -85,19 +83,18 @@ public final class Planner {
 
     /** For a view that no flow has been planned with, and for previews. */
     Binding rehearsal(SparkSession spark, Function<Input, Dataset<Row>> tables) {
-        return new Binding(
-                spark,
-                input -> input.origin() instanceof Input.FromFiles from
-                        ? files.open(spark, from.read(), null)
-                        : tables.apply(input),
-                true);
+        return new Binding(spark, input -> openWithoutState(spark, input, tables), true);
     }
 
     /** Opens files or a path for code that is no flow. A stream of files opened so cannot be started. */
     public Dataset<Row> openAlone(SparkSession spark, Input input) {
+        return openWithoutState(spark, input, table -> new TableReads(writer).open(spark, table));
+    }
+
+    private Dataset<Row> openWithoutState(SparkSession spark, Input input, Function<Input, Dataset<Row>> tables) {
         return input.origin() instanceof Input.FromFiles from
                 ? files.open(spark, from.read(), null)
-                : new TableReads(writer).open(spark, input);
+                : tables.apply(input);
     }
 
     private FlowNode withNextSnapshot(SparkSession spark, FlowNode flow, Ledger ledger) {

@@ -179,7 +179,7 @@ public final class Call {
     /** Runs a statement that is no query, unless it would change what a pipeline owns. */
     public Dataset<Row> command(
             String text, List<String> names, List<Column> values, @Nullable String source, @Nullable Integer line) {
-        Snippet sql = codeReads().filled(text, at(source, line));
+        Snippet sql = CodeReads.filled(text, scope, at(source, line));
         Optional<Scope> changed = SqlSource.rescope(sql, scope, findings);
         if (changed.isPresent()) {
             MapDifference<String, String> difference =

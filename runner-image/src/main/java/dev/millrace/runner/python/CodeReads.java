@@ -47,7 +47,7 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
         if (request.sql() == null) {
             relations = List.of(relation(request, place));
         } else {
-            Snippet sql = filled(request.sql(), place);
+            Snippet sql = filled(request.sql(), scope, place);
             relations = Relations.of(parse(sql, request, values), sql);
         }
         relations.stream()
@@ -60,7 +60,7 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
             Relation relation = relation(request, place);
             return isTemporaryView(relation) ? temporaryView(request) : reads.open(relation, place);
         }
-        Snippet sql = filled(request.sql(), place);
+        Snippet sql = filled(request.sql(), scope, place);
         LogicalPlan plan = Relations.replace(
                 parse(sql, request, values),
                 sql,
@@ -71,7 +71,7 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
         return Queries.analyze(spark, plan, sql);
     }
 
-    Snippet filled(String sql, Place place) {
+    static Snippet filled(String sql, Scope scope, Place place) {
         return new Parameters(scope.settings(), null).fill(Snippet.at(sql, place));
     }
 
