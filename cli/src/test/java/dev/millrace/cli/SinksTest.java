@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,35 @@ class SinksTest {
                 .containsExactly("[100]", "[130]");
         assertThat(workspace.rows("SELECT * FROM serving.latest ORDER BY device"))
                 .containsExactly("[\"fridge-1\",160,4.4]", "[\"fridge-2\",220,5.2]");
+    }
+
+    @Test
+    void aDeltaSinkSkipsABatchThatComesAgain(@TempDir Path outside) throws IOException {
+        workspace.write("src/p.py", """
+                from pyspark import pipelines as dp
+                dp.create_sink("copy", "delta", {"path": spark.conf.get("out")})
+                @dp.append_flow(target="copy")
+                def to_copy():
+                    return spark.readStream.schema("id long").json(spark.conf.get("landing"))
+                """);
+        Path store = workspace.folder().resolve("store");
+        Path before = outside.resolve("before");
+        Path out = outside.resolve("out");
+        workspace.write("landing/1.json", "{\"id\":1}");
+        workspace.succeeds("--set=out=" + out);
+        FileUtils.copyDirectory(store.toFile(), before.toFile());
+        workspace.write("landing/2.json", "{\"id\":2}");
+        workspace.succeeds("--set=out=" + out);
+
+        // As after a crash between the two commits: the sink has the batch, and the pipeline has no record of it.
+        FileUtils.deleteDirectory(store.toFile());
+        FileUtils.moveDirectory(before.toFile(), store.toFile());
+        DeltaLog.clearCache();
+        Workspace.Result again = workspace.succeeds("--set=out=" + out);
+
+        assertThat(again.json().at("/flows/0/outputRows").asLong()).isEqualTo(1);
+        assertThat(workspace.rows("SELECT id FROM delta.`%s` ORDER BY id".formatted(out)))
+                .containsExactly("[1]", "[2]");
     }
 
     @Test
