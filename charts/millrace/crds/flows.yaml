@@ -49,8 +49,7 @@ spec:
             description: "What is asked for."
             properties:
               autoCdc:
-                description: "Change events to apply to a streaming table, in place\
-                  \ of a query."
+                description: "Applies the rows to a streaming table as change events."
                 properties:
                   applyAsDeleteWhen:
                     description: "The SQL condition that makes an event a delete."
@@ -98,7 +97,8 @@ spec:
                     type: "boolean"
                   source:
                     description: "The change events: a table or view, or anything\
-                      \ else that may follow FROM in SQL."
+                      \ else that may follow FROM in SQL. Leave it out to apply the\
+                      \ rows of query, files, jdbc or push."
                     minLength: 1
                     type: "string"
                   trackHistoryColumns:
@@ -114,7 +114,6 @@ spec:
                     type: "array"
                 required:
                 - "keys"
-                - "source"
                 type: "object"
                 x-kubernetes-validations:
                 - message: "sequenceBy is required, except for snapshots"
@@ -149,6 +148,50 @@ spec:
                 required:
                 - "path"
                 type: "object"
+              jdbc:
+                description: "A table of a database to read, in place of a query."
+                properties:
+                  cursor:
+                    description: "A column that grows whenever a row is added or changed:\
+                      \ a time or a whole or decimal number. Without it, each update\
+                      \ reads the whole table."
+                    maxLength: 1024
+                    minLength: 1
+                    type: "string"
+                  lookback:
+                    anyOf:
+                    - type: "integer"
+                    - type: "string"
+                    description: "How far behind the highest cursor value a row may\
+                      \ still appear and be found: a duration for a time (default\
+                      \ 5m), a number for a number (default 1000)."
+                    pattern: "^([0-9]{1,18}|([1-9][0-9]{0,3}[smhdw]){1,4})$"
+                    x-kubernetes-int-or-string: true
+                  options:
+                    additionalProperties:
+                      type: "string"
+                    description: "Options of Spark's JDBC source, such as user and\
+                      \ password. A value may refer to a secret as {{secrets/scope/key}}."
+                    type: "object"
+                  table:
+                    description: "The table or view, or anything else that may follow\
+                      \ FROM in the database's own SQL."
+                    maxLength: 65536
+                    minLength: 1
+                    type: "string"
+                  url:
+                    description: "The JDBC URL, such as jdbc:postgresql://db:5432/shop.\
+                      \ It may use ${parameters}."
+                    maxLength: 4096
+                    minLength: 1
+                    type: "string"
+                required:
+                - "table"
+                - "url"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "lookback needs cursor"
+                  rule: "has(self.cursor) || !has(self.lookback)"
               name:
                 description: "The flow's name in SQL terms, if not metadata.name.\
                   \ Its checkpoint is kept under this name."
@@ -168,6 +211,56 @@ spec:
                     type: "string"
                 required:
                 - "name"
+                type: "object"
+              push:
+                description: "An HTTP endpoint that takes rows as JSON, in place of\
+                  \ a query."
+                properties:
+                  cpu:
+                    anyOf:
+                    - type: "integer"
+                    - type: "string"
+                    default: "250m"
+                    description: "The CPU request of each, such as 2 or 500m."
+                    pattern: "^([0-9]{1,4}(\\.[0-9]{1,3})?|[0-9]{1,7}m)$"
+                    x-kubernetes-int-or-string: true
+                  memory:
+                    default: "512Mi"
+                    description: "The memory request and limit of each. More lets\
+                      \ it hold more requests at once."
+                    pattern: "^[0-9]{1,7}(\\.[0-9]{1,3})?(Mi|Gi|Ti|M|G|T)$"
+                    type: "string"
+                  replicas:
+                    default: 1
+                    description: "The number of endpoint pods."
+                    maximum: 1000.0
+                    minimum: 0.0
+                    type: "integer"
+                  schema:
+                    description: "The columns of the rows that are sent, as in SQL.\
+                      \ The default is target.schema."
+                    minLength: 1
+                    type: "string"
+                  tokenSecretRef:
+                    description: "The Secret with the bearer tokens that producers\
+                      \ may use, one on each line."
+                    properties:
+                      key:
+                        default: "token"
+                        description: "The key that holds the tokens."
+                        maxLength: 253
+                        pattern: "^[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"
+                        type: "string"
+                      name:
+                        description: "The Secret's name, in the same namespace."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                    required:
+                    - "name"
+                    type: "object"
+                required:
+                - "tokenSecretRef"
                 type: "object"
               query:
                 description: "The SQL query that gives the rows."
@@ -247,9 +340,15 @@ spec:
             - "target"
             type: "object"
             x-kubernetes-validations:
-            - message: "set exactly one of query, files and autoCdc"
-              rule: "[has(self.query), has(self.files), has(self.autoCdc)].exists_one(set,\
-                \ set)"
+            - message: "set exactly one of query, files, jdbc, push and autoCdc.source"
+              rule: "[has(self.query), has(self.files), has(self.jdbc), has(self.push),\
+                \ has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)"
+            - message: "push needs the columns of its rows, in push.schema or target.schema"
+              rule: "!has(self.push) || has(self.push.schema) || has(self.target.schema)"
+            - message: "push needs a streaming table as the target, and rules out\
+                \ once"
+              rule: "!has(self.push) || ((!has(self.once) || !self.once) && (!has(self.target.type)\
+                \ || self.target.type == 'StreamingTable'))"
             - message: "once needs a streaming table as the target"
               rule: "!has(self.once) || !self.once || !has(self.target.type) || self.target.type\
                 \ == 'StreamingTable'"
@@ -290,6 +389,43 @@ spec:
               droppedRows:
                 description: "Rows dropped by an expectation in that update."
                 type: "integer"
+              endpoint:
+                description: "The endpoint of a Flow with push."
+                properties:
+                  problem:
+                    description: "What keeps it from running as the spec asks."
+                    properties:
+                      message:
+                        description: "What is wrong."
+                        type: "string"
+                      place:
+                        description: "Where it was written."
+                        properties:
+                          line:
+                            description: "The line, counted from 1."
+                            type: "integer"
+                          resource:
+                            description: "The Flow or Expectation that holds it, as\
+                              \ Kind/name."
+                            type: "string"
+                          source:
+                            description: "The file, ConfigMap key or resource field."
+                            type: "string"
+                        type: "object"
+                      reason:
+                        description: "The kind of problem."
+                        type: "string"
+                      remedy:
+                        description: "What to do about it."
+                        type: "string"
+                    type: "object"
+                  readyReplicas:
+                    description: "The pods that take requests."
+                    type: "integer"
+                  url:
+                    description: "Its Service, as pods in the cluster reach it."
+                    type: "string"
+                type: "object"
               observedGeneration:
                 description: "The generation that this status describes, or -1 until\
                   \ the operator has seen one."

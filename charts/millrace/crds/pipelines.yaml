@@ -165,6 +165,14 @@ spec:
                     maxLength: 1024
                     pattern: "^\\S*$"
                     type: "string"
+                  jars:
+                    description: "Jars for the driver and executors, such as connectors:\
+                      \ each a path in the driver's pod, or a URI. All but an https\
+                      \ URI may be a glob."
+                    items:
+                      type: "string"
+                    maxItems: 100
+                    type: "array"
                   podTemplate:
                     description: "A pod template (metadata and spec) for all of the\
                       \ pipeline's pods. The main container is named spark. Fields\

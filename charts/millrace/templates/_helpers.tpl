@@ -38,6 +38,13 @@ millrace-operator-{{ .Release.Namespace }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch, create, delete]
+# The endpoints of Flows with push.
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [get, list, watch, create, update, delete]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get, list, watch, create, delete]
 {{- if .Values.console.enabled }}
 # The console finds the row at fault in a driver's log.
 - apiGroups: [""]

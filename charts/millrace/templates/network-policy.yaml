@@ -35,5 +35,19 @@ spec:
         - podSelector:
             matchExpressions: [{key: millrace.dev/role, operator: In, values: [driver, executor]}]
       ports: [{port: 7078, endPort: 7079}]
+---
+# Anyone may reach a push endpoint, which asks for its token.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: millrace-push
+  namespace: {{ quote $namespace }}
+  labels: {{- include "millrace.labels" $ | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {millrace.dev/role: push}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 8080}]
 {{- end }}
 {{- end }}

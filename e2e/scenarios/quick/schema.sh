@@ -23,7 +23,9 @@ refused 'min must not exceed max' Pipeline "$claim, compute: {executors: {min: 3
 refused 'spec.compute.driver.memory' Pipeline "$claim, compute: {driver: {memory: lots}}"
 refused 'exactly one of' Pipeline "$claim, sources: [{sql: a, path: /b}]"
 refused 'Unsupported value: "Pager"' Pipeline "$claim, notifications: [{type: Pager, secretRef: {name: s}}]"
-refused 'exactly one of query, files and autoCdc' Flow 'pipelineRef: {name: p}, target: {name: t}'
+refused 'exactly one of query, files, jdbc, push' Flow 'pipelineRef: {name: p}, target: {name: t}'
+refused 'push needs the columns' Flow 'pipelineRef: {name: p}, target: {name: t}, push: {tokenSecretRef: {name: s}}'
+refused 'lookback needs cursor' Flow 'pipelineRef: {name: p}, target: {name: t}, jdbc: {url: u, table: t, lookback: 10}'
 refused 'refreshPolicy needs' Flow 'pipelineRef: {name: p}, query: q, target: {name: t, type: View, refreshPolicy: Full}'
 refused 'Unsupported value: "Shrug"' Expectation 'pipelineRef: {name: p}, datasets: [t], condition: a, action: Shrug'
 

@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -20,19 +21,7 @@ class FreshProcessTest {
     void aContinuousRunStartsFromNothingAndStopsCleanlyOnSigterm(@TempDir Path folder) throws Exception {
         Workspace workspace = new Workspace(folder);
         workspace.write("p.sql", "CREATE MATERIALIZED VIEW v TBLPROPERTIES (quality = 'gold') AS SELECT 1 AS n");
-        Process process = new ProcessBuilder(
-                        ProcessHandle.current().info().command().orElseThrow(),
-                        "@" + Path.of("../runner-image/jvm.options").toAbsolutePath(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Main.class.getName(),
-                        "run",
-                        "p.sql",
-                        "--continuous",
-                        "--output",
-                        "json")
-                .directory(folder.toFile())
+        Process process = workspace.inOwnJvm(List.of("run", "p.sql", "--continuous", "--output", "json"))
                 .redirectOutput(folder.resolve("out").toFile())
                 .redirectError(folder.resolve("err").toFile())
                 .start();

@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import java.nio.charset.StandardCharsets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,29 +12,45 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import kafka.tools.StorageTool;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** A real broker on loopback, in a JVM of its own. Topics make themselves, with one partition. */
+/** A real broker on loopback, in a JVM of its own, with a second address for SASL over TLS. Topics make themselves, with one partition. */
 final class Kafka implements AutoCloseable {
+    static final String USER = "reader";
+    static final String PASSWORD = "not-a-real-kafka-password";
+
+    private final String secureAddress = "127.0.0.1:" + Ports.free();
+    private final String certificate;
     private final String address = "127.0.0.1:" + Ports.free();
     private final Process server;
 
     Kafka(Path folder) throws IOException {
         String controller = "127.0.0.1:" + Ports.free();
+        Path keys = folder.resolve("keys.p12");
+        keytool(keys, "-genkeypair", "-keyalg", "EC", "-dname", "CN=broker", "-ext", "san=ip:127.0.0.1");
+        certificate = keytool(keys, "-exportcert", "-rfc");
         String settings = Files.writeString(folder.resolve("server.properties"), """
                 process.roles=broker,controller
                 node.id=1
-                listeners=PLAINTEXT://%s,CONTROLLER://%s
+                listeners=PLAINTEXT://%s,SASL_SSL://%s,CONTROLLER://%s
                 controller.listener.names=CONTROLLER
                 controller.quorum.voters=1@%s
                 log.dirs=%s
                 log.cleaner.enable=false
                 offsets.topic.replication.factor=1
+                sasl.enabled.mechanisms=PLAIN
+                listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%s="%s";
+                ssl.keystore.type=PKCS12
+                ssl.keystore.location=%s
+                ssl.keystore.password=for-tests
                 """.formatted(
-                                address, controller, controller, folder.resolve("data")))
+                                address, secureAddress, controller, controller, folder.resolve("data"), USER, PASSWORD, keys))
                 .toString();
         String[] format = {"format", "--config", settings, "--cluster-id=" + Uuid.randomUuid()};
         assertThat(StorageTool.execute(format, System.out)).isZero();
@@ -63,6 +80,33 @@ final class Kafka implements AutoCloseable {
 
     String address() {
         return address;
+    }
+
+    String secureAddress() {
+        return secureAddress;
+    }
+
+    /** In PEM. */
+    String certificate() {
+        return certificate;
+    }
+
+    KafkaProducer<String, String> producer() {
+        return new KafkaProducer<>(Map.of("bootstrap.servers", address), new StringSerializer(), new StringSerializer());
+    }
+
+    Admin admin() {
+        return Admin.create(Map.of("bootstrap.servers", address));
+    }
+
+    private static String keytool(Path store, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", store.toString(), "-storepass", "for-tests"));
+        command.addAll(List.of(arguments));
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.onExit().join().exitValue()).as(output).isZero();
+        return output;
     }
 
     /** Every record of the topic, as key=value. */

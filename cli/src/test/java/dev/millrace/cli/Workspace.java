@@ -53,12 +53,36 @@ record Workspace(Path folder) {
         write(name, text.getBytes(StandardCharsets.UTF_8));
     }
 
+    /** Copies files of one of the examples to src/. */
+    void copyExample(String example, String... files) throws IOException {
+        for (String file : files) {
+            write("src/" + file, Files.readAllBytes(Path.of("../examples", example, file)));
+        }
+    }
+
+    String secretsFlag() {
+        return "--secrets=" + folder.resolve("secrets");
+    }
+
     /** Runs run or validate on src/, with ${landing} set. */
     Running start(String command, String... flags) {
         List<String> arguments = new ArrayList<>(
                 List.of(command, folder.resolve("src").toString(), "--set", "landing=" + folder.resolve("landing")));
         arguments.addAll(List.of(flags));
         return millrace(arguments);
+    }
+
+    /** The command in this folder, with nothing of the warm JVM. */
+    ProcessBuilder inOwnJvm(List<String> arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                ProcessHandle.current().info().command().orElseThrow(),
+                "@" + Path.of("../runner-image/jvm.options").toAbsolutePath(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName()));
+        command.addAll(arguments);
+        return new ProcessBuilder(command).directory(folder.toFile());
     }
 
     Result run(String... flags) {

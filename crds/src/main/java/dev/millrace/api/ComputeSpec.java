@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -21,6 +22,10 @@ public record ComputeSpec(
         @Size(max = 1024)
         @Nullable
         String image,
+
+        @JsonPropertyDescription("Jars for the driver and executors, such as connectors: each a path in the driver's pod, or a URI. All but an https URI may be a glob.")
+        @Size(max = 100)
+        List<String> jars,
 
         @JsonPropertyDescription("The size of the driver pod.")
         Driver driver,
@@ -48,13 +53,14 @@ public record ComputeSpec(
         ObjectNode podTemplate) {
 
     public ComputeSpec {
+        jars = Api.listOrEmpty(jars);
         driver = requireNonNullElse(driver, new Driver(Driver.CPU, Driver.MEMORY));
         idleTimeout = requireNonNullElse(idleTimeout, "2h");
         startTimeout = requireNonNullElse(startTimeout, "10m");
     }
 
     static ComputeSpec defaults() {
-        return new ComputeSpec(null, new Driver(Driver.CPU, Driver.MEMORY), null, "2h", "10m", false, null);
+        return new ComputeSpec(null, List.of(), new Driver(Driver.CPU, Driver.MEMORY), null, "2h", "10m", false, null);
     }
 
     public record Driver(

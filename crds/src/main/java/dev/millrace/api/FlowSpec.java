@@ -8,8 +8,14 @@ import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
-        value = "[has(self.query), has(self.files), has(self.autoCdc)].exists_one(set, set)",
-        message = "set exactly one of query, files and autoCdc")
+        value = "[has(self.query), has(self.files), has(self.jdbc), has(self.push), has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)",
+        message = "set exactly one of query, files, jdbc, push and autoCdc.source")
+@ValidationRule(
+        value = "!has(self.push) || has(self.push.schema) || has(self.target.schema)",
+        message = "push needs the columns of its rows, in push.schema or target.schema")
+@ValidationRule(
+        value = "!has(self.push) || ((!has(self.once) || !self.once) && (!has(self.target.type) || self.target.type == 'StreamingTable'))",
+        message = "push needs a streaming table as the target, and rules out once")
 @ValidationRule(
         value = "!has(self.once) || !self.once || !has(self.target.type) || self.target.type == 'StreamingTable'",
         message = "once needs a streaming table as the target")
@@ -32,7 +38,13 @@ public record FlowSpec(
         @JsonPropertyDescription("Files to read, in place of a query.") @Nullable
         FileSpec files,
 
-        @JsonPropertyDescription("Change events to apply to a streaming table, in place of a query.") @Nullable
+        @JsonPropertyDescription("A table of a database to read, in place of a query.") @Nullable
+        JdbcSpec jdbc,
+
+        @JsonPropertyDescription("An HTTP endpoint that takes rows as JSON, in place of a query.") @Nullable
+        PushSpec push,
+
+        @JsonPropertyDescription("Applies the rows to a streaming table as change events.") @Nullable
         AutoCdcSpec autoCdc,
 
         @JsonPropertyDescription("Runs only once, and again after a full refresh.")

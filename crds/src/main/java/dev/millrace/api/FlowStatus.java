@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import dev.millrace.report.Problem;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Technique;
@@ -22,4 +23,12 @@ public class FlowStatus extends MemberStatus {
 
     @JsonPropertyDescription("Rows moved to the quarantine table in that update.")
     public @Nullable Long quarantinedRows;
+
+    @JsonPropertyDescription("The endpoint of a Flow with push.")
+    public @Nullable Endpoint endpoint;
+
+    public record Endpoint(
+            @JsonPropertyDescription("Its Service, as pods in the cluster reach it.") String url,
+            @JsonPropertyDescription("The pods that take requests.") int readyReplicas,
+            @JsonPropertyDescription("What keeps it from running as the spec asks.") @Nullable Problem problem) {}
 }

@@ -6,7 +6,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import org.jspecify.annotations.Nullable;
 
-/** A Secret that Python code reads through dbutils.secrets. */
+/** A Secret that a pipeline reads through dbutils.secrets, secret() or a reference in an option. */
 public record SecretScope(
         @JsonPropertyDescription("The scope, as the code names it.")
         @Required

@@ -28,6 +28,7 @@ public final class DriverApi {
     public static final int SPARK_DRIVER_PORT = 7078;
     public static final int SPARK_BLOCK_MANAGER_PORT = 7079;
     public static final int SPARK_UI_PORT = 4040;
+    public static final int PUSH_PORT = 8080;
     public static final int MAX_REQUEST_BYTES = 64 << 20;
 
     /** The exit code of a JVM whose heap ran out. */
@@ -44,6 +45,12 @@ public final class DriverApi {
 
     /** Runs a Spark executor. Spark gives it as the argument of the pods that it makes. */
     public static final String EXECUTOR_COMMAND = "executor";
+
+    /** Serves a push endpoint on {@link #PUSH_PORT}, as set by {@link #ENDPOINT}. */
+    public static final String PUSH_COMMAND = "push";
+
+    /** The variable with {@link EndpointSettings} as JSON. */
+    public static final String ENDPOINT = "MILLRACE_ENDPOINT";
 
     /** The variable with the bearer token. It is also the secret of Spark's own ports, so executors need it too. */
     public static final String TOKEN = "MILLRACE_TOKEN";

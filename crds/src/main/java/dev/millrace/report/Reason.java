@@ -42,6 +42,7 @@ public enum Reason {
     FlowFailed(Kind.TRANSIENT),
     PythonDied(Kind.TRANSIENT),
     StorageUnavailable(Kind.TRANSIENT),
+    SourceUnavailable(Kind.TRANSIENT),
     GitUnavailable(Kind.TRANSIENT),
     ClusterUnavailable(Kind.TRANSIENT),
     LeaseHeld(Kind.TRANSIENT),

@@ -1,5 +1,6 @@
 package dev.millrace.operator;
 
+import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.operator.cluster.Alarm;
@@ -60,6 +61,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
     private final UpdateRunner runner;
     private final PodSweep sweep;
     private final MemberStatuses members;
+    private final PushEndpoints endpoints;
 
     PipelineReconciler(
             Cluster cluster, Settings settings, Tokens tokens, DriverLinks links, Metrics metrics, Notifier notifier) {
@@ -73,7 +75,8 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         definitions = new Definitions(cluster, settings.timing());
         admission = Admission.over(cluster, settings);
         git = new GitPolling(tasks, cluster.events(), settings.timing());
-        deletion = new DataDeletion(cluster, pods, tasks, settings.timing());
+        endpoints = new PushEndpoints(cluster, pods, settings);
+        deletion = new DataDeletion(cluster, pods, endpoints, tasks, settings.timing());
         requests = new UpdateRequests(cluster);
         members = new MemberStatuses(cluster);
         runner = new UpdateRunner(
@@ -133,7 +136,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         sweep.run(round);
         // Only after the sweep, which needs the earlier name to notice that its update was deleted.
         round.status().activeUpdate = round.queue().current().map(Names::of).orElse(null);
-        members.show(round);
+        members.show(round, endpoints.keep(round));
         if (!isAboutToStart(round, due)) {
             save(round, due);
         }

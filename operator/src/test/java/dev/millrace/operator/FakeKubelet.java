@@ -40,7 +40,7 @@ final class FakeKubelet implements AutoCloseable, ResourceEventHandler<Pod> {
                     .forEach(other -> overlaps.add(Names.of(pod) + " beside " + Names.of(other)));
             liveDrivers.put(pod.getMetadata().getUid(), pod);
         }
-        if (startsPods && (Role.DRIVER.isOf(pod) || Role.VALIDATOR.isOf(pod))) {
+        if (startsPods && (Role.DRIVER.isOf(pod) || Role.VALIDATOR.isOf(pod) || Role.PUSH.isOf(pod))) {
             setStatus(pod, READY);
         }
         created.add(pod);

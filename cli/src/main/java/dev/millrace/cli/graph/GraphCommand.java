@@ -75,7 +75,7 @@ public final class GraphCommand implements Callable<Integer>, Embedded {
         } else if (local.namesStorage() || !local.settings().isEmpty() || pipeline.shapesSources()) {
             throw new ProblemException(
                     Reason.InvalidOption,
-                    "--storage, --set, --map and --secrets need a PATH.",
+                    "--storage, --set, --map, --secrets and --jar need a PATH.",
                     "Leave them out to see the graph of the cluster's Pipeline.");
         }
         return cluster.use(connected -> ofCluster(connected, connected.pipeline(name)));

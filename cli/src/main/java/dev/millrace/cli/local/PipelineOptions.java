@@ -43,6 +43,9 @@ public final class PipelineOptions {
     @Nullable
     Path secrets;
 
+    @Option(names = "--jar", paramLabel = "PATH", description = "A jar to add, such as a connector. Together they replace spec.compute.jars.")
+    List<String> jars = new ArrayList<>();
+
     public boolean hasPaths() {
         return !paths.isEmpty();
     }
@@ -52,7 +55,7 @@ public final class PipelineOptions {
     }
 
     public boolean shapesSources() {
-        return !mappings.isEmpty() || secrets != null;
+        return !mappings.isEmpty() || secrets != null || !jars.isEmpty();
     }
 
     public Optional<Path> firstMissingPath() {
@@ -76,6 +79,9 @@ public final class PipelineOptions {
                 .put("development", development || found.spec().development());
         if (secrets != null) {
             spec.withObjectProperty("configuration").put(Secrets.FOLDER, secrets.toString());
+        }
+        if (!jars.isEmpty()) {
+            spec.withObjectProperty("compute").set("jars", Json.MAPPER.valueToTree(jars));
         }
         mappings.forEach(spec.withObjectProperty("pathMappings")::put);
         return LocalPipeline.withSpec(found, Json.MAPPER.convertValue(spec, PipelineSpec.class));

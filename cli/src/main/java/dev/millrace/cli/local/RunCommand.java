@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
 @Command(name = "run", description = "Updates a pipeline's tables, on embedded Spark.")
 public final class RunCommand implements Callable<Integer>, Reporting, Embedded {
     private final Terminal terminal;
+    private final LocalEndpoint endpoint;
 
     @Mixin
     PipelineOptions pipeline;
@@ -42,8 +43,12 @@ public final class RunCommand implements Callable<Integer>, Reporting, Embedded 
     @Option(names = "--watch", description = "Updates again whenever a source or manifest changes.")
     boolean watch;
 
+    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where a continuous run serves its Flows with push. Default: 127.0.0.1:8080.")
+    String listen = "127.0.0.1:8080";
+
     public RunCommand(Terminal terminal) {
         this.terminal = terminal;
+        this.endpoint = new LocalEndpoint(terminal);
     }
 
     @Override
@@ -53,6 +58,12 @@ public final class RunCommand implements Callable<Integer>, Reporting, Embedded 
 
     @Override
     public Integer call() {
+        try (endpoint) {
+            return run();
+        }
+    }
+
+    private int run() {
         Selection selection = refresh.selection();
         if (continuous && !selection.equals(Selection.ALL)) {
             int code = start(Mode.Triggered, selection).finish();
@@ -114,7 +125,10 @@ public final class RunCommand implements Callable<Integer>, Reporting, Embedded 
     }
 
     private LocalUpdate start(Mode mode, Selection selection) {
-        return new LocalUpdate(
-                terminal, options, pipeline.load(mode, watch), selection, false, new Progress(terminal, output));
+        PipelineBundle loaded = pipeline.load(mode, watch);
+        if (continuous) {
+            endpoint.serve(loaded, options, listen);
+        }
+        return new LocalUpdate(terminal, options, loaded, selection, false, new Progress(terminal, output));
     }
 }

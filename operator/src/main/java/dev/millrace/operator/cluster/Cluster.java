@@ -41,7 +41,7 @@ public final class Cluster {
         watches.wake(pipeline);
     }
 
-    /** The Pipeline that a Flow, an Expectation, an update or a pod belongs to. */
+    /** The Pipeline that a Flow, an Expectation, an update or an object of the operator belongs to. */
     public static ResourceID pipelineOf(HasMetadata member) {
         String name;
         if (member instanceof Flow flow) {
@@ -127,6 +127,11 @@ public final class Cluster {
             }
             throw e;
         }
+    }
+
+    /** Replaces the object, and fails if it has changed since it was read. */
+    public <T extends HasMetadata> T update(T resource) {
+        return watches.remember(client.resource(resource).update());
     }
 
     public void delete(HasMetadata resource) {

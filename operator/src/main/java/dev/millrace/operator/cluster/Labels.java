@@ -14,6 +14,7 @@ public final class Labels {
 
     public static final String ROLE = Api.GROUP + "/role";
     public static final String DRIVER = Api.GROUP + "/driver";
+    public static final String ENDPOINT = Api.GROUP + "/endpoint";
     public static final String CAUSE = Api.GROUP + "/cause";
     public static final String COMPUTE = Api.GROUP + "/compute";
 

@@ -1,5 +1,6 @@
 package dev.millrace.operator.cluster;
 
+import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -19,6 +20,11 @@ public final class Names {
 
     public static String update(Pipeline pipeline, long number) {
         return label(of(pipeline), "-" + number);
+    }
+
+    /** The prefix comes first because a Service's name must start with a letter. */
+    public static String endpoint(Flow flow) {
+        return label("push-" + of(flow), "");
     }
 
     public static String driver(PipelineUpdate update, int attempt) {

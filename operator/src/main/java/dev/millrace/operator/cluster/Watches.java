@@ -7,6 +7,8 @@ import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.Reference;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -51,6 +53,8 @@ final class Watches {
                 members(informer(Flow.class), context),
                 members(informer(Expectation.class), context),
                 members(informer(PipelineUpdate.class), context),
+                members(informer(Deployment.class).withLabelSelector(Labels.ENDPOINT), context),
+                members(informer(Service.class).withLabelSelector(Labels.ENDPOINT), context),
                 members(informer(Pod.class).withLabelSelector(Labels.ROLE), context));
     }
 

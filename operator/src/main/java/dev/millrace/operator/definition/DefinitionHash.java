@@ -48,6 +48,12 @@ public final class DefinitionHash {
             List<String> gitCommits) {
         JsonNode parts =
                 Json.MAPPER.valueToTree(List.of(whatToRun(spec), configMapDigests, flows, expectations, gitCommits));
+        // The driver takes the same rows however they are served.
+        parts.get(2).forEach(flow -> {
+            if (flow.get("push") instanceof ObjectNode push) {
+                push.retain("schema");
+            }
+        });
         return Hashes.of(withoutBlanks(parts));
     }
 

@@ -1,5 +1,7 @@
 package dev.millrace.operator.pod;
 
+import dev.millrace.api.PushSpec;
+import io.fabric8.kubernetes.api.model.KeyToPathBuilder;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.SecretScope;
@@ -33,20 +35,26 @@ final class PodLayers {
         return new PipelinePod(spec, pullPolicy).build(ownTemplate, essentials(role, metadata, container));
     }
 
+    /** Only the key with the tokens is mounted, so that a pod cannot start without it, and Kubernetes says why. */
+    Pod endpoint(ObjectMetaBuilder metadata, ContainerBuilder container, PushSpec.Token token) {
+        var volume = mount(token.name(), "millrace-tokens", DriverApi.SECRET_SCOPES + "/" + token.name(), container);
+        volume.getSecret().setItems(List.of(new KeyToPathBuilder().withKey(token.key()).withPath(token.key()).build()));
+        var pod = essentials(Role.PUSH, metadata, container).edit().editSpec().withRestartPolicy("Always").addToVolumes(volume).endSpec();
+        return new PipelinePod(spec, pullPolicy).build(null, pod.build());
+    }
+
     private Pod essentials(Role role, ObjectMetaBuilder metadata, ContainerBuilder container) {
         var volumes = new ArrayList<Volume>();
         // A look at Git needs no data, and a claim that only one node can mount would keep it from starting.
         if (role != Role.GIT) {
             PipelinePod.mountLake(spec, container).ifPresent(volumes::add);
         }
-        for (String secret :
-                role == Role.EXECUTOR || role == Role.DELETE ? List.<String>of() : GitRevisions.secrets(spec)) {
+        boolean plans = role == Role.DRIVER || role == Role.VALIDATOR;
+        for (String secret : plans || role == Role.GIT ? GitRevisions.secrets(spec) : List.<String>of()) {
             volumes.add(mount(
                     secret, "millrace-git-" + Hashes.of(secret), DriverApi.GIT_SECRETS + "/" + secret, container));
         }
-        for (SecretScope scope : role == Role.EXECUTOR || role == Role.DELETE || role == Role.GIT
-                ? List.<SecretScope>of()
-                : spec.secretScopes()) {
+        for (SecretScope scope : plans ? spec.secretScopes() : List.<SecretScope>of()) {
             String secret =
                     scope.secretRef() == null ? scope.name() : scope.secretRef().name();
             volumes.add(mount(

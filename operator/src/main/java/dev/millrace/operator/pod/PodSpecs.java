@@ -1,5 +1,10 @@
 package dev.millrace.operator.pod;
 
+import dev.millrace.protocol.EndpointSettings;
+import java.util.concurrent.Executors;
+import dev.millrace.api.Flow;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.api.PushSpec;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.GitSource;
@@ -108,6 +113,22 @@ public final class PodSpecs {
                             requireNonNullElse(pod.getSpec().getServiceAccountName(), PipelinePod.DRIVER_ACCOUNT));
         }
         return pod;
+    }
+
+    /** The template of a push endpoint's pods, which have this label. */
+    public Pod endpoint(Flow flow, PushSpec push, String label) {
+        var endpoint = EndpointSettings.of(
+                pipeline.getMetadata().getNamespace(), Names.of(pipeline), storage(spec), spec, spec.configuration(),
+                Map.of(Names.of(flow), flow.getSpec()));
+        var container = sized(push.cpu(), push.memory())
+                .withArgs(DriverApi.PUSH_COMMAND)
+                .addToEnv(json(DriverApi.ENDPOINT, endpoint))
+                .addNewPort().withName("push").withContainerPort(DriverApi.PUSH_PORT).endPort()
+                .withNewReadinessProbe()
+                .withNewHttpGet().withPath("/healthz").withNewPort(DriverApi.PUSH_PORT).endHttpGet()
+                .withPeriodSeconds(2).withTimeoutSeconds(5)
+                .endReadinessProbe();
+        return layers.endpoint(metadata(Role.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label), container, push.tokenSecretRef());
     }
 
     public Pod gitTask(String name) {

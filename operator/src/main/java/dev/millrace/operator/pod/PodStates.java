@@ -1,5 +1,6 @@
 package dev.millrace.operator.pod;
 
+import dev.millrace.protocol.TaskResult;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -65,13 +66,23 @@ public final class PodStates {
 
     /** The JSON that the main container left as its termination message, if it left any. */
     public static Optional<JsonNode> lastWords(Pod pod) {
+        return termination(pod).flatMap(PodStates::words);
+    }
+
+    private static Optional<JsonNode> words(ContainerStateTerminated end) {
         try {
-            String message =
-                    termination(pod).map(ContainerStateTerminated::getMessage).orElse("");
-            return Optional.of(Json.MAPPER.readTree(message)).filter(JsonNode::isObject);
+            return Optional.of(Json.MAPPER.readTree(requireNonNullElse(end.getMessage(), ""))).filter(JsonNode::isObject);
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }
+    }
+
+    /** The problem that a container which Kubernetes restarts has left at its latest end. */
+    public static Optional<Problem> lastFailure(Pod pod) {
+        return termination(pod)
+                .or(() -> main(pod).map(ContainerStatus::getLastState).map(ContainerState::getTerminated))
+                .flatMap(PodStates::words)
+                .map(words -> Json.MAPPER.convertValue(words, TaskResult.class).problem());
     }
 
     static Optional<Problem> startTrouble(Pod pod) {

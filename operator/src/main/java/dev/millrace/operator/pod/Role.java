@@ -10,6 +10,8 @@ public enum Role {
     EXECUTOR,
     /** A driver that only validates, and so may run beside another. */
     VALIDATOR,
+    /** One of the replicas of a push endpoint. */
+    PUSH,
     GIT,
     DELETE;
 

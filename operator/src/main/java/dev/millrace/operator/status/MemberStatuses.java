@@ -1,5 +1,8 @@
 package dev.millrace.operator.status;
 
+import dev.millrace.api.FlowStatus;
+import java.util.Map;
+import java.util.Objects;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.Expectation;
@@ -80,14 +83,19 @@ public final class MemberStatuses {
     }
 
     /** What holds without a report: new and edited members get a status, and no flow runs once its driver is gone. */
-    public void show(Round round) {
+    public void show(Round round, Map<String, FlowStatus.Endpoint> endpoints) {
         var running = round.queue().open().stream()
                 .filter(Updates::isOnDriver)
                 .map(Names::of)
                 .collect(Collectors.toSet());
         for (var flow : cluster.membersOf(Flow.class, round.pipeline())) {
-            if (Transitions.isUnfinished(flow.getStatus().state) && !running.contains(flow.getStatus().update)) {
-                edit(round, flow, (same, status) -> status.state = FlowState.Stopped);
+            var endpoint = endpoints.get(Names.of(flow));
+            boolean stopped = Transitions.isUnfinished(flow.getStatus().state) && !running.contains(flow.getStatus().update);
+            if (stopped || !Objects.equals(endpoint, flow.getStatus().endpoint)) {
+                edit(round, flow, (same, status) -> {
+                    status.state = stopped ? FlowState.Stopped : status.state;
+                    status.endpoint = endpoint;
+                });
             } else {
                 showVerdict(round, flow);
             }
@@ -122,9 +130,10 @@ public final class MemberStatuses {
     }
 
     private static Verdict verdict(MemberStatus status) {
-        return status.problem == null
-                ? Verdict.ready("Accepted", "No update has found an error in it.")
-                : Verdict.of(status.problem);
+        return Optional.ofNullable(status.problem)
+                .or(() -> Optional.ofNullable(status instanceof FlowStatus flow ? flow.endpoint : null).map(FlowStatus.Endpoint::problem))
+                .map(Verdict::of)
+                .orElseGet(() -> Verdict.ready("Accepted", "No update has found an error in it."));
     }
 
     private static Optional<Problem> problemOf(HasMetadata member, Report report) {

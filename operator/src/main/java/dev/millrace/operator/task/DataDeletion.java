@@ -1,5 +1,6 @@
 package dev.millrace.operator.task;
 
+import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
@@ -25,15 +26,17 @@ public final class DataDeletion {
 
     private final Cluster cluster;
     private final Pods pods;
+    private final PushEndpoints endpoints;
     private final Tasks tasks;
     private final Timing timing;
     private final Map<String, Failure> failures = new ConcurrentHashMap<>();
 
     private record Failure(Problem problem, Instant retryTime) {}
 
-    public DataDeletion(Cluster cluster, Pods pods, Tasks tasks, Timing timing) {
+    public DataDeletion(Cluster cluster, Pods pods, PushEndpoints endpoints, Tasks tasks, Timing timing) {
         this.cluster = cluster;
         this.pods = pods;
+        this.endpoints = endpoints;
         this.tasks = tasks;
         this.timing = timing;
     }
@@ -85,13 +88,13 @@ public final class DataDeletion {
         }
     }
 
-    /** True once no driver is left that could write again what is deleted. */
+    /** True once no driver or endpoint is left that could write again what is deleted. */
     private boolean stopOthers(Pipeline pipeline, String task) {
         var others = pods.writers(pipeline).stream()
                 .filter(pod -> !Names.of(pod).equals(task))
                 .toList();
         others.forEach(pods::delete);
-        return others.isEmpty();
+        return endpoints.stop(pipeline) && others.isEmpty();
     }
 
     private void keep(Pipeline pipeline, String task, String why) {

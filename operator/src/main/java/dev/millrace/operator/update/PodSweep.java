@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 /**
  * Removes the pods that nothing needs. It goes by what is there now and not by what just happened, so a pod that a
  * crash left behind goes too. Two kinds stay unused: a development driver, and the last pod that failed.
+ * Those of push endpoints are left to their Deployments.
  */
 public final class PodSweep {
     private final Pods pods;
@@ -45,6 +46,9 @@ public final class PodSweep {
     }
 
     private boolean stays(Round round, Pod pod) {
+        if (Role.PUSH.isOf(pod)) {
+            return true;
+        }
         if (Role.EXECUTOR.isOf(pod)) {
             // Kubernetes removes executors with their driver's pod, but not when that pod is kept.
             return round.pods().stream()

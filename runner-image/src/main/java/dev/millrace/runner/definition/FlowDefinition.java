@@ -45,6 +45,10 @@ public record FlowDefinition(
 
     public record FromFiles(String path, Map<String, String> options) implements Query {}
 
+    public record FromJdbc(JdbcRead read) implements Query {}
+
+    public record FromPush(PushedColumns columns) implements Query {}
+
     public record Code(QueryFunction function) implements Query {}
 
     public record FromSnapshots(SnapshotFunction function) implements Query {}

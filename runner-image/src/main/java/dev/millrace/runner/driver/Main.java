@@ -40,6 +40,10 @@ public final class Main {
         switch (command) {
             case DriverApi.DRIVER_COMMAND -> new DriverCommand().run(terminationMessage);
             case DriverApi.EXECUTOR_COMMAND -> ExecutorProcess.run(variable(DriverApi.TOKEN), Main::variable);
+            case DriverApi.PUSH_COMMAND -> {
+                terminationMessage.write(PushCommand.run());
+                return 1;
+            }
             case DriverApi.GIT_COMMAND -> {
                 return task(Tasks::gitCommits, terminationMessage);
             }

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.report.Problem;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.Landing;
@@ -41,7 +42,7 @@ public final class FileInputs {
         if (!read.streaming()) {
             return FileFrames.batch(spark, input.scanAll());
         }
-        return FileFrames.stream(spark, input.schema(), read.path(), checkpoint -> {
+        return OwnStreams.of(spark, input.schema(), "files[" + read.path() + "]", checkpoint -> {
             throw new IllegalStateException("This stream was opened only to be checked: " + read.path());
         });
     }
@@ -59,10 +60,10 @@ public final class FileInputs {
         var store = new SchemaStore(files, state);
         var input = FileInput.resolve(spark, read, store, surveys, notes);
         store.save(input.options(), input.columns());
-        return FileFrames.stream(spark, input.schema(), read.path(), folder -> {
+        return OwnStreams.of(spark, input.schema(), "files[" + read.path() + "]", folder -> {
             var checkpoint = new SourceCheckpoint(files, folder);
             var ledger = new FileLedger(files, state, folder.getName());
-            return new FileStream(input, store, ledger, checkpoint, written, notes);
+            return new FileStream(spark, input, store, ledger, checkpoint, written, notes);
         });
     }
 

@@ -1,5 +1,11 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.runner.spark.stream.Batches;
+import org.apache.spark.sql.Dataset;
+import dev.millrace.runner.spark.formats.FileFrames;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.FileLedger.Entry;
@@ -8,7 +14,6 @@ import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
-import dev.millrace.runner.spark.formats.FileBatches;
 import dev.millrace.runner.spark.formats.Scan;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -24,7 +29,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the batches of one running stream. Each file is in exactly one, whatever its modification time. */
-final class FileStream implements FileBatches {
+final class FileStream implements Batches {
+    private final SparkSession spark;
     private final FileInput input;
     private final SchemaStore schema;
     private final FileLedger ledger;
@@ -40,12 +46,14 @@ final class FileStream implements FileBatches {
     private long plannedHere = -1;
 
     FileStream(
+            SparkSession spark,
             FileInput input,
             SchemaStore schema,
             FileLedger ledger,
             SourceCheckpoint checkpoint,
             LongPredicate written,
             Consumer<Problem> notes) {
+        this.spark = spark;
         this.input = input;
         this.schema = schema;
         this.ledger = ledger;
@@ -65,7 +73,7 @@ final class FileStream implements FileBatches {
     }
 
     @Override
-    public void stopAtPresentFiles() {
+    public void stopAtPresent() {
         listsOnce = true;
     }
 
@@ -98,7 +106,11 @@ final class FileStream implements FileBatches {
     }
 
     @Override
-    public Scan batch(long start, long end) {
+    public Dataset<Row> rows(long start, long end) {
+        return FileFrames.streamed(spark, batch(start, end));
+    }
+
+    private Scan batch(long start, long end) {
         if (start == end) {
             return input.scan(List.of());
         }
@@ -117,11 +129,11 @@ final class FileStream implements FileBatches {
     }
 
     @Override
-    public LongSummaryStatistics waiting() {
-        return Stream.ofNullable(backlog)
+    public Optional<LongSummaryStatistics> waiting() {
+        return Optional.of(Stream.ofNullable(backlog)
                 .flatMap(List::stream)
                 .mapToLong(LandedFile::size)
-                .summaryStatistics();
+                .summaryStatistics());
     }
 
     /** No table holds these rows, so the batch can follow the files: one that stopped it may be mended or gone. */

@@ -10,6 +10,6 @@ public class SchemaChangedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public SchemaChangedException(List<String> columns) {
-        super("The files have new or wider columns: " + String.join(", ", columns) + ".");
+        super("The source has new or wider columns: " + String.join(", ", columns) + ".");
     }
 }

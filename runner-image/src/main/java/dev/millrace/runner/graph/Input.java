@@ -1,5 +1,8 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.runner.definition.JdbcRead;
+import dev.millrace.runner.connector.KafkaReads;
+import java.util.Locale;
 import dev.millrace.report.Place;
 import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.catalog.EventLogs;
@@ -45,12 +48,20 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
 
     public record FromFiles(FileRead read) implements Origin {}
 
+    /** Neither a table nor files, so only a read can tell whether it has changed. */
+    public sealed interface External extends Origin {}
+
+    public record Database(JdbcRead read) implements External {}
+
+    /** What the push endpoint of this table has accepted. The columns are DDL. */
+    public record Pushed(TableName table, String columns) implements External {}
+
     /** Whatever else one of Spark's own readers can open. The schema is DDL. */
     public record Connector(
             String format,
             List<String> paths,
             Map<String, String> options,
-            @Nullable String schema) implements Origin {}
+            @Nullable String schema) implements External {}
 
     /** A view, whose query runs inside the reader. */
     public record View(DatasetDefinition definition, Query query, List<Rule> rules) implements Origin {}
@@ -73,8 +84,13 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
             return prefix + table.name();
         } else if (origin instanceof View view) {
             return "the view " + view.definition().name();
+        } else if (origin instanceof Pushed pushed) {
+            return "push[" + pushed.table() + "]";
+        } else if (origin instanceof Database database) {
+            String cursor = database.read().cursor();
+            return "jdbc[" + database.read().table() + (cursor == null ? "" : " by " + cursor.toLowerCase(Locale.ROOT)) + "]";
         } else if (origin instanceof Connector other) {
-            Stream<String> topics = Stream.of("subscribe", "subscribePattern", "assign")
+            Stream<String> topics = KafkaReads.TOPIC_OPTIONS.stream()
                     .map(other.options()::get)
                     .filter(Objects::nonNull);
             return other.format()
@@ -93,8 +109,10 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
             return table.name().dotted();
         } else if (origin instanceof View view) {
             return view.definition().name().dotted();
+        } else if (origin instanceof Database database) {
+            return database.read().table();
         }
-        String table = origin instanceof Connector other ? other.options().get("dbtable") : null;
+        String table = origin instanceof Connector other ? other.options().get(JdbcRead.TABLE) : null;
         return Redaction.of(table != null ? table : new Input(origin, alias, streaming, Map.of(), place).source());
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -67,12 +68,13 @@ public final class QueryReader {
 
     Query read(FlowDefinition flow) {
         if (flow.query() instanceof FlowDefinition.FromFiles files) {
-            Snippet all = Snippet.of("SELECT * FROM files", flow.place());
-            return new Query(
-                    all,
-                    flow.scope(),
-                    new Query.Parsed(Parsers.query(all, Map.of())),
-                    List.of(files("files", files.path(), files.options(), Spelling.READ_FILES, false, flow.place())));
+            return of(flow, "*", files("files", files.path(), files.options(), Spelling.READ_FILES, false, flow.place()));
+        } else if (flow.query() instanceof FlowDefinition.FromJdbc jdbc) {
+            boolean streaming = jdbc.read().cursor() != null;
+            return of(flow, "*", new Input(new Input.Database(jdbc.read()), List.of("jdbc"), streaming, Map.of(), flow.place()));
+        } else if (flow.query() instanceof FlowDefinition.FromPush push) {
+            return of(flow, push.columns().selectList(),
+                    new Input(new Input.Pushed(flow.target(), push.columns().ddl()), List.of("push"), true, Map.of(), flow.place()));
         }
         Snippet text = ((FlowDefinition.Sql) flow.query()).text();
         LogicalPlan plan = Queries.inScope(Parsers.query(text, flow.scope().settings()), flow.scope());
@@ -89,6 +91,11 @@ public final class QueryReader {
             }
         }
         return new Query(text, flow.scope(), new Query.Parsed(plan), inputs);
+    }
+
+    private static Query of(FlowDefinition flow, String columns, Input only) {
+        Snippet text = Snippet.of("SELECT " + columns + " FROM " + only.alias().get(0), flow.place());
+        return new Query(text, flow.scope(), new Query.Parsed(Parsers.query(text, Map.of())), List.of(only));
     }
 
     /** One read in code. As on Databricks, an option that means nothing is passed over, unless it looks misspelt. */
@@ -111,8 +118,9 @@ public final class QueryReader {
         List<String> written = Stream.concat(load.paths().stream(), Stream.ofNullable(options.remove("path")))
                 .toList();
         if (!format.equals("delta") && !format.equals("cloudfiles")) {
-            Input.Origin origin =
-                    new Input.Connector(format, written.stream().map(paths).toList(), options, load.schema());
+            Input.Origin origin = new Input.Connector(
+                    format, written.stream().map(paths).toList(),
+                    format.equals(KafkaReads.FORMAT) ? KafkaReads.options(options, paths) : options, load.schema());
             return new Input(origin, List.of(format), load.streaming(), Map.of(), place);
         } else if (written.size() != 1) {
             throw new ProblemException(
@@ -193,6 +201,8 @@ public final class QueryReader {
         } else if (call.function().equals("read_files")) {
             FileRead read = FileRead.ofReadFiles(arguments, options, call.streaming());
             return files(call.function(), read.path(), read.options(), Spelling.READ_FILES, call.streaming(), place);
+        } else if (call.function().equals(KafkaReads.FUNCTION)) {
+            return kafka(call, place);
         } else if (arguments.size() != 2) {
             throw new ProblemException(
                     Reason.InvalidQuery,
@@ -201,6 +211,17 @@ public final class QueryReader {
         }
         options.put("format", arguments.get(1));
         return files(call.function(), arguments.get(0), options, Spelling.CLOUD_FILES, true, place);
+    }
+
+    private Input kafka(Relation.Call call, Place place) {
+        if (!call.arguments().isEmpty()) {
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "read_kafka takes only named arguments.",
+                    "Write read_kafka(bootstrapServers => 'host:9092', subscribe => 'topic').");
+        }
+        Input.Origin origin = new Input.Connector(KafkaReads.FORMAT, List.of(), KafkaReads.options(call.options(), paths), null);
+        return new Input(origin, List.of(call.function()), call.streaming(), Map.of(), place);
     }
 
     private Input files(

@@ -1,5 +1,6 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.api.ExpectationSpec.Action;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
@@ -50,7 +51,10 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
         return Optional.ofNullable(flows.get(0).definition().cdc());
     }
 
-    /** By the table's property, or else by the settings of its flows. Any value but true protects the rows. */
+    /**
+     * By the table's property, or else by the settings of its flows. Any value but true protects the rows, and so does
+     * none if they were pushed: nothing else has them.
+     */
     public boolean allowsReset() {
         String property = definition.shape().properties().get(DatasetDefinition.RESET_ALLOWED);
         Stream<String> values = property != null
@@ -59,7 +63,7 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
                         .map(flow -> flow.definition()
                                 .scope()
                                 .settings()
-                                .getOrDefault(DatasetDefinition.RESET_ALLOWED, "true"));
+                                .getOrDefault(DatasetDefinition.RESET_ALLOWED, String.valueOf(!(flow.definition().query() instanceof FlowDefinition.FromPush))));
         return values.allMatch(value -> Boolean.parseBoolean(value.strip()));
     }
 }

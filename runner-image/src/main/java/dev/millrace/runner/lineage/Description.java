@@ -73,7 +73,7 @@ public final class Description {
         } else if (!datasets.containsKey(input.dataset())) {
             Kind kind = origin instanceof Input.FromFiles
                     ? Kind.Files
-                    : origin instanceof Input.Connector ? Kind.Source : Kind.Table;
+                    : origin instanceof Input.External ? Kind.Source : Kind.Table;
             add(input.dataset(), kind, null, null, List.of(), List.of());
         }
     }

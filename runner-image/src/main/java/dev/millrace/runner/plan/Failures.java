@@ -1,5 +1,6 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.runner.connector.ConnectorFailures;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
@@ -89,7 +90,8 @@ public final class Failures {
 
     private static Optional<ProblemException> explained(Throwable error) {
         return Optional.ofNullable(ExceptionUtils.throwableOfType(error, ProblemException.class))
-                .or(() -> PythonTraces.ofWorker(error));
+                .or(() -> PythonTraces.ofWorker(error))
+                .or(() -> ConnectorFailures.explain(error));
     }
 
     private static @Nullable Problem known(Throwable cause, TableName table) {

@@ -1,5 +1,6 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.spark.catalog.CommandSessions;
@@ -34,6 +35,8 @@ public final class FlowSessions {
             if (key.startsWith(HADOOP)) {
                 // Spark lays a session's settings over the Hadoop configuration that it started with.
                 settings.put(key.substring(HADOOP.length()), value);
+            } else if (key.equals(Secrets.FOLDER)) {
+                settings.put(key, value);
             }
         });
         SparkSession spark = sessions.computeIfAbsent(settings, key -> {

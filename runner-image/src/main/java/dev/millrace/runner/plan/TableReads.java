@@ -20,7 +20,7 @@ import org.apache.spark.sql.streaming.DataStreamReader;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
-/** Opens the Delta tables that queries read, and whatever code reads through Spark's own connectors. */
+/** Opens the Delta tables that queries read. */
 public final class TableReads {
     private final Writer writer;
 
@@ -42,8 +42,8 @@ public final class TableReads {
     }
 
     public Dataset<Row> open(SparkSession spark, Input input) {
-        if (input.origin() instanceof Input.Connector other) {
-            return connect(spark, other, input.streaming());
+        if (input.origin() instanceof Input.External external) {
+            return new ExternalReads(writer).open(spark, external, input.streaming());
         }
         Path folder = locate(input).orElseThrow();
         Optional<TableVersion> stored = TableVersion.at(spark, folder);
@@ -63,18 +63,6 @@ public final class TableReads {
         return input.streaming()
                 ? spark.readStream().format("delta").options(input.options()).load(folder.toString())
                 : spark.read().format("delta").options(input.options()).load(folder.toString());
-    }
-
-    private static Dataset<Row> connect(SparkSession spark, Input.Connector source, boolean streaming) {
-        String schema = source.schema();
-        if (!streaming) {
-            DataFrameReader reader = spark.read().format(source.format()).options(source.options());
-            return (schema == null ? reader : reader.schema(schema))
-                    .load(source.paths().toArray(String[]::new));
-        }
-        DataStreamReader reader = spark.readStream().format(source.format()).options(source.options());
-        source.paths().forEach(path -> reader.option("path", path));
-        return (schema == null ? reader : reader.schema(schema)).load();
     }
 
     /** Stands in for a table of the pipeline while it is validated. */

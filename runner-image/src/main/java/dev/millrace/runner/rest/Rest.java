@@ -109,7 +109,7 @@ public final class Rest {
     public Runnable before(SparkSession spark, TableNode table, FlowNode flow) {
         worked = true;
         caughtUp.remove(flow.id());
-        boolean connects = flow.query().leaves().stream().anyMatch(input -> input.origin() instanceof Input.Connector);
+        boolean connects = flow.query().leaves().stream().anyMatch(input -> input.origin() instanceof Input.External);
         Optional<Note.Inputs> inputs = !digests.containsKey(flow.id()) || connects
                 ? Optional.empty()
                 : flow.isOnce()

@@ -22,8 +22,8 @@ public final class Redaction {
 
     private Redaction() {}
 
-    static void add(String secret) {
-        String value = secret.strip();
+    public static void add(String secret) {
+        String value = secret.replace("\ufeff", "").strip();
         if (!value.isEmpty()) {
             KNOWN.addAll(List.of(value, URLEncoder.encode(value, StandardCharsets.UTF_8)));
             // Logs go line by line. A line as short as a bracket gives nothing away.

@@ -1,5 +1,8 @@
 package dev.millrace.runner.secret;
 
+import java.util.regex.Matcher;
+import org.apache.commons.lang3.StringUtils;
+import java.util.regex.Pattern;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -18,8 +21,32 @@ public record Secrets(Path folder) {
     /** The setting that names another folder than the one that pods have. */
     public static final String FOLDER = "millrace.secrets.folder";
 
+    private static final Pattern REFERENCE = Pattern.compile("\\{\\{secrets/([^/{}]+)/([^{}]+)}}");
+
     public static Secrets of(Map<String, String> settings) {
         return new Secrets(Path.of(settings.getOrDefault(FOLDER, DriverApi.SECRET_SCOPES)));
+    }
+
+    /** The text that stands for a secret until {@link #fill} is given it. Databricks writes it so in settings. */
+    public static String reference(String scope, String key) {
+        return "{{secrets/" + scope + "/" + key + "}}";
+    }
+
+    /** The text with each reference replaced by its secret. */
+    public String fill(String text) {
+        return REFERENCE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(text(found.group(1), found.group(2))));
+    }
+
+    /** Without the line break that an editor or {@code echo} leaves at the end. */
+    public String text(String scope, String key) {
+        try {
+            return StringUtils.stripEnd(StringUtils.removeStart(new String(read(scope, key), StandardCharsets.UTF_8), '\ufeff'), "\r\n");
+        } catch (IOException e) {
+            throw new ProblemException(
+                    Reason.AccessDenied,
+                    "The secret %s of the scope %s cannot be read.".formatted(key, scope),
+                    "Make it a file that this user may read.");
+        }
     }
 
     public List<String> scopes() {

@@ -1,5 +1,10 @@
 package dev.millrace.runner.source;
 
+import dev.millrace.protocol.EndpointSettings;
+import dev.millrace.runner.definition.JdbcRead;
+import dev.millrace.api.JdbcSpec;
+import dev.millrace.runner.push.PushSchemas;
+import com.google.common.collect.Maps;
 import dev.millrace.api.AutoCdcSpec;
 import dev.millrace.api.Durations;
 import dev.millrace.api.ExpectationSpec;
@@ -41,6 +46,7 @@ final class Resources {
     private final Parameters parameters;
     private final Definitions.Builder out;
     private final SourceTexts texts;
+    private final Map<TableName, String> pushFlows = new HashMap<>();
 
     Resources(Scope scope, Parameters parameters, Definitions.Builder out, SourceTexts texts) {
         this.texts = texts;
@@ -68,7 +74,7 @@ final class Resources {
             out.add(new FlowDefinition(
                     name,
                     target,
-                    query(spec, place),
+                    query(resource, spec, target, place),
                     own,
                     spec.once() ? Mode.ONCE : Mode.STANDARD,
                     null,
@@ -81,24 +87,56 @@ final class Resources {
         });
     }
 
-    private FlowDefinition.Query query(FlowSpec spec, Place place) {
+    private FlowDefinition.Query query(String resource, FlowSpec spec, TableName target, Place place) {
         FileSpec files = spec.files();
-        AutoCdcSpec cdc = spec.autoCdc();
-        if (Stream.of(spec.query(), files, cdc).filter(Objects::nonNull).count() != 1) {
+        JdbcSpec jdbc = spec.jdbc();
+        String events = spec.autoCdc() == null ? null : spec.autoCdc().source();
+        if (Stream.of(spec.query(), files, jdbc, spec.push(), events).filter(Objects::nonNull).count() != 1) {
             throw new ProblemException(
-                    Reason.InvalidDefinition, "A Flow needs exactly one of query, files and autoCdc.", "Set one.");
-        } else if (cdc != null) {
-            Snippet source = sql(Objects.requireNonNullElse(cdc.source(), ""), place, "spec.autoCdc.source");
+                    Reason.InvalidDefinition, "A Flow needs exactly one of query, files, jdbc, push and autoCdc.source.", "Set one.");
+        } else if (events != null) {
+            Snippet source = sql(events, place, "spec.autoCdc.source");
             return new FlowDefinition.Sql(source.withText("SELECT * FROM " + source.text()));
+        } else if (jdbc != null) {
+            return jdbc(jdbc, place);
+        } else if (spec.push() != null) {
+            return push(resource, spec, target, place);
         } else if (files == null) {
             return new FlowDefinition.Sql(sql(Objects.requireNonNull(spec.query()), place, "spec.query"));
         }
-        Map<String, String> options = new HashMap<>();
-        files.options().forEach((key, value) -> options.put(key, parameters.fill(value, place)));
+        Map<String, String> options = filled(files.options(), place);
         if (files.format() != null) {
             options.put("format", files.format());
         }
         return new FlowDefinition.FromFiles(parameters.fill(files.path(), place), options);
+    }
+
+    private FlowDefinition.Query jdbc(JdbcSpec spec, Place place) {
+        if (spec.url() == null || spec.table() == null || (spec.cursor() == null && spec.lookback() != null)) {
+            throw new ProblemException(
+                    Reason.InvalidDefinition, "spec.jdbc needs url and table, and with lookback also cursor.", "Set them.");
+        }
+        Map<String, String> options = filled(spec.options(), place);
+        options.putAll(filled(Map.of("url", spec.url(), JdbcRead.TABLE, spec.table()), place));
+        return new FlowDefinition.FromJdbc(new JdbcRead(options, spec.cursor(), spec.lookback()));
+    }
+
+    private FlowDefinition.Query push(String resource, FlowSpec spec, TableName target, Place place) {
+        String other = pushFlows.putIfAbsent(target, resource);
+        if (other != null) {
+            throw new ProblemException(
+                    Reason.DuplicateName,
+                    "Flow/%s already gives %s a push endpoint.".formatted(other, target),
+                    "Send to that one, which takes several tokens; or choose another table.");
+        } else if (spec.once()) {
+            throw new ProblemException(Reason.InvalidDefinition, "A Flow with push cannot run only once.", "Remove once.");
+        }
+        EndpointSettings.Table table = EndpointSettings.Table.of(resource, spec);
+        return new FlowDefinition.FromPush(PushSchemas.of(table, sql(table.columns(), place, table.columnsField())));
+    }
+
+    private Map<String, String> filled(Map<String, String> written, Place place) {
+        return new HashMap<>(Maps.transformValues(written, value -> parameters.fill(value, place)));
     }
 
     private CdcDefinition cdc(AutoCdcSpec spec, Place place) {
@@ -122,8 +160,7 @@ final class Resources {
     }
 
     private void declare(TableName name, FlowTarget.Type type, FlowTarget target, Place place) {
-        Map<String, String> properties = new HashMap<>();
-        target.properties().forEach((key, value) -> properties.put(key, parameters.fill(value, place)));
+        Map<String, String> properties = filled(target.properties(), place);
         List<ColumnDefinition> columns = List.of();
         if (target.schema() != null) {
             ItemList items = Names.columns(sql(target.schema(), place, "spec.target.schema"));

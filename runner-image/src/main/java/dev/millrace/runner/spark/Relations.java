@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark;
 
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Snippet;
@@ -33,10 +34,10 @@ import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 /** Finds what a parsed query reads, in subqueries too. A name that a WITH clause defines is not a read. */
 public final class Relations {
     /** The table functions that read data. All others, such as explode and range, are left to Spark. */
-    private static final List<String> FUNCTIONS = List.of("read_files", "cloud_files", "event_log");
+    private static final List<String> FUNCTIONS = List.of("read_files", "cloud_files", "read_kafka", "event_log");
 
     private static final Set<String> REFUSED =
-            Set.of("read_kafka", "read_kinesis", "read_pubsub", "read_pulsar", "cloud_files_state");
+            Set.of("read_kinesis", "read_pubsub", "read_pulsar", "cloud_files_state");
 
     private final Snippet sql;
     private final Function<Relation, Optional<LogicalPlan>> replacement;
@@ -122,7 +123,9 @@ public final class Relations {
                 throw new ProblemException(
                         Reason.Unsupported,
                         name + " is not supported.",
-                        "Land the data as files, and read them with read_files.");
+                        name.equals("cloud_files_state")
+                                ? "Select _metadata.file_path into the table to see which files it has."
+                                : "Add its connector to spec.compute.jars, and read it in Python with spark.readStream.");
             } else if (name.equals("table_changes")) {
                 return Optional.of(changes(Scala.list(function.functionArgs()), streaming, Trees.line(plan)));
             } else if (name.equals("stream")) {
@@ -167,7 +170,7 @@ public final class Relations {
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Expression argument : written) {
             if (argument instanceof NamedArgumentExpression named) {
-                option(options, named.key(), named.value());
+                option(options, named.key(), name.equals("read_kafka") ? SecretCalls.asReferences(named.value()) : named.value());
             } else if (argument instanceof UnresolvedFunction map
                     && lower(map.nameParts().last()).equals("map")
                     && map.arguments().size() % 2 == 0) {

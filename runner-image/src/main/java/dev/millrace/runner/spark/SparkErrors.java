@@ -49,7 +49,9 @@ public final class SparkErrors {
                     : "Select it from a table that has it.";
         } else if (condition.equals("UNRESOLVED_ROUTINE")) {
             message = "There is no function " + parameters.get("routineName") + ".";
-            remedy = "Check its spelling; docs/sql.md lists the Databricks functions that do not run here.";
+            remedy = "`secret`".equalsIgnoreCase(parameters.get("routineName"))
+                    ? "A secret may stand only in an option of read_kafka."
+                    : "Check its spelling; docs/sql.md lists the Databricks functions that do not run here.";
         }
         return new ProblemException(new Problem(reason, message, remedy, place), null, error);
     }

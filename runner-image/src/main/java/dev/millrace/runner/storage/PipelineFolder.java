@@ -32,6 +32,15 @@ public record PipelineFolder(String id, Path root) {
         return new Path(root, "inventory.json");
     }
 
+    /** The inboxes of all its push endpoints. */
+    public Path inboxes() {
+        return new Path(root, "push");
+    }
+
+    public Path inbox(TableName table) {
+        return Segments.resolve(inboxes(), table);
+    }
+
     public Path privateTable(TableName name) {
         return Segments.resolve(new Path(root, "private"), name);
     }

@@ -1,5 +1,10 @@
 package dev.millrace.runner.storage;
 
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import java.io.BufferedInputStream;
+import org.apache.commons.io.function.IOConsumer;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.protocol.Json;
@@ -78,6 +83,50 @@ public final class StateFiles {
         return attempt("write", file, fs -> put(fs, file, value, false));
     }
 
+    /** Writes a file of any size under a name that no other writer uses. It appears whole and durable, or never. */
+    public void publish(Path file, IOConsumer<OutputStream> content) {
+        attempt("write", file, fs -> {
+            if (!(fs instanceof S3AFileSystem)) {
+                fs.mkdirs(file.getParent());
+            }
+            if (PendingFile.supports(fs)) {
+                try (PendingFile pending = PendingFile.open(fs, file, true)) {
+                    content.accept(pending.content());
+                    pending.publish();
+                }
+                return true;
+            }
+            Path draft = new Path(file.getParent(), "." + file.getName());
+            try (OutputStream out = fs.create(draft)) {
+                content.accept(out);
+            }
+            if (!fs.rename(draft, file)) {
+                throw new IOException("the file system refused to rename it");
+            }
+            return true;
+        });
+    }
+
+    /** The file's first line, with its line break. */
+    public byte[] firstLine(Path file) {
+        return attempt("read", file, fs -> {
+            try (var in = new BufferedInputStream(fs.open(file))) {
+                var line = new ByteArrayOutputStream();
+                for (int next = 0; next != '\n' && (next = in.read()) >= 0; ) {
+                    line.write(next);
+                }
+                return line.toByteArray();
+            }
+        });
+    }
+
+    /** Deletes what writes in progress have left in the folder before this time, when their process died. */
+    public void deleteDrafts(Path folder, Instant before) {
+        all(folder).stream()
+                .filter(child -> isDraft(child) && child.getModificationTime() < before.toEpochMilli())
+                .forEach(draft -> delete(draft.getPath()));
+    }
+
     public boolean exists(Path path) {
         return attempt("read", path, fs -> fs.exists(path));
     }
@@ -100,11 +149,17 @@ public final class StateFiles {
     }
 
     private List<FileStatus> children(Path folder) {
+        return all(folder).stream().filter(child -> !isDraft(child)).toList();
+    }
+
+    private static boolean isDraft(FileStatus file) {
+        return file.getPath().getName().startsWith(".");
+    }
+
+    private List<FileStatus> all(Path folder) {
         return attempt("list", folder, fs -> {
             try {
-                return Arrays.stream(fs.listStatus(folder))
-                        .filter(child -> !child.getPath().getName().startsWith("."))
-                        .toList();
+                return List.of(fs.listStatus(folder));
             } catch (FileNotFoundException e) {
                 return List.of();
             }

@@ -1,5 +1,6 @@
 package dev.millrace.runner.table;
 
+import java.util.concurrent.Executor;
 import com.google.common.base.Stopwatch;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -165,7 +166,12 @@ public final class Target {
     }
 
     /** Commits the batch unless the table has it. Returns the flow's counts in this update. */
-    public synchronized Counts write(Batch batch) {
+    public Counts write(Batch batch) {
+        return write(batch, Runnable::run);
+    }
+
+    /** @param checkpoints runs the writing of a checkpoint of the table's log */
+    public synchronized Counts write(Batch batch, Executor checkpoints) {
         Stopwatch watch = Stopwatch.createStarted();
         SparkSession spark = batch.rows().sparkSession();
         String flow = batch.flow().key();
@@ -186,6 +192,7 @@ public final class Target {
             return before;
         }
         DeltaCommit commit = begun.commit();
+        commit.checkpointOn(checkpoints);
         Counts counts = new BatchWrite(node, writer, batch, commit, ledger).run(begun.schema());
         Counts total = batch.mode().accumulates() ? before.plus(counts) : counts;
         boolean finishes = batch.flow().isOnce() && !batch.flow().query().streams();

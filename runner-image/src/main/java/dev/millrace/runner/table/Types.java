@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Which changes of a schema the rows that are already stored can follow. */
-final class Types {
+public final class Types {
     private static final List<DataType> INTEGERS =
             List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
 
@@ -116,7 +116,7 @@ final class Types {
     }
 
     /** Only names and types: everything may be NULL, and no metadata is left. */
-    static StructType bare(StructType schema) {
+    public static StructType bare(StructType schema) {
         return (StructType) rebuild(
                 schema, field -> new StructField(field.name(), field.dataType(), true, Metadata.empty()), type -> type);
     }

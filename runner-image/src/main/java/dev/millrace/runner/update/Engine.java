@@ -1,5 +1,7 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.runner.connector.Jars;
+import dev.millrace.runner.storage.StorageSettings;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.spark.Sessions;
@@ -15,6 +17,7 @@ public final class Engine {
     private final Function<Map<String, String>, SparkSession> starter;
     private final Runnable beforeWrite;
     private final Map<Map<String, String>, SparkSession> sessions = new ConcurrentHashMap<>();
+    private final Jars jars = new Jars();
     private @Nullable SparkSession spark;
 
     /** The starter starts Spark with the given settings. It is called once, when an update first needs it. */
@@ -32,7 +35,11 @@ public final class Engine {
     public Update start(UpdateRequest request, Consumer<Event> listener) {
         Update update = new Update(
                 request,
-                configuration -> new FlowSessions(() -> spark(configuration), sessions),
+                configuration -> {
+                    jars.load(request.pipeline().spec().compute().jars(), StorageSettings.hadoop(configuration));
+                    shipJars();
+                    return new FlowSessions(() -> spark(configuration), sessions);
+                },
                 beforeWrite,
                 listener);
         Threads.start("update", update::run);
@@ -43,6 +50,13 @@ public final class Engine {
         if (spark == null) {
             spark = starter.apply(Sessions.forStart(configuration));
         }
+        shipJars();
         return spark;
+    }
+
+    private synchronized void shipJars() {
+        if (spark != null) {
+            jars.ship(spark);
+        }
     }
 }

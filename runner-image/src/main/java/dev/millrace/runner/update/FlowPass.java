@@ -1,5 +1,7 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.runner.quality.Counts;
+import java.util.concurrent.Executor;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
@@ -86,8 +88,8 @@ final class FlowPass {
             return flow.isOnce() || (!target.node().dependsOnTime(flow) && PinnedQuery.isSteady(plan.rows()));
         }
         report(technique, ledger);
-        try {
-            stream(plan, trigger, technique, new FlowFolders(context.writer(), ledger.generation()));
+        try (Checkpointer checkpoints = new Checkpointer()) {
+            stream(plan, trigger, technique, checkpoints, new FlowFolders(context.writer(), ledger.generation()));
         } finally {
             // A batch may have been committed just as the stream ended.
             report(technique, target.state(spark).ledger());
@@ -159,9 +161,9 @@ final class FlowPass {
                         batch -> target.state(spark).ledger().batch(flow.key()) >= batch);
     }
 
-    private void stream(FlowPlan plan, Trigger trigger, Technique technique, FlowFolders folders)
+    private void stream(FlowPlan plan, Trigger trigger, Technique technique, Executor checkpoints, FlowFolders folders)
             throws StreamingQueryException, TimeoutException {
-        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> write(plan.batch(id, rows), technique);
+        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> progress(target.write(plan.batch(id, rows), checkpoints), technique);
         StreamingQuery query = plan.rows()
                 .writeStream()
                 .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))
@@ -195,7 +197,11 @@ final class FlowPass {
     }
 
     private void write(Batch batch, Technique technique) {
-        context.events().accept(new Event.FlowProgressed(flow.id(), technique, target.write(batch)));
+        progress(target.write(batch), technique);
+    }
+
+    private void progress(Counts counts, Technique technique) {
+        context.events().accept(new Event.FlowProgressed(flow.id(), technique, counts));
         onBatch.run();
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -31,7 +32,9 @@ final class FlowRun {
     /** A change that comes back this often with no batch in between is not one that planning again can follow. */
     private static final int MOST_REPLANS = 5;
 
+    private static final Duration PUSH_INTERVAL = Duration.ofSeconds(1);
     private static final Duration STREAM_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration CURSOR_INTERVAL = Duration.ofMinutes(1);
     private static final Duration TABLES_INTERVAL = Duration.ofMinutes(1);
     private static final Duration FILES_INTERVAL = Duration.ofMinutes(10);
 
@@ -199,15 +202,21 @@ final class FlowRun {
     private boolean readsOnlyTables() {
         return flow.query().leaves().stream()
                 .noneMatch(input ->
-                        input.origin() instanceof Input.FromFiles || input.origin() instanceof Input.Connector);
+                        input.origin() instanceof Input.FromFiles || input.origin() instanceof Input.External);
     }
 
     private Duration interval() {
         return TriggerIntervals.of(flow.definition(), flow.target())
-                .orElse(
-                        flow.query().streams()
-                                ? STREAM_INTERVAL
-                                : readsOnlyTables() ? TABLES_INTERVAL : FILES_INTERVAL);
+.orElseGet(this::defaultInterval);
+    }
+
+    private Duration defaultInterval() {
+        if (flow.definition().query() instanceof FlowDefinition.FromPush) {
+            return PUSH_INTERVAL;
+        } else if (!flow.query().streams()) {
+            return readsOnlyTables() ? TABLES_INTERVAL : FILES_INTERVAL;
+        }
+        return flow.definition().query() instanceof FlowDefinition.FromJdbc ? CURSOR_INTERVAL : STREAM_INTERVAL;
     }
 
     private boolean isStopped() {

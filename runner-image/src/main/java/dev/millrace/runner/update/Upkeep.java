@@ -1,5 +1,7 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.push.inbox.StrandedRows;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -42,6 +44,11 @@ final class Upkeep {
             }
         }
         Writer writer = context.writer();
+        StrandedRows.find(writer.files(), writer.folder(), plan.graph().flows().stream()
+                        .filter(flow -> flow.definition().query() instanceof FlowDefinition.FromPush)
+                        .map(flow -> flow.target().name())
+                        .toList())
+                .forEach(this::note);
         if (untended(writer) >= LOG_DUE && !context.isStopping()) {
             jobs.claim("upkeep of the event log");
             Maintenance.tend(context.spark(), writer.folder().events(), OptionalLong.empty(), fence)

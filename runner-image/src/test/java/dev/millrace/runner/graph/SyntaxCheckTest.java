@@ -84,7 +84,13 @@ class SyntaxCheckTest {
             USE CATALOG IDENTIFIER(:zoo)                                                | 1 | Unsupported       | :zoo
             CREATE STREAMING TABLE t (CONSTRAINT c EXPECT (a LIKE :p))                  | 1 | Unsupported       | :p
             CREATE VIEW v AS SELECT * FROM cloud_files_state(TABLE(t))                  | 1 | Unsupported       | cloud_files_state
-            CREATE VIEW v AS SELECT * FROM STREAM read_kafka(a => secret('b', 'c'))     | 1 | Unsupported       | read_kafka
+            CREATE VIEW v AS SELECT * FROM STREAM read_pulsar(a => secret('b', 'c'))    | 1 | Unsupported       | read_pulsar
+            CREATE VIEW v AS SELECT * FROM STREAM read_kafka('b:9092', 't')             | 1 | InvalidQuery      | named arguments
+            CREATE VIEW v AS SELECT * FROM read_kafka(subscribe => 't')                 | 1 | InvalidOption     | names no broker
+            CREATE VIEW v AS SELECT * FROM read_kafka(bootstrapServers => 'b')          | 1 | InvalidOption     | exactly one of subscribe
+            CREATE VIEW v AS SELECT * FROM read_kafka(startingOffset => 'earliest')     | 1 | InvalidOption     | startingOffset
+            CREATE VIEW v AS SELECT * FROM read_kafka(`sasl.mechanism` => 'PLAIN')      | 1 | InvalidOption     | sasl.mechanism
+            CREATE VIEW v AS SELECT * FROM read_kafka(a => upper(secret('b', 'c')))     | 1 | InvalidQuery      | joined with other text
             CREATE VIEW v DEFAULT COLLATION UTF8_LCASE AS SELECT 1                      | 1 | Unsupported       | DEFAULT COLLATION
             CREATE FLOW f AS INSERT INTO t BY NAME REPLACE WHERE d IN (SELECT 1) SELECT 2 | 1 | Unsupported       | subquery
             DECLARE VARIABLE n INT                                                      | 1 | Unsupported       | DECLARE

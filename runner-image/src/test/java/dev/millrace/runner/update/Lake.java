@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.api.FlowSpec;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.PipelineBundle;
@@ -70,7 +71,10 @@ public final class Lake {
      * a write, or after a batch's commit and before Spark has noted it. A point is a call site and a state of the logs.
      */
     public Survival runDyingEverywhere(String sql, Selection selection) {
-        UpdateRequest request = request(UUID.randomUUID().toString(), sql, selection);
+        return runDyingEverywhere(request(UUID.randomUUID().toString(), sql, selection));
+    }
+
+    public Survival runDyingEverywhere(UpdateRequest request) {
         Set<String> diedAt = new HashSet<>();
         while (diedAt.size() < MOST_DEATHS) {
             AtomicBoolean dead = new AtomicBoolean();
@@ -85,7 +89,7 @@ public final class Lake {
             Report report = new Engine(Sessions::start, point)
                     .start(request, event -> {
                         if (event instanceof Event.FlowProgressed
-                                && callSite().matches(".*FlowPass.(write|refresh).*")) {
+                                && callSite().matches(".*FlowPass.(progress|refresh).*")) {
                             point.run();
                         }
                     })
@@ -104,8 +108,12 @@ public final class Lake {
     }
 
     public UpdateRequest request(String id, Map<String, Object> fields, Selection selection) {
+        return request(id, fields, Map.of(), selection);
+    }
+
+    public UpdateRequest request(String id, Map<String, Object> fields, Map<String, FlowSpec> flows, Selection selection) {
         PipelineSpec spec = Json.MAPPER.convertValue(fields, PipelineSpec.class);
-        PipelineBundle pipeline = new PipelineBundle("default", "test", spec, Map.of(), Map.of(), Map.of(), List.of());
+        PipelineBundle pipeline = new PipelineBundle("default", "test", spec, Map.of(), flows, Map.of(), List.of());
         return new UpdateRequest(id, 1, "Manual", "", folder.toString(), pipeline, selection, false, Map.of());
     }
 

@@ -1,5 +1,8 @@
 package dev.millrace.runner.spark.delta;
 
+import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils;
+import java.util.concurrent.Executor;
+import org.apache.spark.sql.delta.hooks.CheckpointHook$;
 import dev.millrace.runner.spark.Scala;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -176,6 +179,12 @@ public final class DeltaCommit {
     public void mark(String key, long value) {
         transaction.readTxn().addOne(key);
         actions.add(new SetTransaction(key, value, Option.apply(System.currentTimeMillis())));
+    }
+
+    /** Leaves the checkpoint of the log, if this commit is due one, to the executor. A table is whole without it. */
+    public void checkpointOn(Executor executor) {
+        transaction.unregisterPostCommitHooksWhere(CheckpointHook$.MODULE$::equals);
+        transaction.registerPostCommitHook(new DeferredCheckpoint(executor));
     }
 
     public boolean isEmpty() {

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import dev.millrace.runner.spark.Scala;
 import java.util.List;
 import java.util.Map;
@@ -40,24 +41,9 @@ public final class FileFrames {
         return index instanceof ScanIndex own ? Optional.of(own.scan()) : Optional.empty();
     }
 
-    /** When a query starts on the result, {@code start} is given the source's folder in its checkpoint. */
-    public static Dataset<Row> stream(
-            SparkSession spark, StructType schema, String name, Function<Path, FileBatches> start) {
-        // A DataSource finds its provider by class name, which leaves no way to hand over live objects. So this one
-        // makes the source itself, and takes only the _metadata column from "text". The id keeps two of them unequal,
-        // as Spark gives equal relations one source.
-        var id = Scala.scalaMap(Map.of("id", UUID.randomUUID().toString()));
-        var none = Scala.<String>seq(List.of());
-        var source =
-                new DataSource(spark, "text", none, Option.apply(schema), none, Option.empty(), id, Option.empty()) {
-                    @Override
-                    public Source createSource(String checkpoint) {
-                        return new FileBatchSource(spark, schema, name, start.apply(new Path(checkpoint)));
-                    }
-                };
-        return frame(
-                spark,
-                new StreamingRelation(source, "files", Scala.seq(Scala.list(DataTypeUtils.toAttributes(schema)))));
+    /** The files as one batch of a stream. */
+    public static Dataset<Row> streamed(SparkSession spark, Scan scan) {
+        return scan(spark, scan, true);
     }
 
     static org.apache.spark.sql.classic.Dataset<Row> scan(SparkSession spark, Scan scan, boolean streaming) {

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import java.util.function.BiFunction;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.millrace.runner.spark.Scala;
@@ -43,9 +44,16 @@ final class JsonValues {
 
     private final JacksonParser spark;
     private final boolean caseSensitive;
+    private final BiFunction<DataType, Step, Step> simple;
     private final Members root;
 
     JsonValues(StructType columns, JSONOptions json, boolean caseSensitive) {
+        this(columns, json, caseSensitive, (type, step) -> step);
+    }
+
+    /** @param simple may replace the step that reads a simple value of some type */
+    JsonValues(StructType columns, JSONOptions json, boolean caseSensitive, BiFunction<DataType, Step, Step> simple) {
+        this.simple = simple;
         this.spark = new JacksonParser(new StructType(), json, false, Scala.seq(List.of()));
         this.caseSensitive = caseSensitive;
         this.root = new Members(columns);
@@ -86,7 +94,7 @@ final class JsonValues {
                 return Variants.parse(json).map(Object.class::cast).orElseGet(() -> misfit(json, type, draft));
             };
         }
-        return simple(type);
+        return simple.apply(type, simple(type));
     }
 
     private Step simple(DataType type) {

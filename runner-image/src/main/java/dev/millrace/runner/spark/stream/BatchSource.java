@@ -1,4 +1,4 @@
-package dev.millrace.runner.spark.formats;
+package dev.millrace.runner.spark.stream;
 
 import dev.millrace.runner.spark.StreamBacklog;
 import java.util.LongSummaryStatistics;
@@ -17,15 +17,13 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Presents {@link FileBatches} to Structured Streaming. */
-final class FileBatchSource implements Source, SupportsTriggerAvailableNow, ReportsSourceMetrics {
-    private final SparkSession spark;
+/** Presents {@link Batches} to Structured Streaming. */
+final class BatchSource implements Source, SupportsTriggerAvailableNow, ReportsSourceMetrics {
     private final StructType schema;
     private final String name;
-    private final FileBatches batches;
+    private final Batches batches;
 
-    FileBatchSource(SparkSession spark, StructType schema, String name, FileBatches batches) {
-        this.spark = spark;
+    BatchSource(StructType schema, String name, Batches batches) {
         this.schema = schema;
         this.name = name;
         this.batches = batches;
@@ -38,7 +36,7 @@ final class FileBatchSource implements Source, SupportsTriggerAvailableNow, Repo
 
     @Override
     public void prepareForTriggerAvailableNow() {
-        batches.stopAtPresentFiles();
+        batches.stopAtPresent();
     }
 
     @Override
@@ -51,7 +49,7 @@ final class FileBatchSource implements Source, SupportsTriggerAvailableNow, Repo
     @Override
     public Dataset<Row> getBatch(Option<Offset> start, Offset end) {
         long from = start.isEmpty() ? 0 : Long.parseLong(start.get().json());
-        return FileFrames.scan(spark, batches.batch(from, Long.parseLong(end.json())), true);
+        return batches.rows(from, Long.parseLong(end.json()));
     }
 
     @Override
@@ -61,12 +59,9 @@ final class FileBatchSource implements Source, SupportsTriggerAvailableNow, Repo
 
     @Override
     public Map<String, String> metrics(Optional<org.apache.spark.sql.connector.read.streaming.Offset> consumed) {
-        LongSummaryStatistics sizes = batches.waiting();
-        return Map.of(
-                StreamBacklog.FILES,
-                String.valueOf(sizes.getCount()),
-                StreamBacklog.BYTES,
-                String.valueOf(sizes.getSum()));
+        return batches.waiting()
+                .map(sizes -> Map.of(StreamBacklog.FILES, String.valueOf(sizes.getCount()), StreamBacklog.BYTES, String.valueOf(sizes.getSum())))
+                .orElse(Map.of());
     }
 
     @Override
@@ -74,6 +69,6 @@ final class FileBatchSource implements Source, SupportsTriggerAvailableNow, Repo
 
     @Override
     public String toString() {
-        return "files[" + name + "]";
+        return name;
     }
 }

@@ -1,0 +1,181 @@
+package dev.millrace.cli;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+@Tag("slow")
+class JdbcTest {
+    @TempDir
+    static Path server;
+
+    private static Postgres postgres;
+    private Workspace workspace;
+
+    @BeforeAll
+    static void start() throws IOException, SQLException {
+        postgres = new Postgres(server);
+        postgres.start();
+        postgres.execute("ALTER DATABASE postgres SET log_statement = 'all'; ALTER DATABASE postgres SET timezone = 'Asia/Tokyo'");
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        postgres.close();
+    }
+
+    @BeforeEach
+    void setUp(@TempDir Path folder) throws IOException, SQLException {
+        postgres.execute("DROP TABLE IF EXISTS t");
+        workspace = new Workspace(folder);
+        workspace.write("secrets/postgres/password", Postgres.PASSWORD + "\n");
+    }
+
+    @Test
+    void theExampleKeepsHistoryByCursorAndFindsDeletesBySnapshot() throws IOException, SQLException {
+        workspace.copyExample("postgres", "pipeline.yaml");
+        postgres.execute(Files.readString(Path.of("../examples/postgres/shop.psql")));
+        workspace.succeeds(flags());
+        postgres.execute("UPDATE customers SET city = 'York', updated_at = now() WHERE id = 2; DELETE FROM products WHERE sku = 'jam'");
+        workspace.succeeds(flags());
+
+        assertThat(workspace.rows("SELECT id, city, __END_AT IS NULL FROM customer_history ORDER BY id, __START_AT"))
+                .containsExactly("[1,\"Leeds\",true]", "[2,\"Hull\",false]", "[2,\"York\",true]");
+        assertThat(workspace.rows("SELECT sku FROM products")).containsExactly("[\"tea\"]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            smallint     | 1                            | 7
+            numeric(3,1) | 0.1                          | 7.5
+            date         | '2026-03-01'                 | '2026-03-02'
+            timestamp    | '2026-03-02 08:00:00'        | '2026-03-02 08:00:00.000001'
+            timestamptz  | '2026-03-02 08:00:00+09'     | '2026-03-02 08:00:00.000001+09'
+            """)
+    void takesEachRowOnceThoughItSharesTheCursorOrHasNone(String type, String old, String last) throws IOException, SQLException {
+        postgres.execute("CREATE TABLE t (v text, \"Changed At\" %s); INSERT INTO t VALUES ('a', %s), ('b', %s), ('n', NULL)".formatted(type, old, last));
+        declare("cursor: changed at, lookback: 0");
+        assertThat(written()).isEqualTo(3);
+
+        postgres.execute("INSERT INTO t VALUES ('b', %s), ('c', %s), ('m', NULL)".formatted(last, last));
+        long logged = Files.readString(server.resolve("server.log")).length();
+        assertThat(written()).isEqualTo(3);
+        assertThat(written()).isZero();
+
+        assertThat(values()).isEqualTo("a b b c m n");
+        assertThat(Files.readString(server.resolve("server.log")).substring((int) logged)).as("the database does the filtering").contains("\"Changed At\" >= ");
+    }
+
+    @Test
+    void findsARowThatCommitsLateAndFollowsANewColumnAndALongerLookback() throws IOException, SQLException {
+        postgres.execute("CREATE TABLE t (id serial, v text); INSERT INTO t (v) VALUES ('a'), ('b'), ('c')");
+        declare("cursor: id, lookback: 1");
+        try (Connection slow = postgres.connect()) {
+            slow.setAutoCommit(false);
+            slow.createStatement().execute("INSERT INTO t (v) VALUES ('d')");
+            postgres.execute("INSERT INTO t (v) VALUES ('e')");
+            assertThat(written()).isEqualTo(4);
+            slow.commit();
+        }
+        assertThat(written()).isEqualTo(1);
+
+        postgres.execute("ALTER TABLE t ADD note text DEFAULT 'new'; INSERT INTO t (v) VALUES ('f')");
+        declare("cursor: id");
+        assertThat(written()).isEqualTo(1);
+        assertThat(written()).isZero();
+
+        assertThat(values()).isEqualTo("a b c d e f");
+        assertThat(workspace.rows("SELECT v FROM copy WHERE note = 'new'")).containsExactly("[\"f\"]");
+    }
+
+    @Test
+    void aBatchThatFailsIsReplayedAsItWasRead() throws IOException, SQLException {
+        postgres.execute("CREATE TABLE t (id serial, v text); INSERT INTO t (v) VALUES ('a')");
+        declare("cursor: id");
+        assertThat(written()).isEqualTo(1);
+        postgres.execute("INSERT INTO t (v) VALUES ('b')");
+        workspace.write("src/rule.yaml", "{apiVersion: millrace.dev/v1alpha1, kind: Expectation, metadata: {name: r},"
+                + " spec: {pipelineRef: {name: local}, datasets: [copy], condition: v != 'b', action: Fail}}");
+        assertThat(workspace.run(flags()).code()).isEqualTo(1);
+
+        postgres.execute("DELETE FROM t WHERE v = 'b'; INSERT INTO t (v) VALUES ('c')");
+        Files.delete(workspace.folder().resolve("src/rule.yaml"));
+
+        assertThat(written()).isEqualTo(2);
+        assertThat(values()).isEqualTo("a b c");
+    }
+
+    @Test
+    void noRowIsLostOrRepeatedWhileTheDriverIsKilled() throws Exception {
+        postgres.execute("CREATE TABLE t (v serial, at timestamptz DEFAULT date_trunc('minute', now()))");
+        declare("cursor: at");
+
+        Kills.whileFeeding(workspace, "copy", 3, () -> postgres.query("INSERT INTO t SELECT FROM generate_series(1, 10) RETURNING v"), flags());
+        workspace.succeeds(flags());
+
+        String total = postgres.query("SELECT count(*) FROM t").get(0);
+        assertThat(workspace.rows("SELECT count(*), count(DISTINCT v) FROM copy")).containsExactly("[%s,%s]".formatted(total, total));
+    }
+
+    @Test
+    void saysWhatIsWrongAndShowsNoPassword() throws IOException, SQLException {
+        declare("cursor: v");
+        assertThat(problem()).contains("SourceNotFound", "Flow/copy", "does not exist");
+        postgres.execute("CREATE TABLE t (id int, v text)");
+        assertThat(problem()).contains("InvalidDefinition", "the type STRING");
+        declare("cursor: idd");
+        assertThat(problem()).contains("Did you mean id?");
+        declare("cursor: id, lookback: 5m");
+        assertThat(problem()).contains("is a number");
+        declare("cursor: id");
+        assertThat(problem("--set=url=jdbc:postgresql://127.0.0.1:" + Ports.free() + "/x")).contains("SourceUnavailable");
+        assertThat(problem("--set=url=jdbc:other://127.0.0.1/x")).contains("spec.compute.jars");
+        workspace.write("secrets/postgres/password", "not-this-password");
+        assertThat(problem()).contains("AccessDenied").doesNotContain("not-this-password");
+    }
+
+    private void declare(String fields) throws IOException {
+        workspace.write("src/flow.yaml", """
+                apiVersion: millrace.dev/v1alpha1
+                kind: Flow
+                metadata: {name: copy}
+                spec:
+                  pipelineRef: {name: local}
+                  target: {name: copy, type: StreamingTable}
+                  triggerInterval: 1s
+                  jdbc: {url: "${url}", table: t, options: {user: "${user}", password: "{{secrets/postgres/password}}"}, %s}
+                """.formatted(fields));
+    }
+
+    private String[] flags(String... more) {
+        return Stream.concat(Stream.of(workspace.secretsFlag(), "--set=url=" + postgres.url(), "--set=user=" + Postgres.USER), Stream.of(more)).toArray(String[]::new);
+    }
+
+    private long written() throws IOException {
+        return workspace.succeeds(flags()).json().at("/flows/0/outputRows").asLong();
+    }
+
+    private String problem(String... more) {
+        Workspace.Result result = workspace.start("validate", flags(more)).await();
+        assertThat(result.code()).as(result.all()).isNotZero();
+        return result.all();
+    }
+
+    private String values() throws IOException {
+        return String.join(" ", workspace.rows("SELECT v FROM copy ORDER BY v")).replaceAll("[\\[\\]\"]", "");
+    }
+}

@@ -1,0 +1,172 @@
+package dev.millrace.cli;
+
+import org.junit.jupiter.api.AfterAll;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import java.io.File;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.apache.kafka.common.TopicPartition;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.concurrent.ExecutionException;
+import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+@Tag("slow")
+class KafkaTest {
+    @TempDir
+    static Path server;
+
+    private static Kafka kafka;
+    private static KafkaProducer<String, String> producer;
+    private Workspace workspace;
+
+    @BeforeAll
+    static void start() throws IOException {
+        kafka = new Kafka(server);
+        producer = kafka.producer();
+    }
+
+    @AfterAll
+    static void stop() {
+        producer.close();
+        kafka.close();
+    }
+
+    @BeforeEach
+    void setUp(@TempDir Path folder) throws IOException {
+        workspace = new Workspace(folder);
+        workspace.write("secrets/kafka/password", Kafka.PASSWORD + "\n");
+        workspace.write("secrets/kafka/ca.crt", kafka.certificate());
+    }
+
+    @Test
+    void theExampleReadsOverSaslAndTlsAndLeavesNoSecretBehind() throws Exception {
+        workspace.copyExample("kafka", "orders.sql", "pipeline.yaml");
+        send("orders", "{\"id\": 1, \"country\": \"DE\", \"amount\": 12.50}", "not an order");
+        String first = workspace.succeeds(flags()).all();
+        send("orders", "{\"id\": 2, \"country\": \"DE\", \"amount\": 1.25}");
+        workspace.succeeds(flags());
+
+        assertThat(workspace.rows("SELECT * FROM revenue")).containsExactly("[\"DE\",13.75]");
+        assertThat(workspace.rows("SELECT offset FROM orders_quarantine")).containsExactly("[1]");
+        assertThat(first + workspace.rows("SELECT * FROM event_log(TABLE(orders))")).doesNotContain(Kafka.PASSWORD);
+        for (File file : FileUtils.listFiles(workspace.folder().resolve("store").toFile(), null, true)) {
+            assertThat(Files.readString(file.toPath(), StandardCharsets.ISO_8859_1)).as(file.toString()).doesNotContain(Kafka.PASSWORD);
+        }
+
+        workspace.write("secrets/kafka/password", "not-this-password");
+        assertThat(workspace.run(flags()).all()).contains("AccessDenied", "orders.sql").doesNotContain("not-this-password");
+    }
+
+    @Test
+    void pythonTakesDatabricksClassNamesForStreamsBatchesAndSinks() throws Exception {
+        workspace.write("src/p.py", """
+                from pyspark import pipelines as dp
+
+                password = dbutils.secrets.get("kafka", "password").strip()
+                options = {
+                    "kafka.bootstrap.servers": spark.conf.get("brokers"),
+                    "kafka.security.protocol": "SASL_SSL",
+                    "kafka.sasl.mechanism": "PLAIN",
+                    "kafka.sasl.jaas.config": "kafkashaded.org.apache.kafka.common.security.plain.PlainLoginModule"
+                    f' required username="reader" password="{password}";',
+                    "kafka.ssl.truststore.type": "PEM",
+                    "kafka.ssl.truststore.certificates": "{{secrets/kafka/ca.crt}}",
+                }
+
+                @dp.table
+                def words():
+                    reader = spark.readStream.format("kafka").options(**options)
+                    return reader.option("subscribe", "words").option("startingOffsets", "earliest").load()
+
+                @dp.materialized_view
+                def total():
+                    return spark.read.format("kafka").options(**options).option("subscribe", "words").load().groupBy().count()
+
+                dp.create_sink("loud", "kafka", {**options, "topic": "loud"})
+
+                @dp.append_flow(target="loud")
+                def to_loud():
+                    return spark.readStream.table("words").selectExpr("'k' AS key", "upper(string(value)) AS value")
+                """);
+        send("words", "tea", "jam");
+        workspace.succeeds(flags());
+
+        assertThat(workspace.rows("SELECT * FROM total")).containsExactly("[2]");
+        assertThat(kafka.records("loud")).containsExactlyInAnyOrder("k=TEA", "k=JAM");
+    }
+
+    @Test
+    void stopsAtRecordsThatKafkaHasDeletedUnread() throws Exception {
+        declare("brief");
+        send("brief", "1");
+        workspace.succeeds();
+        send("brief", "2", "3");
+        try (Admin admin = kafka.admin()) {
+            admin.deleteRecords(Map.of(new TopicPartition("brief", 0), RecordsToDelete.beforeOffset(2))).all().get();
+        }
+
+        assertThat(workspace.run().all()).contains("SourceHistoryGone", "failOnDataLoss");
+        assertThat(workspace.rows("SELECT n FROM numbers")).containsExactly("[1]");
+    }
+
+    @Test
+    void saysThatABrokerIsAway() throws IOException {
+        workspace.write("src/p.sql", """
+                CREATE MATERIALIZED VIEW v AS SELECT value FROM read_kafka(bootstrapServers => '127.0.0.1:%d', subscribe => 't',
+                  `kafka.default.api.timeout.ms` => 200, `kafka.request.timeout.ms` => 200, `fetchOffset.numRetries` => 1)
+                """.formatted(Ports.free()));
+
+        assertThat(workspace.run().all()).contains("SourceUnavailable", "p.sql:1");
+    }
+
+    @Test
+    void everyRecordIsWrittenOnceWhileTheDriverIsKilled() throws Exception {
+        try (Admin admin = kafka.admin()) {
+            admin.createTopics(List.of(new NewTopic("numbers", 3, (short) 1))).all().get();
+        }
+        declare("numbers");
+        AtomicInteger sent = new AtomicInteger();
+
+        Kills.whileFeeding(workspace, "numbers", 5, () -> {
+            for (int partition = 0; partition < 3; partition++) {
+                producer.send(new ProducerRecord<>("numbers", partition, null, String.valueOf(sent.incrementAndGet()))).get();
+            }
+            return null;
+        }, "--set=pipelines.trigger.interval=1 second");
+        workspace.succeeds();
+
+        assertThat(workspace.rows("SELECT count(*), count(DISTINCT n), max(n) FROM numbers")).containsExactly("[%1$s,%1$s,%1$s]".formatted(sent));
+    }
+
+    private void declare(String topic) throws IOException {
+        workspace.write("src/p.sql", """
+                CREATE STREAMING TABLE numbers AS SELECT int(string(value)) AS n
+                FROM STREAM read_kafka(bootstrapServers => '%s', subscribe => '%s', startingOffsets => 'earliest')
+                """.formatted(kafka.address(), topic));
+    }
+
+    private static void send(String topic, String... values) throws ExecutionException, InterruptedException {
+        for (String value : values) {
+            producer.send(new ProducerRecord<>(topic, value)).get();
+        }
+    }
+
+    private String[] flags() {
+        return new String[] {workspace.secretsFlag(), "--set=brokers=" + kafka.secureAddress(), "--set=user=" + Kafka.USER};
+    }
+}

@@ -1,0 +1,126 @@
+package dev.millrace.operator.push;
+
+import dev.millrace.operator.cluster.Cluster;
+import java.util.stream.Collectors;
+import dev.millrace.api.Flow;
+import dev.millrace.api.FlowStatus;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import dev.millrace.operator.cluster.Labels;
+import java.util.List;
+import java.util.Map;
+import dev.millrace.operator.cluster.Names;
+import java.util.Optional;
+import dev.millrace.api.Pipeline;
+import io.fabric8.kubernetes.api.model.Pod;
+import dev.millrace.operator.pod.PodStates;
+import dev.millrace.operator.pod.Pods;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.operator.cluster.Refusals;
+import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.update.Round;
+import dev.millrace.operator.settings.Settings;
+import java.util.stream.Stream;
+import dev.millrace.operator.cluster.Texts;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+
+/** Keeps an endpoint for each Flow with push, whatever its Pipeline's updates do, and even while it is suspended. */
+public final class PushEndpoints {
+    private final Cluster cluster;
+    private final Pods pods;
+    private final Settings settings;
+
+    public PushEndpoints(Cluster cluster, Pods pods, Settings settings) {
+        this.cluster = cluster;
+        this.pods = pods;
+        this.settings = settings;
+    }
+
+    /** Gives how each stands, by the name of its Flow. */
+    public Map<String, FlowStatus.Endpoint> keep(Round round) {
+        var wanted = cluster.membersOf(Flow.class, round.pipeline()).stream()
+                .filter(flow -> flow.getSpec().push() != null && !flow.isMarkedForDeletion())
+                .map(flow -> new EndpointSpecs(round.pipeline(), flow, settings))
+                .toList();
+        keepOnly(round.pipeline(), wanted.stream().map(EndpointSpecs::name).toList());
+        return wanted.stream().collect(Collectors.toMap(endpoint -> Names.of(endpoint.flow()), endpoint -> keep(round, endpoint)));
+    }
+
+    /** True once no pod is left that could store a row. */
+    public boolean stop(Pipeline pipeline) {
+        keepOnly(pipeline, List.of());
+        return cluster.podsOf(pipeline).stream().noneMatch(pod -> Role.PUSH.isOf(pod) && !PodStates.isOver(pod));
+    }
+
+    private void keepOnly(Pipeline pipeline, List<String> names) {
+        Stream.<HasMetadata>concat(cluster.membersOf(Deployment.class, pipeline).stream(), cluster.membersOf(Service.class, pipeline).stream())
+                .filter(object -> Labels.isOwnedBy(object, pipeline) && !object.isMarkedForDeletion() && !names.contains(Names.of(object)))
+                .forEach(cluster::delete);
+    }
+
+    private FlowStatus.Endpoint keep(Round round, EndpointSpecs endpoint) {
+        var own = round.pods().stream().filter(pod -> Labels.label(pod, Labels.ENDPOINT).equals(endpoint.name()) && !pod.isMarkedForDeletion()).toList();
+        int ready = (int) own.stream().filter(PodStates::isReady).count();
+        Optional<Problem> problem;
+        try {
+            problem = trouble(round, apply(endpoint), own, ready);
+        } catch (ProblemException e) {
+            round.alarm().in(settings.timing().poll());
+            problem = Optional.of(e.problem());
+        }
+        return new FlowStatus.Endpoint(endpoint.url(), ready, problem.map(Texts::clip).orElse(null));
+    }
+
+    /** It is written only when the Flow or the Pipeline changes it, so an autoscaler may set its replicas meanwhile. */
+    private Deployment apply(EndpointSpecs endpoint) {
+        try {
+            present(Service.class, endpoint.service(), endpoint.pipeline());
+            var wanted = endpoint.deployment();
+            var found = present(Deployment.class, wanted, endpoint.pipeline());
+            String hash = Labels.annotation(wanted, Labels.COMPUTE);
+            return hash.equals(Labels.annotation(found, Labels.COMPUTE))
+                    ? found
+                    : cluster.update(found.edit().editMetadata().addToAnnotations(Labels.COMPUTE, hash).endMetadata().withSpec(wanted.getSpec()).build());
+        } catch (KubernetesClientException e) {
+            throw new ProblemException(Refusals.of(e, "the push endpoint"));
+        }
+    }
+
+    private <T extends HasMetadata> T present(Class<T> type, T wanted, Pipeline pipeline) {
+        T found = cluster.find(type, pipeline, Names.of(wanted))
+                .orElseGet(() -> Cluster.createOrGet(cluster.client(), wanted));
+        if (!Labels.isOwnedBy(found, pipeline)) {
+            throw new ProblemException(
+                    Reason.PodNotStarted,
+                    "The %s %s, which the push endpoint needs, belongs to something else.".formatted(wanted.getKind(), Names.of(wanted)),
+                    "Unless it is being deleted, rename the Flow, and keep its old name in spec.name.");
+        }
+        return found;
+    }
+
+    private Optional<Problem> trouble(Round round, Deployment deployment, List<Pod> own, int ready) {
+        return own.stream()
+                .filter(pod -> !PodStates.isReady(pod))
+                .flatMap(pod -> PodStates.lastFailure(pod).or(() -> pods.startTrouble(pod, round.alarm(), settings.timing().poll())).stream())
+                .findFirst()
+                .or(() -> refusal(deployment))
+                .or(() -> ready > 0 || deployment.getSpec().getReplicas() == 0
+                        ? Optional.empty()
+                        : Optional.of(new Problem(Reason.PodNotStarted, "No pod of the push endpoint is ready yet.",
+                                "If that lasts, see kubectl logs deployment/" + Names.of(deployment), null)));
+    }
+
+    private static Optional<Problem> refusal(Deployment deployment) {
+        return Stream.ofNullable(deployment.getStatus())
+                .flatMap(status -> status.getConditions().stream())
+                .filter(condition -> "ReplicaFailure".equals(condition.getType()) && "True".equals(condition.getStatus()))
+                .findFirst()
+                .map(condition -> new Problem(
+                        Reason.PodRefused,
+                        "Kubernetes refused a pod of the push endpoint: " + Texts.sentence(condition.getMessage()),
+                        "Change the Pipeline, or what the namespace allows.", null));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.millrace.runner.connector;
+
+import java.util.ArrayDeque;
+import org.apache.hadoop.conf.Configuration;
+import java.io.FileNotFoundException;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import dev.millrace.runner.storage.Storage;
+import java.util.stream.Stream;
+import java.io.File;
+import java.util.Queue;
+import java.util.jar.JarFile;
+import java.util.zip.ZipException;
+import org.apache.commons.io.FileUtils;
+import java.net.URL;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.spark.util.MutableURLClassLoader;
+
+/** The jars of {@code spec.compute.jars}. Each is fetched once, and stays for the life of the process, as Spark does. */
+public final class Jars {
+    private final MutableURLClassLoader loader = new MutableURLClassLoader(new URL[0], Jars.class.getClassLoader());
+    private final Set<String> fetched = new HashSet<>();
+    private final Queue<File> unshipped = new ArrayDeque<>();
+
+    /** Lets this thread, and those that it starts, find the jars' classes. */
+    public synchronized void load(List<String> locations, Configuration hadoop) {
+        for (String location : locations) {
+            if (!fetched.contains(location)) {
+                fetch(location, hadoop);
+                fetched.add(location);
+            }
+        }
+        Thread.currentThread().setContextClassLoader(loader);
+    }
+
+    /** Has executors fetch the jars from the driver. */
+    public synchronized void ship(SparkSession spark) {
+        for (File jar; (jar = unshipped.poll()) != null; ) {
+            spark.sparkContext().addJar(jar.toURI().toString());
+        }
+    }
+
+    private void fetch(String location, Configuration hadoop) {
+        Path pattern = Storage.at(location, hadoop).root();
+        try {
+            FileSystem fs = pattern.getFileSystem(hadoop);
+            // A web server lists nothing.
+            List<Path> found = fs.getScheme().startsWith("http")
+                    ? List.of(pattern)
+                    : Stream.ofNullable(fs.globStatus(pattern)).flatMap(Stream::of).filter(FileStatus::isFile).map(FileStatus::getPath).toList();
+            if (found.isEmpty()) {
+                throw new FileNotFoundException();
+            }
+            for (Path jar : found) {
+                add(fs, jar);
+            }
+        } catch (FileNotFoundException e) {
+            throw problem(Reason.SourceNotFound, "There is no jar at " + pattern + ".",
+                    "Name a file that the driver can reach, or a folder's jars as FOLDER/*.jar.");
+        } catch (ZipException e) {
+            throw problem(Reason.InvalidDefinition, "A file at " + pattern + " is not a jar.", "Fetch it again, or leave it out.");
+        } catch (IOException e) {
+            throw problem(Reason.StorageUnavailable, "Could not fetch %s (%s).".formatted(pattern, e.getClass().getSimpleName()),
+                    "Check that it can be reached, and that this user may read it.");
+        }
+    }
+
+    /** Spark's file server knows jars by name alone, so each copy gets one of its own. */
+    private void add(FileSystem fs, Path jar) throws IOException {
+        File copy = File.createTempFile("millrace-", "-" + jar.getName());
+        copy.deleteOnExit();
+        FileUtils.copyInputStreamToFile(fs.open(jar), copy);
+        new JarFile(copy).close();
+        loader.addURL(copy.toURI().toURL());
+        unshipped.add(copy);
+    }
+
+    private static ProblemException problem(Reason reason, String message, String remedy) {
+        return new ProblemException(new Problem(reason, message, remedy, Place.of("spec.compute.jars")));
+    }
+}

@@ -1,0 +1,18 @@
+package dev.millrace.runner.definition;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/**
+ * A table of a database.
+ *
+ * @param options those of Spark's JDBC source, with the URL and the table among them
+ * @param cursor the column by which it is read as a stream; null if it is read whole
+ * @param lookback a duration or a number, as it is written
+ */
+public record JdbcRead(Map<String, String> options, @Nullable String cursor, @Nullable String lookback) {
+    public static final String TABLE = "dbtable";
+
+    public String table() {
+        return options.getOrDefault(TABLE, "");
+    }
+}
