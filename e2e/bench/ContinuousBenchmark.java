@@ -106,7 +106,7 @@ public final class ContinuousBenchmark {
     }
 
     private void addLatencies(Timings timings) {
-        Map<Long, Long> committed = commits.timesByFile();
+        Map<Long, Long> committed = commits.timesBy("file");
         arrivals.forEach((file, arrival) -> {
             if (!committed.containsKey(file)) {
                 throw new IllegalStateException("File " + file + " has no valid order to time. Raise ROWS.");

@@ -5,13 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Follows the log of a Delta table of orders that is only appended to. */
+/** Follows the log of a Delta table that is only appended to. */
 final class Commits {
     private final Path table;
     private final Map<String, Long> timesByDataFile = new HashMap<>();
+    private final NavigableMap<Long, Long> rowsByTime = new TreeMap<>();
     private long nextVersion;
     private long rows;
 
@@ -26,17 +29,24 @@ final class Commits {
                 JsonNode added = Json.MAPPER.readTree(action).path("add");
                 if (added.path("dataChange").asBoolean()) {
                     rows += Json.MAPPER.readTree(added.get("stats").asText()).get("numRecords").asLong();
-                    timesByDataFile.put(
-                            added.get("path").asText(),
-                            Files.getLastModifiedTime(commit(nextVersion)).toMillis());
+                    long time = Files.getLastModifiedTime(commit(nextVersion)).toMillis();
+                    timesByDataFile.put(added.get("path").asText(), time);
+                    rowsByTime.put(time, rows);
                 }
             }
         }
         return rows;
     }
 
-    /** For each landed file that {@link #rows} has counted, when its last row was committed, in milliseconds since 1970. */
-    Map<Long, Long> timesByFile() {
+    /** From the last commit before one time to the last before the other, since only whole batches can be counted. */
+    double rowsPerSecond(long start, long end) {
+        Map.Entry<Long, Long> first = rowsByTime.floorEntry(start);
+        Map.Entry<Long, Long> last = rowsByTime.floorEntry(end);
+        return (last.getValue() - first.getValue()) * 1e3 / (last.getKey() - first.getKey());
+    }
+
+    /** For each number in the column, when the last row that {@link #rows} has counted was committed, in ms since 1970. */
+    Map<Long, Long> timesBy(String column) {
         String[] dataFiles = timesByDataFile.keySet().stream()
                 .map(name -> table.resolve(name).toString())
                 .toArray(String[]::new);
@@ -44,7 +54,7 @@ final class Commits {
         SparkSession spark = Tables.spark().newSession();
         spark.conf().set("spark.databricks.delta.formatCheck.enabled", false);
         Map<Long, Long> times = new HashMap<>();
-        for (Row pair : spark.read().parquet(dataFiles).select("file", "_metadata.file_name").distinct().collectAsList()) {
+        for (Row pair : spark.read().parquet(dataFiles).select(column, "_metadata.file_name").distinct().collectAsList()) {
             times.merge(pair.getLong(0), timesByDataFile.get(pair.getString(1)), Math::max);
         }
         return times;

@@ -1,23 +1,13 @@
 # shellcheck shell=bash
 # Numbered rows flow into a continuous pipeline while its driver, its executor and the operator are killed.
 # Afterwards every row must be there once, and every count exact. SEED picks the order, the means and the delays.
-source e2e/scenario.sh
+source e2e/strikes.sh
 
-seed=${SEED:-1}
 rows_per_file=100
 victims=()
 for ((n = 0; n < ${KILLS:-30}; n++)); do
   case $((n % 4)) in 0) victims+=(driver) ;; 1) victims+=(executor) ;; *) victims+=(operator) ;; esac
 done
-
-# SIGKILL reaches a container's first process only from outside its namespace, so these pods share theirs.
-share_processes() {
-  operator patch deployment millrace --patch "{\"spec\": {\"template\": {\"spec\": {\"shareProcessNamespace\": $1}}}}"
-  operator set env deployment millrace "MILLRACE_RETRY_INITIAL=$2" "MILLRACE_RETRY_MAX=$3"
-  operator rollout status deployment millrace --timeout=4m
-}
-restore+=("share_processes false 5s 5m")
-share_processes true 1s 2s >/dev/null
 
 start_toolbox lake
 # shellcheck disable=SC2016
@@ -45,42 +35,6 @@ sources:
       ) AS SELECT n FROM STREAM(raw);
 YAML
 
-# commits TABLE: how many it has beyond the one that made it.
-commits() { toolbox find /lake -path "*/$1/_delta_log/*" -name '[0-9]*[1-9]*.json' 2>/dev/null | wc -l || true; }
-commits_past() { (($(commits "$1") > $2)); }
-
-pod_of() {
-  if [[ $1 == operator ]]; then
-    namespace=millrace get 'pods -l app.kubernetes.io/name=millrace' \
-      '.items[] | select(.metadata.deletionTimestamp == null and .status.containerStatuses[0].ready).metadata.name'
-  else
-    running "$1"
-  fi | head -1 | grep .
-}
-
-has_stopped() { [[ $(running driver) != "$1" ]]; }
-
-# strike VICTIM MEANS: fails if there was no such pod to strike.
-strike() {
-  local pod run=kubectl
-  [[ $1 == operator ]] && run=operator
-  pod=$(pod_of "$1") || return
-  case $2 in
-    SIGKILL)
-      # The shell dies with its container, so what it printed tells whether the JVM was there.
-      # shellcheck disable=SC2016
-      [[ $($run exec "$pod" -- bash -c 'jvm=$(grep -lx java /proc/[0-9]*/comm | cut -d/ -f3)
-        [[ $jvm ]] && echo found && kill -KILL $jvm' || true) == found ]] || return
-      # The kubelet would restart it in place, but later each time.
-      [[ $1 != operator ]] || $run delete pod "$pod" --wait=false
-      ;;
-    deletion) $run delete pod "$pod" --wait=false ;;
-    force-deletion) $run delete pod "$pod" --force --grace-period=0 ;;
-  esac
-}
-
-RANDOM=$seed
-means=(SIGKILL SIGKILL deletion force-deletion)
 raw=0 clean=0
 for ((n = 0; n < ${#victims[@]}; n++)); do
   pick=$((n + RANDOM % (${#victims[@]} - n)))

@@ -50,8 +50,25 @@ expect "the view follows the change" '["Append","Incremental"]' "$techniques"
 update idle
 expect "with nothing new, nothing is done" '["NoOp","NoOp"]' "$techniques"
 
+kubectl patch pipeline bucket --type merge --patch '{"spec": {"runOnChange": false}}' >/dev/null
+kubectl create secret generic tokens --from-literal token=for-this-test >/dev/null
+apply <<'YAML'
+apiVersion: millrace.dev/v1alpha1
+kind: Flow
+metadata: {name: pushed}
+spec:
+  pipelineRef: {name: bucket}
+  target: {name: pushed, type: StreamingTable, schema: n INT}
+  push: {tokenSecretRef: {name: tokens}, cpu: 100m}
+YAML
+await "a push endpoint is ready" flow/pushed '.status.endpoint.readyReplicas == 1'
+forward "$(running push)" 8080
+expect "it stores rows in the bucket" '{"rows":1000}' "$(curl --silent --noproxy '*' "$address/v1/tables/pushed/insert" \
+  --data-binary "@$scratch/1.json" -H 'Authorization: Bearer for-this-test')"
+update pushed
+
 start_pod toolbox "$(image runner)" "$from_secret" sleep infinity
-expect "another process reads the result" '[1001,501501,true]' "$(sql 'SELECT * FROM total')"
+expect "another process reads the result" '[1001,501501,true,500500]' "$(sql 'SELECT *, (SELECT sum(n) FROM pushed) FROM total')"
 
 log=$(kubectl exec s3 -- bash -c "echo 'fs.tree /buckets/lake/prod/pipelines/$namespace/bucket/logs' | weed shell -master=127.0.0.1:9333 2>/dev/null")
 expect_match "the log is in the bucket" '00001.log' "$log"

@@ -1,6 +1,5 @@
 package dev.millrace.cli;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +7,7 @@ import dev.millrace.protocol.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -21,7 +21,8 @@ class FreshProcessTest {
     void aContinuousRunStartsFromNothingAndStopsCleanlyOnSigterm(@TempDir Path folder) throws Exception {
         Workspace workspace = new Workspace(folder);
         workspace.write("p.sql", "CREATE MATERIALIZED VIEW v TBLPROPERTIES (quality = 'gold') AS SELECT 1 AS n");
-        Process process = workspace.inOwnJvm(List.of("run", "p.sql", "--continuous", "--output", "json"))
+        Process process = workspace
+                .inOwnJvm(List.of("run", "p.sql", "--continuous", "--output", "json"))
                 .redirectOutput(folder.resolve("out").toFile())
                 .redirectError(folder.resolve("err").toFile())
                 .start();

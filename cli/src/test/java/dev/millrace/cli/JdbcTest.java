@@ -1,22 +1,21 @@
 package dev.millrace.cli;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("slow")
 class JdbcTest {
@@ -30,7 +29,8 @@ class JdbcTest {
     static void start() throws IOException, SQLException {
         postgres = new Postgres(server);
         postgres.start();
-        postgres.execute("ALTER DATABASE postgres SET log_statement = 'all'; ALTER DATABASE postgres SET timezone = 'Asia/Tokyo'");
+        postgres.execute(
+                "ALTER DATABASE postgres SET log_statement = 'all'; ALTER DATABASE postgres SET timezone = 'Asia/Tokyo'");
     }
 
     @AfterAll
@@ -50,7 +50,8 @@ class JdbcTest {
         workspace.copyExample("postgres", "pipeline.yaml");
         postgres.execute(Files.readString(Path.of("../examples/postgres/shop.psql")));
         workspace.succeeds(flags());
-        postgres.execute("UPDATE customers SET city = 'York', updated_at = now() WHERE id = 2; DELETE FROM products WHERE sku = 'jam'");
+        postgres.execute(
+                "UPDATE customers SET city = 'York', updated_at = now() WHERE id = 2; DELETE FROM products WHERE sku = 'jam'");
         workspace.succeeds(flags());
 
         assertThat(workspace.rows("SELECT id, city, __END_AT IS NULL FROM customer_history ORDER BY id, __START_AT"))
@@ -66,8 +67,11 @@ class JdbcTest {
             timestamp    | '2026-03-02 08:00:00'        | '2026-03-02 08:00:00.000001'
             timestamptz  | '2026-03-02 08:00:00+09'     | '2026-03-02 08:00:00.000001+09'
             """)
-    void takesEachRowOnceThoughItSharesTheCursorOrHasNone(String type, String old, String last) throws IOException, SQLException {
-        postgres.execute("CREATE TABLE t (v text, \"Changed At\" %s); INSERT INTO t VALUES ('a', %s), ('b', %s), ('n', NULL)".formatted(type, old, last));
+    void takesEachRowOnceThoughItSharesTheCursorOrHasNone(String type, String old, String last)
+            throws IOException, SQLException {
+        postgres.execute(
+                "CREATE TABLE t (v text, \"Changed At\" %s); INSERT INTO t VALUES ('a', %s), ('b', %s), ('n', NULL)"
+                        .formatted(type, old, last));
         declare("cursor: changed at, lookback: 0");
         assertThat(written()).isEqualTo(3);
 
@@ -77,7 +81,9 @@ class JdbcTest {
         assertThat(written()).isZero();
 
         assertThat(values()).isEqualTo("a b b c m n");
-        assertThat(Files.readString(server.resolve("server.log")).substring((int) logged)).as("the database does the filtering").contains("\"Changed At\" >= ");
+        assertThat(Files.readString(server.resolve("server.log")).substring((int) logged))
+                .as("the database does the filtering")
+                .contains("\"Changed At\" >= ");
     }
 
     @Test
@@ -108,8 +114,10 @@ class JdbcTest {
         declare("cursor: id");
         assertThat(written()).isEqualTo(1);
         postgres.execute("INSERT INTO t (v) VALUES ('b')");
-        workspace.write("src/rule.yaml", "{apiVersion: millrace.dev/v1alpha1, kind: Expectation, metadata: {name: r},"
-                + " spec: {pipelineRef: {name: local}, datasets: [copy], condition: v != 'b', action: Fail}}");
+        workspace.write(
+                "src/rule.yaml",
+                "{apiVersion: millrace.dev/v1alpha1, kind: Expectation, metadata: {name: r},"
+                        + " spec: {pipelineRef: {name: local}, datasets: [copy], condition: v != 'b', action: Fail}}");
         assertThat(workspace.run(flags()).code()).isEqualTo(1);
 
         postgres.execute("DELETE FROM t WHERE v = 'b'; INSERT INTO t (v) VALUES ('c')");
@@ -124,11 +132,17 @@ class JdbcTest {
         postgres.execute("CREATE TABLE t (v serial, at timestamptz DEFAULT date_trunc('minute', now()))");
         declare("cursor: at");
 
-        Kills.whileFeeding(workspace, "copy", 3, () -> postgres.query("INSERT INTO t SELECT FROM generate_series(1, 10) RETURNING v"), flags());
+        Kills.whileFeeding(
+                workspace,
+                "copy",
+                3,
+                () -> postgres.query("INSERT INTO t SELECT FROM generate_series(1, 10) RETURNING v"),
+                flags());
         workspace.succeeds(flags());
 
         String total = postgres.query("SELECT count(*) FROM t").get(0);
-        assertThat(workspace.rows("SELECT count(*), count(DISTINCT v) FROM copy")).containsExactly("[%s,%s]".formatted(total, total));
+        assertThat(workspace.rows("SELECT count(*), count(DISTINCT v) FROM copy"))
+                .containsExactly("[%s,%s]".formatted(total, total));
     }
 
     @Test
@@ -142,7 +156,8 @@ class JdbcTest {
         declare("cursor: id, lookback: 5m");
         assertThat(problem()).contains("is a number");
         declare("cursor: id");
-        assertThat(problem("--set=url=jdbc:postgresql://127.0.0.1:" + Ports.free() + "/x")).contains("SourceUnavailable");
+        assertThat(problem("--set=url=jdbc:postgresql://127.0.0.1:" + Ports.free() + "/x"))
+                .contains("SourceUnavailable");
         assertThat(problem("--set=url=jdbc:other://127.0.0.1/x")).contains("spec.compute.jars");
         workspace.write("secrets/postgres/password", "not-this-password");
         assertThat(problem()).contains("AccessDenied").doesNotContain("not-this-password");
@@ -162,7 +177,11 @@ class JdbcTest {
     }
 
     private String[] flags(String... more) {
-        return Stream.concat(Stream.of(workspace.secretsFlag(), "--set=url=" + postgres.url(), "--set=user=" + Postgres.USER), Stream.of(more)).toArray(String[]::new);
+        return Stream.concat(
+                        Stream.of(
+                                workspace.secretsFlag(), "--set=url=" + postgres.url(), "--set=user=" + Postgres.USER),
+                        Stream.of(more))
+                .toArray(String[]::new);
     }
 
     private long written() throws IOException {

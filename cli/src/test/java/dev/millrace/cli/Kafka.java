@@ -1,10 +1,10 @@
 package dev.millrace.cli;
 
-import java.nio.charset.StandardCharsets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,12 +13,12 @@ import java.util.List;
 import java.util.Map;
 import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A real broker on loopback, in a JVM of its own, with a second address for SASL over TLS. Topics make themselves, with one partition. */
 final class Kafka implements AutoCloseable {
@@ -50,7 +50,7 @@ final class Kafka implements AutoCloseable {
                 ssl.keystore.location=%s
                 ssl.keystore.password=for-tests
                 """.formatted(
-                                address, secureAddress, controller, controller, folder.resolve("data"), USER, PASSWORD, keys))
+                        address, secureAddress, controller, controller, folder.resolve("data"), USER, PASSWORD, keys))
                 .toString();
         String[] format = {"format", "--config", settings, "--cluster-id=" + Uuid.randomUuid()};
         assertThat(StorageTool.execute(format, System.out)).isZero();
@@ -92,7 +92,8 @@ final class Kafka implements AutoCloseable {
     }
 
     KafkaProducer<String, String> producer() {
-        return new KafkaProducer<>(Map.of("bootstrap.servers", address), new StringSerializer(), new StringSerializer());
+        return new KafkaProducer<>(
+                Map.of("bootstrap.servers", address), new StringSerializer(), new StringSerializer());
     }
 
     Admin admin() {
@@ -101,7 +102,11 @@ final class Kafka implements AutoCloseable {
 
     private static String keytool(Path store, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", store.toString(), "-storepass", "for-tests"));
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-keystore",
+                store.toString(),
+                "-storepass",
+                "for-tests"));
         command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -1,29 +1,29 @@
 package dev.millrace.cli;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
 class KafkaTest {
@@ -63,13 +63,18 @@ class KafkaTest {
 
         assertThat(workspace.rows("SELECT * FROM revenue")).containsExactly("[\"DE\",13.75]");
         assertThat(workspace.rows("SELECT offset FROM orders_quarantine")).containsExactly("[1]");
-        assertThat(first + workspace.rows("SELECT * FROM event_log(TABLE(orders))")).doesNotContain(Kafka.PASSWORD);
+        assertThat(first + workspace.rows("SELECT * FROM event_log(TABLE(orders))"))
+                .doesNotContain(Kafka.PASSWORD);
         for (File file : FileUtils.listFiles(workspace.folder().resolve("store").toFile(), null, true)) {
-            assertThat(Files.readString(file.toPath(), StandardCharsets.ISO_8859_1)).as(file.toString()).doesNotContain(Kafka.PASSWORD);
+            assertThat(Files.readString(file.toPath(), StandardCharsets.ISO_8859_1))
+                    .as(file.toString())
+                    .doesNotContain(Kafka.PASSWORD);
         }
 
         workspace.write("secrets/kafka/password", "not-this-password");
-        assertThat(workspace.run(flags()).all()).contains("AccessDenied", "orders.sql").doesNotContain("not-this-password");
+        assertThat(workspace.run(flags()).all())
+                .contains("AccessDenied", "orders.sql")
+                .doesNotContain("not-this-password");
     }
 
     @Test
@@ -117,7 +122,9 @@ class KafkaTest {
         workspace.succeeds();
         send("brief", "2", "3");
         try (Admin admin = kafka.admin()) {
-            admin.deleteRecords(Map.of(new TopicPartition("brief", 0), RecordsToDelete.beforeOffset(2))).all().get();
+            admin.deleteRecords(Map.of(new TopicPartition("brief", 0), RecordsToDelete.beforeOffset(2)))
+                    .all()
+                    .get();
         }
 
         assertThat(workspace.run().all()).contains("SourceHistoryGone", "failOnDataLoss");
@@ -137,20 +144,30 @@ class KafkaTest {
     @Test
     void everyRecordIsWrittenOnceWhileTheDriverIsKilled() throws Exception {
         try (Admin admin = kafka.admin()) {
-            admin.createTopics(List.of(new NewTopic("numbers", 3, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic("numbers", 3, (short) 1)))
+                    .all()
+                    .get();
         }
         declare("numbers");
         AtomicInteger sent = new AtomicInteger();
 
-        Kills.whileFeeding(workspace, "numbers", 5, () -> {
-            for (int partition = 0; partition < 3; partition++) {
-                producer.send(new ProducerRecord<>("numbers", partition, null, String.valueOf(sent.incrementAndGet()))).get();
-            }
-            return null;
-        }, "--set=pipelines.trigger.interval=1 second");
+        Kills.whileFeeding(
+                workspace,
+                "numbers",
+                5,
+                () -> {
+                    for (int partition = 0; partition < 3; partition++) {
+                        producer.send(new ProducerRecord<>(
+                                        "numbers", partition, null, String.valueOf(sent.incrementAndGet())))
+                                .get();
+                    }
+                    return null;
+                },
+                "--set=pipelines.trigger.interval=1 second");
         workspace.succeeds();
 
-        assertThat(workspace.rows("SELECT count(*), count(DISTINCT n), max(n) FROM numbers")).containsExactly("[%1$s,%1$s,%1$s]".formatted(sent));
+        assertThat(workspace.rows("SELECT count(*), count(DISTINCT n), max(n) FROM numbers"))
+                .containsExactly("[%1$s,%1$s,%1$s]".formatted(sent));
     }
 
     private void declare(String topic) throws IOException {
@@ -167,6 +184,8 @@ class KafkaTest {
     }
 
     private String[] flags() {
-        return new String[] {workspace.secretsFlag(), "--set=brokers=" + kafka.secureAddress(), "--set=user=" + Kafka.USER};
+        return new String[] {
+            workspace.secretsFlag(), "--set=brokers=" + kafka.secureAddress(), "--set=user=" + Kafka.USER
+        };
     }
 }

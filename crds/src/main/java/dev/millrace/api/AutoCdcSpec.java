@@ -29,8 +29,10 @@ import org.jspecify.annotations.Nullable;
         message = "applyAsTruncateWhen needs scdType 1")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record AutoCdcSpec(
-        @JsonPropertyDescription("The change events: a table or view, or anything else that may follow FROM in SQL. Leave it out to apply the rows of query, files, jdbc or push.")
-        @Size(min = 1) @Nullable
+        @JsonPropertyDescription(
+                "The change events: a table or view, or anything else that may follow FROM in SQL. Leave it out to apply the rows of query, files, jdbc or push.")
+        @Size(min = 1)
+        @Nullable
         String source,
 
         @JsonPropertyDescription("The columns that identify a row.") @Required @Size(min = 1, max = 100)

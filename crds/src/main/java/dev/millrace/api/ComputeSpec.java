@@ -1,6 +1,5 @@
 package dev.millrace.api;
 
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -13,6 +12,7 @@ import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The pods that run a pipeline. */
@@ -23,7 +23,8 @@ public record ComputeSpec(
         @Nullable
         String image,
 
-        @JsonPropertyDescription("Jars for the driver and executors, such as connectors: each a path in the driver's pod, or a URI. All but an https URI may be a glob.")
+        @JsonPropertyDescription(
+                "Jars for the driver and executors, such as connectors: each a path in the driver's pod, or a URI. All but an https URI may be a glob.")
         @Size(max = 100)
         List<String> jars,
 

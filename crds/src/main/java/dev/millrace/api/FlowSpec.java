@@ -8,13 +8,15 @@ import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
-        value = "[has(self.query), has(self.files), has(self.jdbc), has(self.push), has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)",
+        value =
+                "[has(self.query), has(self.files), has(self.jdbc), has(self.push), has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)",
         message = "set exactly one of query, files, jdbc, push and autoCdc.source")
 @ValidationRule(
         value = "!has(self.push) || has(self.push.schema) || has(self.target.schema)",
         message = "push needs the columns of its rows, in push.schema or target.schema")
 @ValidationRule(
-        value = "!has(self.push) || ((!has(self.once) || !self.once) && (!has(self.target.type) || self.target.type == 'StreamingTable'))",
+        value =
+                "!has(self.push) || ((!has(self.once) || !self.once) && (!has(self.target.type) || self.target.type == 'StreamingTable'))",
         message = "push needs a streaming table as the target, and rules out once")
 @ValidationRule(
         value = "!has(self.once) || !self.once || !has(self.target.type) || self.target.type == 'StreamingTable'",

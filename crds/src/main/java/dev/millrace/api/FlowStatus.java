@@ -1,8 +1,8 @@
 package dev.millrace.api;
 
-import dev.millrace.report.Problem;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
 import dev.millrace.report.Technique;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,12 @@ public class FlowStatus extends MemberStatus {
     public @Nullable Endpoint endpoint;
 
     public record Endpoint(
-            @JsonPropertyDescription("Its Service, as pods in the cluster reach it.") String url,
-            @JsonPropertyDescription("The pods that take requests.") int readyReplicas,
-            @JsonPropertyDescription("What keeps it from running as the spec asks.") @Nullable Problem problem) {}
+            @JsonPropertyDescription("Its Service, as pods in the cluster reach it.")
+            String url,
+
+            @JsonPropertyDescription("The pods that take requests.")
+            int readyReplicas,
+
+            @JsonPropertyDescription("What keeps it from running as the spec asks.") @Nullable
+            Problem problem) {}
 }

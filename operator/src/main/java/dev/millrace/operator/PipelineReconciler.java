@@ -1,6 +1,5 @@
 package dev.millrace.operator;
 
-import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.operator.cluster.Alarm;
@@ -13,6 +12,7 @@ import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.pod.Tokens;
+import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.status.MemberStatuses;
 import dev.millrace.operator.status.Readiness;

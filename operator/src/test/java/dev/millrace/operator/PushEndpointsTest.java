@@ -1,25 +1,25 @@
 package dev.millrace.operator;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.millrace.api.Condition;
 import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
-import java.util.List;
 import dev.millrace.api.Pipeline;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
 import dev.millrace.operator.pod.PodStates;
+import dev.millrace.operator.pod.Role;
+import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.operator.pod.Role;
-import java.util.stream.Stream;
-import dev.millrace.protocol.TaskResult;
-import org.junit.jupiter.api.Test;
-import io.fabric8.kubernetes.api.model.Volume;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class PushEndpointsTest extends OperatorCase {
     private static final String NAME = "push-clicks";
@@ -28,15 +28,21 @@ class PushEndpointsTest extends OperatorCase {
     void aFlowIsReadyOnceAPodOfItsEndpointIs() {
         applyPushFlow();
         apply("mode: Continuous, secretScopes: [{name: private}]");
-        assertThat(awaitCondition(Flow.class, "clicks", Condition.RECONCILING, "PodNotStarted")).contains("No pod");
+        assertThat(awaitCondition(Flow.class, "clicks", Condition.RECONCILING, "PodNotStarted"))
+                .contains("No pod");
 
         var template = deployment().getSpec().getTemplate();
-        assertThat(template.getSpec().getVolumes()).extracting(Volume::getName).containsExactlyInAnyOrder("millrace-lake", "millrace-tokens");
-        assertThat(template.getMetadata().getLabels()).containsAllEntriesOf(resource(Service.class, NAME).require().getSpec().getSelector());
+        assertThat(template.getSpec().getVolumes())
+                .extracting(Volume::getName)
+                .containsExactlyInAnyOrder("millrace-lake", "millrace-tokens");
+        assertThat(template.getMetadata().getLabels())
+                .containsAllEntriesOf(
+                        resource(Service.class, NAME).require().getSpec().getSelector());
         startReplica();
 
         awaitCondition(Flow.class, "clicks", Condition.READY, "Accepted");
-        assertThat(resource(Flow.class, "clicks").require().getStatus().endpoint).isEqualTo(new FlowStatus.Endpoint("http://push-clicks.sales.svc", 1, null));
+        assertThat(resource(Flow.class, "clicks").require().getStatus().endpoint)
+                .isEqualTo(new FlowStatus.Endpoint("http://push-clicks.sales.svc", 1, null));
         steadily(() -> assertThat(pods()).anyMatch(Role.PUSH::isOf));
     }
 
@@ -54,7 +60,9 @@ class PushEndpointsTest extends OperatorCase {
 
         editSql("v2");
         edit("suspend", "true");
-        steadily(() -> assertThat(api.calls).filteredOn(call -> call.writes() && call.path().contains("deployments")).hasSize(2));
+        steadily(() -> assertThat(api.calls)
+                .filteredOn(call -> call.writes() && call.path().contains("deployments"))
+                .hasSize(2));
     }
 
     @Test
@@ -66,16 +74,24 @@ class PushEndpointsTest extends OperatorCase {
 
         resource(Flow.class, "clicks").delete();
 
-        eventually(() -> assertThat(Stream.of(resource(Service.class, NAME).get(), resource(Deployment.class, NAME).get())).containsOnlyNulls());
+        eventually(() -> assertThat(Stream.of(
+                        resource(Service.class, NAME).get(),
+                        resource(Deployment.class, NAME).get()))
+                .containsOnlyNulls());
     }
 
     @Test
     void aServiceOfSomeoneElseIsLeftAlone() {
-        create(new ServiceBuilder().withNewMetadata().withName(NAME).endMetadata().build());
+        create(new ServiceBuilder()
+                .withNewMetadata()
+                .withName(NAME)
+                .endMetadata()
+                .build());
         applyPushFlow();
         apply("");
 
-        assertThat(awaitCondition(Flow.class, "clicks", Condition.RECONCILING, "PodNotStarted")).contains("belongs to something else");
+        assertThat(awaitCondition(Flow.class, "clicks", Condition.RECONCILING, "PodNotStarted"))
+                .contains("belongs to something else");
         assertThat(resource(Deployment.class, NAME).get()).isNull();
     }
 
@@ -84,9 +100,13 @@ class PushEndpointsTest extends OperatorCase {
         applyPushFlow();
         apply("mode: Continuous");
 
-        kubelet.exit(startReplica(), 1, new TaskResult(List.of(), new Problem(Reason.MissingParameter, "No token.", "Add one.", null)));
+        kubelet.exit(
+                startReplica(),
+                1,
+                new TaskResult(List.of(), new Problem(Reason.MissingParameter, "No token.", "Add one.", null)));
 
-        assertThat(awaitCondition(Flow.class, "clicks", Condition.STALLED, "MissingParameter")).contains("No token.");
+        assertThat(awaitCondition(Flow.class, "clicks", Condition.STALLED, "MissingParameter"))
+                .contains("No token.");
     }
 
     @Test
@@ -119,8 +139,13 @@ class PushEndpointsTest extends OperatorCase {
     /** As the Deployment's controller would. */
     private Pod startReplica() {
         var template = deployment().getSpec().getTemplate();
-        Pod pod = create(new PodBuilder().withMetadata(template.getMetadata().edit().withName(NAME + "-1").build()).withSpec(template.getSpec()).build());
-        eventually(() -> assertThat(PodStates.isReady(client.resource(pod).require())).isTrue());
+        Pod pod = create(new PodBuilder()
+                .withMetadata(
+                        template.getMetadata().edit().withName(NAME + "-1").build())
+                .withSpec(template.getSpec())
+                .build());
+        eventually(() ->
+                assertThat(PodStates.isReady(client.resource(pod).require())).isTrue());
         return pod;
     }
 }

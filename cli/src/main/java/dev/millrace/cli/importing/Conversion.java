@@ -43,7 +43,7 @@ final class Conversion {
                 from.note(
                         connector,
                         "makes it a managed connector, so the whole pipeline is left out",
-                        "Land that source's data as files or in Kafka, and read it from there.");
+                        "Read a database with a Flow's jdbc. Land any other source's data as files or in Kafka.");
                 return List.of();
             }
         }

@@ -1,18 +1,18 @@
 package dev.millrace.cli.local;
 
+import com.google.common.net.HostAndPort;
+import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.EndpointSettings;
-import java.util.HashMap;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.push.PushServer;
 import dev.millrace.report.Reason;
-import dev.millrace.cli.terminal.Terminal;
-import com.google.common.net.HostAndPort;
+import dev.millrace.runner.push.PushServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The push endpoint of a continuous run, for all of the pipeline's Flows that have one. */
 final class LocalEndpoint implements AutoCloseable {
@@ -29,7 +29,12 @@ final class LocalEndpoint implements AutoCloseable {
         Map<String, String> configuration = new HashMap<>(pipeline.spec().configuration());
         configuration.putAll(options.settings());
         EndpointSettings settings = EndpointSettings.of(
-                pipeline.namespace(), pipeline.name(), options.storage(), pipeline.spec(), configuration, pipeline.flows());
+                pipeline.namespace(),
+                pipeline.name(),
+                options.storage(),
+                pipeline.spec(),
+                configuration,
+                pipeline.flows());
         if (settings.equals(served)) {
             return;
         }
@@ -43,7 +48,8 @@ final class LocalEndpoint implements AutoCloseable {
     private PushServer start(EndpointSettings settings, String address) {
         try {
             HostAndPort wanted = HostAndPort.fromString(address);
-            PushServer started = new PushServer(new InetSocketAddress(wanted.getHost(), wanted.getPort()), settings, PushServer.Limits.ofHeap());
+            PushServer started = new PushServer(
+                    new InetSocketAddress(wanted.getHost(), wanted.getPort()), settings, PushServer.Limits.ofHeap());
             HostAndPort bound = HostAndPort.fromParts(wanted.getHost(), started.port());
             started.paths().forEach(path -> terminal.err().println("Taking rows at http://" + bound + path));
             return started;

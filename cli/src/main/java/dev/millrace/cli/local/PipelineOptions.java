@@ -43,7 +43,10 @@ public final class PipelineOptions {
     @Nullable
     Path secrets;
 
-    @Option(names = "--jar", paramLabel = "PATH", description = "A jar to add, such as a connector. Together they replace spec.compute.jars.")
+    @Option(
+            names = "--jar",
+            paramLabel = "PATH",
+            description = "A jar to add, such as a connector. Together they replace spec.compute.jars.")
     List<String> jars = new ArrayList<>();
 
     public boolean hasPaths() {

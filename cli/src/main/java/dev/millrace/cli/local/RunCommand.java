@@ -43,7 +43,10 @@ public final class RunCommand implements Callable<Integer>, Reporting, Embedded 
     @Option(names = "--watch", description = "Updates again whenever a source or manifest changes.")
     boolean watch;
 
-    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where a continuous run serves its Flows with push. Default: 127.0.0.1:8080.")
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Where a continuous run serves its Flows with push. Default: 127.0.0.1:8080.")
     String listen = "127.0.0.1:8080";
 
     public RunCommand(Terminal terminal) {

@@ -1,15 +1,15 @@
 package dev.millrace.operator.pod;
 
-import dev.millrace.api.PushSpec;
-import io.fabric8.kubernetes.api.model.KeyToPathBuilder;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
+import dev.millrace.api.PushSpec;
 import dev.millrace.api.SecretScope;
 import dev.millrace.operator.cluster.Hashes;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.KeyToPathBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -38,8 +38,17 @@ final class PodLayers {
     /** Only the key with the tokens is mounted, so that a pod cannot start without it, and Kubernetes says why. */
     Pod endpoint(ObjectMetaBuilder metadata, ContainerBuilder container, PushSpec.Token token) {
         var volume = mount(token.name(), "millrace-tokens", DriverApi.SECRET_SCOPES + "/" + token.name(), container);
-        volume.getSecret().setItems(List.of(new KeyToPathBuilder().withKey(token.key()).withPath(token.key()).build()));
-        var pod = essentials(Role.PUSH, metadata, container).edit().editSpec().withRestartPolicy("Always").addToVolumes(volume).endSpec();
+        volume.getSecret()
+                .setItems(List.of(new KeyToPathBuilder()
+                        .withKey(token.key())
+                        .withPath(token.key())
+                        .build()));
+        var pod = essentials(Role.PUSH, metadata, container)
+                .edit()
+                .editSpec()
+                .withRestartPolicy("Always")
+                .addToVolumes(volume)
+                .endSpec();
         return new PipelinePod(spec, pullPolicy).build(null, pod.build());
     }
 

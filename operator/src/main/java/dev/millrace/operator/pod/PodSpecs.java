@@ -1,23 +1,22 @@
 package dev.millrace.operator.pod;
 
-import dev.millrace.protocol.EndpointSettings;
-import java.util.concurrent.Executors;
-import dev.millrace.api.Flow;
-import dev.millrace.operator.cluster.Names;
-import dev.millrace.api.PushSpec;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.api.Flow;
 import dev.millrace.api.GitSource;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineUpdateSpec;
+import dev.millrace.api.PushSpec;
 import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.definition.DefinitionHash;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;
+import dev.millrace.protocol.EndpointSettings;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.TaskRequest;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
@@ -118,17 +117,31 @@ public final class PodSpecs {
     /** The template of a push endpoint's pods, which have this label. */
     public Pod endpoint(Flow flow, PushSpec push, String label) {
         var endpoint = EndpointSettings.of(
-                pipeline.getMetadata().getNamespace(), Names.of(pipeline), storage(spec), spec, spec.configuration(),
+                pipeline.getMetadata().getNamespace(),
+                Names.of(pipeline),
+                storage(spec),
+                spec,
+                spec.configuration(),
                 Map.of(Names.of(flow), flow.getSpec()));
         var container = sized(push.cpu(), push.memory())
                 .withArgs(DriverApi.PUSH_COMMAND)
                 .addToEnv(json(DriverApi.ENDPOINT, endpoint))
-                .addNewPort().withName("push").withContainerPort(DriverApi.PUSH_PORT).endPort()
+                .addNewPort()
+                .withName("push")
+                .withContainerPort(DriverApi.PUSH_PORT)
+                .endPort()
                 .withNewReadinessProbe()
-                .withNewHttpGet().withPath("/healthz").withNewPort(DriverApi.PUSH_PORT).endHttpGet()
-                .withPeriodSeconds(2).withTimeoutSeconds(5)
+                .withNewHttpGet()
+                .withPath("/healthz")
+                .withNewPort(DriverApi.PUSH_PORT)
+                .endHttpGet()
+                .withPeriodSeconds(2)
+                .withTimeoutSeconds(5)
                 .endReadinessProbe();
-        return layers.endpoint(metadata(Role.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label), container, push.tokenSecretRef());
+        return layers.endpoint(
+                metadata(Role.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label),
+                container,
+                push.tokenSecretRef());
     }
 
     public Pod gitTask(String name) {

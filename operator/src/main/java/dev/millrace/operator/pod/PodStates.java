@@ -1,6 +1,5 @@
 package dev.millrace.operator.pod;
 
-import dev.millrace.protocol.TaskResult;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +9,7 @@ import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Texts;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ContainerState;
@@ -71,7 +71,8 @@ public final class PodStates {
 
     private static Optional<JsonNode> words(ContainerStateTerminated end) {
         try {
-            return Optional.of(Json.MAPPER.readTree(requireNonNullElse(end.getMessage(), ""))).filter(JsonNode::isObject);
+            return Optional.of(Json.MAPPER.readTree(requireNonNullElse(end.getMessage(), "")))
+                    .filter(JsonNode::isObject);
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }

@@ -1,26 +1,26 @@
 package dev.millrace.operator.push;
 
-import dev.millrace.protocol.DriverApi;
-import dev.millrace.api.Flow;
-import dev.millrace.operator.cluster.Hashes;
-import dev.millrace.protocol.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.millrace.operator.cluster.Labels;
-import java.util.Map;
-import dev.millrace.operator.cluster.Names;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import java.util.Objects;
+import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
-import io.fabric8.kubernetes.api.model.Pod;
-import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.api.PushSpec;
+import dev.millrace.operator.cluster.Hashes;
+import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.settings.Settings;
-import java.util.TreeMap;
-import io.fabric8.kubernetes.api.model.Service;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
+import dev.millrace.protocol.DriverApi;
+import dev.millrace.protocol.Json;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 
 /** The Deployment and the Service of one Flow's push endpoint. They belong to the Pipeline, whose storage they write. */
 record EndpointSpecs(Pipeline pipeline, Flow flow, Settings settings) {
@@ -43,8 +43,14 @@ record EndpointSpecs(Pipeline pipeline, Flow flow, Settings settings) {
                 .withNewSpec()
                 .withReplicas(push.replicas())
                 .withRevisionHistoryLimit(1)
-                .withNewSelector().withMatchLabels(selector()).endSelector()
-                .withNewStrategy().withNewRollingUpdate().withNewMaxUnavailable(0).endRollingUpdate().endStrategy()
+                .withNewSelector()
+                .withMatchLabels(selector())
+                .endSelector()
+                .withNewStrategy()
+                .withNewRollingUpdate()
+                .withNewMaxUnavailable(0)
+                .endRollingUpdate()
+                .endStrategy()
                 .withTemplate(new PodTemplateSpec(pod.getMetadata(), pod.getSpec()))
                 .endSpec()
                 .build();
@@ -58,13 +64,21 @@ record EndpointSpecs(Pipeline pipeline, Flow flow, Settings settings) {
                 .withMetadata(metadata())
                 .withNewSpec()
                 .withSelector(selector())
-                .addNewPort().withName("http").withPort(SERVICE_PORT).withNewTargetPort(DriverApi.PUSH_PORT).endPort()
+                .addNewPort()
+                .withName("http")
+                .withPort(SERVICE_PORT)
+                .withNewTargetPort(DriverApi.PUSH_PORT)
+                .endPort()
                 .endSpec()
                 .build();
     }
 
     private ObjectMeta metadata() {
-        return Labels.within(pipeline).withName(name()).addToLabels(Labels.ENDPOINT, name()).withOwnerReferences(Labels.owner(pipeline)).build();
+        return Labels.within(pipeline)
+                .withName(name())
+                .addToLabels(Labels.ENDPOINT, name())
+                .withOwnerReferences(Labels.owner(pipeline))
+                .build();
     }
 
     /** With the Pipeline's name, so that no row of a Flow that has moved reaches a pod of the Pipeline that it left. */

@@ -1,31 +1,31 @@
 package dev.millrace.operator.push;
 
-import dev.millrace.operator.cluster.Cluster;
-import java.util.stream.Collectors;
 import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import dev.millrace.operator.cluster.Labels;
-import java.util.List;
-import java.util.Map;
-import dev.millrace.operator.cluster.Names;
-import java.util.Optional;
 import dev.millrace.api.Pipeline;
-import io.fabric8.kubernetes.api.model.Pod;
+import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.cluster.Refusals;
+import dev.millrace.operator.cluster.Texts;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.settings.Settings;
+import dev.millrace.operator.update.Round;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.operator.cluster.Refusals;
-import dev.millrace.operator.pod.Role;
-import dev.millrace.operator.update.Round;
-import dev.millrace.operator.settings.Settings;
-import java.util.stream.Stream;
-import dev.millrace.operator.cluster.Texts;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps an endpoint for each Flow with push, whatever its Pipeline's updates do, and even while it is suspended. */
 public final class PushEndpoints {
@@ -46,7 +46,8 @@ public final class PushEndpoints {
                 .map(flow -> new EndpointSpecs(round.pipeline(), flow, settings))
                 .toList();
         keepOnly(round.pipeline(), wanted.stream().map(EndpointSpecs::name).toList());
-        return wanted.stream().collect(Collectors.toMap(endpoint -> Names.of(endpoint.flow()), endpoint -> keep(round, endpoint)));
+        return wanted.stream()
+                .collect(Collectors.toMap(endpoint -> Names.of(endpoint.flow()), endpoint -> keep(round, endpoint)));
     }
 
     /** True once no pod is left that could store a row. */
@@ -56,13 +57,19 @@ public final class PushEndpoints {
     }
 
     private void keepOnly(Pipeline pipeline, List<String> names) {
-        Stream.<HasMetadata>concat(cluster.membersOf(Deployment.class, pipeline).stream(), cluster.membersOf(Service.class, pipeline).stream())
-                .filter(object -> Labels.isOwnedBy(object, pipeline) && !object.isMarkedForDeletion() && !names.contains(Names.of(object)))
+        Stream.<HasMetadata>concat(
+                        cluster.membersOf(Deployment.class, pipeline).stream(),
+                        cluster.membersOf(Service.class, pipeline).stream())
+                .filter(object -> Labels.isOwnedBy(object, pipeline)
+                        && !object.isMarkedForDeletion()
+                        && !names.contains(Names.of(object)))
                 .forEach(cluster::delete);
     }
 
     private FlowStatus.Endpoint keep(Round round, EndpointSpecs endpoint) {
-        var own = round.pods().stream().filter(pod -> Labels.label(pod, Labels.ENDPOINT).equals(endpoint.name()) && !pod.isMarkedForDeletion()).toList();
+        var own = round.pods().stream()
+                .filter(pod -> Labels.label(pod, Labels.ENDPOINT).equals(endpoint.name()) && !pod.isMarkedForDeletion())
+                .toList();
         int ready = (int) own.stream().filter(PodStates::isReady).count();
         Optional<Problem> problem;
         try {
@@ -71,7 +78,8 @@ public final class PushEndpoints {
             round.alarm().in(settings.timing().poll());
             problem = Optional.of(e.problem());
         }
-        return new FlowStatus.Endpoint(endpoint.url(), ready, problem.map(Texts::clip).orElse(null));
+        return new FlowStatus.Endpoint(
+                endpoint.url(), ready, problem.map(Texts::clip).orElse(null));
     }
 
     /** It is written only when the Flow or the Pipeline changes it, so an autoscaler may set its replicas meanwhile. */
@@ -83,7 +91,12 @@ public final class PushEndpoints {
             String hash = Labels.annotation(wanted, Labels.COMPUTE);
             return hash.equals(Labels.annotation(found, Labels.COMPUTE))
                     ? found
-                    : cluster.update(found.edit().editMetadata().addToAnnotations(Labels.COMPUTE, hash).endMetadata().withSpec(wanted.getSpec()).build());
+                    : cluster.update(found.edit()
+                            .editMetadata()
+                            .addToAnnotations(Labels.COMPUTE, hash)
+                            .endMetadata()
+                            .withSpec(wanted.getSpec())
+                            .build());
         } catch (KubernetesClientException e) {
             throw new ProblemException(Refusals.of(e, "the push endpoint"));
         }
@@ -95,7 +108,8 @@ public final class PushEndpoints {
         if (!Labels.isOwnedBy(found, pipeline)) {
             throw new ProblemException(
                     Reason.PodNotStarted,
-                    "The %s %s, which the push endpoint needs, belongs to something else.".formatted(wanted.getKind(), Names.of(wanted)),
+                    "The %s %s, which the push endpoint needs, belongs to something else."
+                            .formatted(wanted.getKind(), Names.of(wanted)),
                     "Unless it is being deleted, rename the Flow, and keep its old name in spec.name.");
         }
         return found;
@@ -104,23 +118,32 @@ public final class PushEndpoints {
     private Optional<Problem> trouble(Round round, Deployment deployment, List<Pod> own, int ready) {
         return own.stream()
                 .filter(pod -> !PodStates.isReady(pod))
-                .flatMap(pod -> PodStates.lastFailure(pod).or(() -> pods.startTrouble(pod, round.alarm(), settings.timing().poll())).stream())
+                .flatMap(
+                        pod -> PodStates.lastFailure(pod)
+                                .or(() -> pods.startTrouble(
+                                        pod, round.alarm(), settings.timing().poll()))
+                                .stream())
                 .findFirst()
                 .or(() -> refusal(deployment))
                 .or(() -> ready > 0 || deployment.getSpec().getReplicas() == 0
                         ? Optional.empty()
-                        : Optional.of(new Problem(Reason.PodNotStarted, "No pod of the push endpoint is ready yet.",
-                                "If that lasts, see kubectl logs deployment/" + Names.of(deployment), null)));
+                        : Optional.of(new Problem(
+                                Reason.PodNotStarted,
+                                "No pod of the push endpoint is ready yet.",
+                                "If that lasts, see kubectl logs deployment/" + Names.of(deployment),
+                                null)));
     }
 
     private static Optional<Problem> refusal(Deployment deployment) {
         return Stream.ofNullable(deployment.getStatus())
                 .flatMap(status -> status.getConditions().stream())
-                .filter(condition -> "ReplicaFailure".equals(condition.getType()) && "True".equals(condition.getStatus()))
+                .filter(condition ->
+                        "ReplicaFailure".equals(condition.getType()) && "True".equals(condition.getStatus()))
                 .findFirst()
                 .map(condition -> new Problem(
                         Reason.PodRefused,
                         "Kubernetes refused a pod of the push endpoint: " + Texts.sentence(condition.getMessage()),
-                        "Change the Pipeline, or what the namespace allows.", null));
+                        "Change the Pipeline, or what the namespace allows.",
+                        null));
     }
 }

@@ -1,12 +1,10 @@
 package dev.millrace.operator.status;
 
-import dev.millrace.api.FlowStatus;
-import java.util.Map;
-import java.util.Objects;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.Expectation;
 import dev.millrace.api.Flow;
+import dev.millrace.api.FlowStatus;
 import dev.millrace.api.MemberStatus;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Cluster;
@@ -25,6 +23,8 @@ import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.CustomResource;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -90,7 +90,8 @@ public final class MemberStatuses {
                 .collect(Collectors.toSet());
         for (var flow : cluster.membersOf(Flow.class, round.pipeline())) {
             var endpoint = endpoints.get(Names.of(flow));
-            boolean stopped = Transitions.isUnfinished(flow.getStatus().state) && !running.contains(flow.getStatus().update);
+            boolean stopped =
+                    Transitions.isUnfinished(flow.getStatus().state) && !running.contains(flow.getStatus().update);
             if (stopped || !Objects.equals(endpoint, flow.getStatus().endpoint)) {
                 edit(round, flow, (same, status) -> {
                     status.state = stopped ? FlowState.Stopped : status.state;
@@ -131,7 +132,8 @@ public final class MemberStatuses {
 
     private static Verdict verdict(MemberStatus status) {
         return Optional.ofNullable(status.problem)
-                .or(() -> Optional.ofNullable(status instanceof FlowStatus flow ? flow.endpoint : null).map(FlowStatus.Endpoint::problem))
+                .or(() -> Optional.ofNullable(status instanceof FlowStatus flow ? flow.endpoint : null)
+                        .map(FlowStatus.Endpoint::problem))
                 .map(Verdict::of)
                 .orElseGet(() -> Verdict.ready("Accepted", "No update has found an error in it."));
     }

@@ -1,6 +1,5 @@
 package dev.millrace.operator.task;
 
-import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
@@ -9,6 +8,7 @@ import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.report.Problem;
 import java.time.Instant;

@@ -1,12 +1,12 @@
 package dev.millrace.runner.connector;
 
-import java.util.Map;
 import dev.millrace.runner.secret.Redaction;
-import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.secret.Secrets;
-import org.apache.spark.sql.SparkSession;
+import dev.millrace.runner.spark.Scala;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.SparkSession;
 
 /** Makes a connector's options ready for use. Until then they hold only references to secrets. */
 public final class ConnectorOptions {

@@ -1,28 +1,28 @@
 package dev.millrace.runner.connector;
 
-import java.util.ArrayDeque;
-import org.apache.hadoop.conf.Configuration;
-import java.io.FileNotFoundException;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import org.apache.hadoop.fs.Path;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
 import dev.millrace.runner.storage.Storage;
-import java.util.stream.Stream;
 import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URL;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.FileUtils;
-import java.net.URL;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.MutableURLClassLoader;
 
 /** The jars of {@code spec.compute.jars}. Each is fetched once, and stays for the life of the process, as Spark does. */
@@ -56,7 +56,11 @@ public final class Jars {
             // A web server lists nothing.
             List<Path> found = fs.getScheme().startsWith("http")
                     ? List.of(pattern)
-                    : Stream.ofNullable(fs.globStatus(pattern)).flatMap(Stream::of).filter(FileStatus::isFile).map(FileStatus::getPath).toList();
+                    : Stream.ofNullable(fs.globStatus(pattern))
+                            .flatMap(Stream::of)
+                            .filter(FileStatus::isFile)
+                            .map(FileStatus::getPath)
+                            .toList();
             if (found.isEmpty()) {
                 throw new FileNotFoundException();
             }
@@ -64,12 +68,19 @@ public final class Jars {
                 add(fs, jar);
             }
         } catch (FileNotFoundException e) {
-            throw problem(Reason.SourceNotFound, "There is no jar at " + pattern + ".",
+            throw problem(
+                    Reason.SourceNotFound,
+                    "There is no jar at " + pattern + ".",
                     "Name a file that the driver can reach, or a folder's jars as FOLDER/*.jar.");
         } catch (ZipException e) {
-            throw problem(Reason.InvalidDefinition, "A file at " + pattern + " is not a jar.", "Fetch it again, or leave it out.");
+            throw problem(
+                    Reason.InvalidDefinition,
+                    "A file at " + pattern + " is not a jar.",
+                    "Fetch it again, or leave it out.");
         } catch (IOException e) {
-            throw problem(Reason.StorageUnavailable, "Could not fetch %s (%s).".formatted(pattern, e.getClass().getSimpleName()),
+            throw problem(
+                    Reason.StorageUnavailable,
+                    "Could not fetch %s (%s).".formatted(pattern, e.getClass().getSimpleName()),
                     "Check that it can be reached, and that this user may read it.");
         }
     }

@@ -2,6 +2,7 @@ package dev.millrace.runner.definition;
 
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A table of a database.
  *
@@ -9,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param cursor the column by which it is read as a stream; null if it is read whole
  * @param lookback a duration or a number, as it is written
  */
-public record JdbcRead(Map<String, String> options, @Nullable String cursor, @Nullable String lookback) {
+public record JdbcRead(
+        Map<String, String> options,
+        @Nullable String cursor,
+        @Nullable String lookback) {
     public static final String TABLE = "dbtable";
 
     public String table() {

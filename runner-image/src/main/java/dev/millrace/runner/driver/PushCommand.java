@@ -1,20 +1,20 @@
 package dev.millrace.runner.driver;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.protocol.DriverApi;
-import java.time.Duration;
 import dev.millrace.protocol.EndpointSettings;
-import java.io.IOException;
-import java.net.InetSocketAddress;
 import dev.millrace.protocol.Json;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.push.PushServer;
-import org.apache.hadoop.util.ShutdownHookManager;
-import dev.millrace.protocol.TaskResult;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import com.google.common.util.concurrent.Uninterruptibles;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The life of a push endpoint's pod. */
 final class PushCommand {
@@ -40,10 +40,15 @@ final class PushCommand {
             LOG.error("{}", e.problem());
             return new TaskResult(List.of(), e.problem());
         }
-        ShutdownHookManager.get().addShutdownHook(() -> {
-            Uninterruptibles.sleepUninterruptibly(ROUTING_LAG);
-            server.close();
-        }, BEFORE_STORAGE, STOP_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        ShutdownHookManager.get()
+                .addShutdownHook(
+                        () -> {
+                            Uninterruptibles.sleepUninterruptibly(ROUTING_LAG);
+                            server.close();
+                        },
+                        BEFORE_STORAGE,
+                        STOP_PATIENCE.toSeconds(),
+                        TimeUnit.SECONDS);
         LOG.info("The endpoint takes rows on port {}, at {}.", server.port(), server.paths());
         while (true) {
             Thread.currentThread().join();

@@ -1,12 +1,12 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.report.Problem;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.SourceCleaner;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.runner.storage.StateFiles;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.List;

@@ -1,11 +1,5 @@
 package dev.millrace.runner.files;
 
-import dev.millrace.runner.spark.stream.Batches;
-import org.apache.spark.sql.Dataset;
-import dev.millrace.runner.spark.formats.FileFrames;
-import java.util.Optional;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.FileLedger.Entry;
@@ -14,17 +8,23 @@ import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
+import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.formats.Scan;
+import dev.millrace.runner.spark.stream.Batches;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 

@@ -1,18 +1,18 @@
 package dev.millrace.runner.graph;
 
-import dev.millrace.runner.definition.JdbcRead;
-import dev.millrace.runner.connector.KafkaReads;
-import java.util.Locale;
 import dev.millrace.report.Place;
 import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.catalog.EventLogs;
+import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.JdbcRead;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.spark.Relation;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -88,11 +88,11 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
             return "push[" + pushed.table() + "]";
         } else if (origin instanceof Database database) {
             String cursor = database.read().cursor();
-            return "jdbc[" + database.read().table() + (cursor == null ? "" : " by " + cursor.toLowerCase(Locale.ROOT)) + "]";
+            return "jdbc[" + database.read().table() + (cursor == null ? "" : " by " + cursor.toLowerCase(Locale.ROOT))
+                    + "]";
         } else if (origin instanceof Connector other) {
-            Stream<String> topics = KafkaReads.TOPIC_OPTIONS.stream()
-                    .map(other.options()::get)
-                    .filter(Objects::nonNull);
+            Stream<String> topics =
+                    KafkaReads.TOPIC_OPTIONS.stream().map(other.options()::get).filter(Objects::nonNull);
             return other.format()
                     + Stream.concat(other.paths().stream().map(Input::withoutSlash), topics)
                             .toList();

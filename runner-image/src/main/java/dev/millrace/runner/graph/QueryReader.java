@@ -1,10 +1,10 @@
 package dev.millrace.runner.graph;
 
-import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.EventLogs;
+import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Snippet;
@@ -68,13 +68,24 @@ public final class QueryReader {
 
     Query read(FlowDefinition flow) {
         if (flow.query() instanceof FlowDefinition.FromFiles files) {
-            return of(flow, "*", files("files", files.path(), files.options(), Spelling.READ_FILES, false, flow.place()));
+            return of(
+                    flow, "*", files("files", files.path(), files.options(), Spelling.READ_FILES, false, flow.place()));
         } else if (flow.query() instanceof FlowDefinition.FromJdbc jdbc) {
             boolean streaming = jdbc.read().cursor() != null;
-            return of(flow, "*", new Input(new Input.Database(jdbc.read()), List.of("jdbc"), streaming, Map.of(), flow.place()));
+            return of(
+                    flow,
+                    "*",
+                    new Input(new Input.Database(jdbc.read()), List.of("jdbc"), streaming, Map.of(), flow.place()));
         } else if (flow.query() instanceof FlowDefinition.FromPush push) {
-            return of(flow, push.columns().selectList(),
-                    new Input(new Input.Pushed(flow.target(), push.columns().ddl()), List.of("push"), true, Map.of(), flow.place()));
+            return of(
+                    flow,
+                    push.columns().selectList(),
+                    new Input(
+                            new Input.Pushed(flow.target(), push.columns().ddl()),
+                            List.of("push"),
+                            true,
+                            Map.of(),
+                            flow.place()));
         }
         Snippet text = ((FlowDefinition.Sql) flow.query()).text();
         LogicalPlan plan = Queries.inScope(Parsers.query(text, flow.scope().settings()), flow.scope());
@@ -119,8 +130,10 @@ public final class QueryReader {
                 .toList();
         if (!format.equals("delta") && !format.equals("cloudfiles")) {
             Input.Origin origin = new Input.Connector(
-                    format, written.stream().map(paths).toList(),
-                    format.equals(KafkaReads.FORMAT) ? KafkaReads.options(options, paths) : options, load.schema());
+                    format,
+                    written.stream().map(paths).toList(),
+                    format.equals(KafkaReads.FORMAT) ? KafkaReads.options(options, paths) : options,
+                    load.schema());
             return new Input(origin, List.of(format), load.streaming(), Map.of(), place);
         } else if (written.size() != 1) {
             throw new ProblemException(
@@ -220,7 +233,8 @@ public final class QueryReader {
                     "read_kafka takes only named arguments.",
                     "Write read_kafka(bootstrapServers => 'host:9092', subscribe => 'topic').");
         }
-        Input.Origin origin = new Input.Connector(KafkaReads.FORMAT, List.of(), KafkaReads.options(call.options(), paths), null);
+        Input.Origin origin =
+                new Input.Connector(KafkaReads.FORMAT, List.of(), KafkaReads.options(call.options(), paths), null);
         return new Input(origin, List.of(call.function()), call.streaming(), Map.of(), place);
     }
 

@@ -37,7 +37,8 @@ final class Streams {
     static FlowNode settle(FlowDefinition flow, DatasetDefinition target, Query query, Findings findings) {
         TriggerIntervals.of(flow, target);
         boolean ownStream = query.inputs().stream()
-                .anyMatch(input -> input.streaming() && (input.origin() instanceof Input.Pushed || input.origin() instanceof Input.Database));
+                .anyMatch(input -> input.streaming()
+                        && (input.origin() instanceof Input.Pushed || input.origin() instanceof Input.Database));
         if (ownStream && (target.kind() != DatasetKind.StreamingTable || flow.isBatch())) {
             throw flow.invalid(
                     "has push or a cursor, and so gives each row only once",

@@ -1,10 +1,10 @@
 package dev.millrace.runner.graph;
 
-import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.api.ExpectationSpec.Action;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.storage.TableName;
@@ -63,7 +63,10 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
                         .map(flow -> flow.definition()
                                 .scope()
                                 .settings()
-                                .getOrDefault(DatasetDefinition.RESET_ALLOWED, String.valueOf(!(flow.definition().query() instanceof FlowDefinition.FromPush))));
+                                .getOrDefault(
+                                        DatasetDefinition.RESET_ALLOWED,
+                                        String.valueOf(
+                                                !(flow.definition().query() instanceof FlowDefinition.FromPush))));
         return values.allMatch(value -> Boolean.parseBoolean(value.strip()));
     }
 }

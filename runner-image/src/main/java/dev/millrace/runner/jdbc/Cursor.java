@@ -1,34 +1,34 @@
 package dev.millrace.runner.jdbc;
 
-import org.apache.spark.sql.functions;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
 import dev.millrace.api.Durations;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.report.Reason;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.spark.Queries;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ByteType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.ShortType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The column by which a table is followed. A position is a number's value, or a time's microseconds since 1970.
@@ -41,18 +41,23 @@ record Cursor(StructField field, BigDecimal lookback) {
 
     static Cursor of(StructType columns, String name, @Nullable String lookback) {
         List<String> names = List.of(columns.fieldNames());
-        StructField field = Queries.field(columns, name).orElseThrow(() -> new ProblemException(
-                Reason.InvalidDefinition,
-                "The table has no column " + name + " to use as the cursor.",
-                Suggestions.orElse(name, names, "Its columns are " + String.join(", ", names) + ".")));
+        StructField field = Queries.field(columns, name)
+                .orElseThrow(() -> new ProblemException(
+                        Reason.InvalidDefinition,
+                        "The table has no column " + name + " to use as the cursor.",
+                        Suggestions.orElse(name, names, "Its columns are " + String.join(", ", names) + ".")));
         DataType type = field.dataType();
         if (isTime(type)) {
             String time = Objects.requireNonNullElse(lookback, TIME_LOOKBACK);
-            return new Cursor(field, BigDecimal.valueOf(time.equals("0") ? 0 : Durations.parse(time).toSeconds() * 1_000_000));
+            return new Cursor(
+                    field,
+                    BigDecimal.valueOf(
+                            time.equals("0") ? 0 : Durations.parse(time).toSeconds() * 1_000_000));
         } else if (!isWhole(type) && !(type instanceof DecimalType)) {
             throw new ProblemException(
                     Reason.InvalidDefinition,
-                    "The cursor %s has the type %s, which a database may order or round in its own way.".formatted(name, type.sql()),
+                    "The cursor %s has the type %s, which a database may order or round in its own way."
+                            .formatted(name, type.sql()),
                     "Choose a column of times, dates, or whole or decimal numbers; or read snapshots.");
         } else if (lookback != null && !lookback.matches("[0-9]{1,18}")) {
             throw new ProblemException(
@@ -70,14 +75,19 @@ record Cursor(StructField field, BigDecimal lookback) {
         Column position = type instanceof TimestampType
                 ? functions.unix_micros(most)
                 : isTime(type)
-                        ? functions.timestamp_diff("MICROSECOND", functions.lit(time(0)), most.cast(DataTypes.TimestampNTZType))
+                        ? functions.timestamp_diff(
+                                "MICROSECOND", functions.lit(time(0)), most.cast(DataTypes.TimestampNTZType))
                         : most;
-        return Optional.ofNullable(rows.agg(position.cast(DataTypes.StringType)).first().getString(0)).map(BigDecimal::new);
+        return Optional.ofNullable(
+                        rows.agg(position.cast(DataTypes.StringType)).first().getString(0))
+                .map(BigDecimal::new);
     }
 
     /** True for the rows from this position on, and for those that have none. The database can evaluate it. */
     Column from(@Nullable BigDecimal position) {
-        return position == null ? functions.lit(true) : column().geq(value(position)).or(column().isNull());
+        return position == null
+                ? functions.lit(true)
+                : column().geq(value(position)).or(column().isNull());
     }
 
     /** True for the rows past this position, and never NULL. */
@@ -88,14 +98,19 @@ record Cursor(StructField field, BigDecimal lookback) {
     private Column value(BigDecimal position) {
         DataType type = field.dataType();
         if (type instanceof DecimalType decimal) {
-            BigDecimal least = BigDecimal.ONE.subtract(BigDecimal.TEN.pow(decimal.precision())).movePointLeft(decimal.scale());
+            BigDecimal least = BigDecimal.ONE
+                    .subtract(BigDecimal.TEN.pow(decimal.precision()))
+                    .movePointLeft(decimal.scale());
             return functions.lit(position.max(least).toPlainString()).cast(type);
         }
         long whole = position.max(BigDecimal.valueOf(Long.MIN_VALUE)).longValueExact();
         if (type instanceof TimestampType) {
             return functions.lit(time(whole).toInstant(ZoneOffset.UTC));
         }
-        return functions.lit(isWhole(type) ? (Object) whole : type instanceof DateType ? time(whole).toLocalDate() : time(whole));
+        return functions.lit(
+                isWhole(type)
+                        ? (Object) whole
+                        : type instanceof DateType ? time(whole).toLocalDate() : time(whole));
     }
 
     private Column column() {
@@ -111,6 +126,9 @@ record Cursor(StructField field, BigDecimal lookback) {
     }
 
     private static boolean isWhole(DataType type) {
-        return type instanceof ByteType || type instanceof ShortType || type instanceof IntegerType || type instanceof LongType;
+        return type instanceof ByteType
+                || type instanceof ShortType
+                || type instanceof IntegerType
+                || type instanceof LongType;
     }
 }

@@ -1,33 +1,33 @@
 package dev.millrace.runner.jdbc;
 
-import org.apache.spark.sql.functions;
-import org.apache.commons.lang3.StringUtils;
-import dev.millrace.runner.spark.stream.Batches;
-import org.apache.spark.sql.Column;
-import java.util.Comparator;
-import org.apache.spark.sql.DataFrameReader;
-import org.apache.spark.sql.Dataset;
-import java.util.List;
-import java.util.LongSummaryStatistics;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.millrace.runner.spark.stream.OwnStreams;
-import org.apache.hadoop.fs.Path;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.report.Reason;
-import org.apache.spark.sql.Row;
 import dev.millrace.runner.files.SchemaChangedException;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.stream.Batches;
+import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.runner.storage.StateFiles;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
 import dev.millrace.runner.table.Types;
-import java.util.UUID;
 import dev.millrace.runner.table.Writer;
 import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a table of a database. Each batch is one query, whose rows are kept in the checkpoint until the table has them:
@@ -48,7 +48,11 @@ final class CursorBatches implements Batches {
      * @param from where the next query starts. It never goes back, since nothing before it is remembered.
      * @param written whether the table has the batch, and {@code read} may be gone
      */
-    private record Poll(String folder, @Nullable BigDecimal highest, @Nullable BigDecimal from, boolean written) {}
+    private record Poll(
+            String folder,
+            @Nullable BigDecimal highest,
+            @Nullable BigDecimal from,
+            boolean written) {}
 
     private final SparkSession spark;
     private final JdbcTable table;
@@ -105,7 +109,8 @@ final class CursorBatches implements Batches {
             return false;
         }
         Optional<BigDecimal> highest = greatest(last.map(Poll::highest), cursor.highest(read));
-        BigDecimal from = greatest(Optional.ofNullable(start), highest.map(most -> most.subtract(cursor.lookback()))).orElse(null);
+        BigDecimal from = greatest(Optional.ofNullable(start), highest.map(most -> most.subtract(cursor.lookback())))
+                .orElse(null);
         read.filter(cursor.from(from)).write().parquet(part(name, "seen"));
         writer.fence().run();
         // If an earlier try has got there late, its batch stands.
@@ -130,7 +135,10 @@ final class CursorBatches implements Batches {
 
     /** The condition is applied again, since a database may compare more loosely. */
     private Dataset<Row> read(String name, Optional<Poll> last) {
-        return parquet().schema(columns).parquet(part(name, "read")).filter(cursor.from(last.map(Poll::from).orElse(null)));
+        return parquet()
+                .schema(columns)
+                .parquet(part(name, "read"))
+                .filter(cursor.from(last.map(Poll::from).orElse(null)));
     }
 
     /** Rows are compared by the columns that both queries had, and equal rows by their count. */
@@ -139,19 +147,25 @@ final class CursorBatches implements Batches {
             return read;
         }
         Dataset<Row> seen = parquet().parquet(part(last.get().folder(), "seen"));
-        List<String> shared = Stream.of(columns.fieldNames()).filter(name -> Queries.field(seen.schema(), name).isPresent()).toList();
+        List<String> shared = Stream.of(columns.fieldNames())
+                .filter(name -> Queries.field(seen.schema(), name).isPresent())
+                .toList();
         Column same = Stream.concat(shared.stream(), Stream.of(NTH))
                 .map(name -> Queries.column("now", name).eqNullSafe(Queries.column("seen", name)))
                 .reduce(Column::and)
                 .orElseThrow();
         Column past = last.map(Poll::highest).map(cursor::past).orElse(functions.lit(false));
         return read.filter(past)
-                .union(numbered(read.filter(functions.not(past)), shared).as("now").join(numbered(seen, shared).as("seen"), same, "left_anti").drop(NTH));
+                .union(numbered(read.filter(functions.not(past)), shared)
+                        .as("now")
+                        .join(numbered(seen, shared).as("seen"), same, "left_anti")
+                        .drop(NTH));
     }
 
     private static Dataset<Row> numbered(Dataset<Row> rows, List<String> by) {
         Column[] equal = by.stream().map(Queries::column).toArray(Column[]::new);
-        return rows.withColumn(NTH, functions.row_number().over(Window.partitionBy(equal).orderBy(equal[0])));
+        return rows.withColumn(
+                NTH, functions.row_number().over(Window.partitionBy(equal).orderBy(equal[0])));
     }
 
     /** Deletes what the batches so far have left and the next does not need, with the remains of queries that were cut short. */
@@ -161,17 +175,21 @@ final class CursorBatches implements Batches {
         }
         files.delete(new Path(part(poll.folder(), "read")));
         Set<String> kept = Set.of(poll.folder(), file(committed).getName());
-        files.list(folder).stream().filter(child -> !kept.contains(child.getName()) && Long.parseLong(StringUtils.substringBefore(child.getName(), ".")) <= committed).forEach(files::delete);
+        files.list(folder).stream()
+                .filter(child -> !kept.contains(child.getName())
+                        && Long.parseLong(StringUtils.substringBefore(child.getName(), ".")) <= committed)
+                .forEach(files::delete);
     }
 
     /** Empty for the start, which is no batch. */
     private Optional<Poll> batch(long number) {
         return number == 0
                 ? Optional.empty()
-                : Optional.of(files.read(file(number), Poll.class).orElseThrow(() -> new ProblemException(
-                        Reason.CheckpointDamaged,
-                        "The cursor's position, " + file(number) + ", is missing.",
-                        "Restore it from a backup, or fully refresh the table.")));
+                : Optional.of(files.read(file(number), Poll.class)
+                        .orElseThrow(() -> new ProblemException(
+                                Reason.CheckpointDamaged,
+                                "The cursor's position, " + file(number) + ", is missing.",
+                                "Restore it from a backup, or fully refresh the table.")));
     }
 
     private static Optional<BigDecimal> greatest(Optional<BigDecimal> one, Optional<BigDecimal> other) {

@@ -1,15 +1,16 @@
 package dev.millrace.runner.jdbc;
 
-import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.connector.ConnectorOptions;
-import org.apache.spark.sql.Dataset;
 import dev.millrace.runner.definition.JdbcRead;
+import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.spark.stream.OwnStreams;
+import dev.millrace.runner.table.Types;
+import dev.millrace.runner.table.Writer;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import dev.millrace.runner.table.Types;
-import dev.millrace.runner.table.Writer;
+
 /** A table of a database, read whole or as a stream by its cursor. */
 public final class JdbcTable {
     /** Without it, PostgreSQL's driver holds the whole result in memory. */
@@ -34,12 +35,19 @@ public final class JdbcTable {
         JdbcTable table = new JdbcTable(own, read);
         StructType columns = Types.bare(table.rows().schema());
         Cursor cursor = Cursor.of(columns, column, read.lookback());
-        return OwnStreams.of(spark, columns, "jdbc[" + read.table() + "]",
+        return OwnStreams.of(
+                spark,
+                columns,
+                "jdbc[" + read.table() + "]",
                 folder -> new CursorBatches(own, table, columns, cursor, writer, folder));
     }
 
     /** Asks the database for the columns now, and for the rows when they are used. */
     Dataset<Row> rows() {
-        return spark.read().format("jdbc").option("fetchsize", FETCH_SIZE).options(ConnectorOptions.ready(spark, read.options())).load();
+        return spark.read()
+                .format("jdbc")
+                .option("fetchsize", FETCH_SIZE)
+                .options(ConnectorOptions.ready(spark, read.options()))
+                .load();
     }
 }

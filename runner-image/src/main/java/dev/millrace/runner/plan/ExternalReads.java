@@ -1,22 +1,22 @@
 package dev.millrace.runner.plan;
 
-import dev.millrace.runner.connector.ConnectorFailures;
-import dev.millrace.runner.connector.ConnectorOptions;
-import org.apache.spark.sql.Dataset;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import dev.millrace.runner.push.inbox.InboxBatches;
-import dev.millrace.runner.graph.Input;
-import dev.millrace.runner.jdbc.JdbcTable;
-import java.util.Map;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import org.apache.spark.sql.Row;
+import dev.millrace.runner.connector.ConnectorFailures;
+import dev.millrace.runner.connector.ConnectorOptions;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.jdbc.JdbcTable;
+import dev.millrace.runner.push.inbox.InboxBatches;
 import dev.millrace.runner.spark.SparkErrors;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
 import dev.millrace.runner.table.Writer;
+import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.DataStreamReader;
+import org.apache.spark.sql.types.StructType;
 
 /** Opens databases, pushed rows, and whatever Spark's own connectors read. */
 record ExternalReads(Writer writer) {
@@ -30,7 +30,9 @@ record ExternalReads(Writer writer) {
             return connect(spark, (Input.Connector) origin, streaming);
         } catch (Exception e) {
             // Spark reports a database that is down as a mistake in the query, which would never be retried.
-            throw ConnectorFailures.explain(e).map(RuntimeException.class::cast).orElseGet(() -> ExceptionUtils.asRuntimeException(e));
+            throw ConnectorFailures.explain(e)
+                    .map(RuntimeException.class::cast)
+                    .orElseGet(() -> ExceptionUtils.asRuntimeException(e));
         }
     }
 
@@ -40,7 +42,8 @@ record ExternalReads(Writer writer) {
         try {
             if (!streaming) {
                 DataFrameReader reader = spark.read().format(source.format()).options(options);
-                return (schema == null ? reader : reader.schema(schema)).load(source.paths().toArray(String[]::new));
+                return (schema == null ? reader : reader.schema(schema))
+                        .load(source.paths().toArray(String[]::new));
             }
             DataStreamReader reader = spark.readStream().format(source.format()).options(options);
             source.paths().forEach(path -> reader.option("path", path));

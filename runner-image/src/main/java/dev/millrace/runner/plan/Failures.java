@@ -1,11 +1,11 @@
 package dev.millrace.runner.plan;
 
-import dev.millrace.runner.connector.ConnectorFailures;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.connector.ConnectorFailures;
 import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.spark.PythonTraces;
 import dev.millrace.runner.spark.SparkErrors;

@@ -1,7 +1,7 @@
 package dev.millrace.runner.plan;
 
-import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.spark.catalog.CommandSessions;
 import java.util.Map;

@@ -1,18 +1,15 @@
 package dev.millrace.runner.push;
 
-import java.util.Arrays;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Objects;
 import java.nio.ByteBuffer;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
-import org.apache.commons.lang3.math.NumberUtils;
-import java.io.EOFException;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** A request's body in memory, decompressed. It holds a share of the endpoint's memory until it is closed. */
 final class Body implements AutoCloseable {
@@ -34,7 +31,8 @@ final class Body implements AutoCloseable {
 
     /** Leaves the request's stream open. */
     void read(HttpExchange exchange) throws IOException, Refusal {
-        String encoding = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Content-Encoding"), "identity");
+        String encoding =
+                Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Content-Encoding"), "identity");
         long announced = NumberUtils.toLong(exchange.getRequestHeaders().getFirst("Content-Length"), FIRST_BUFFER);
         boolean gzip = encoding.equalsIgnoreCase("gzip");
         if (!gzip && !encoding.equalsIgnoreCase("identity")) {
@@ -43,13 +41,18 @@ final class Body implements AutoCloseable {
             throw tooLarge();
         }
         BoundedInputStream sent = BoundedInputStream.builder()
-                .setInputStream(exchange.getRequestBody()).setMaxCount(LIMIT + 1L).setPropagateClose(false).get();
+                .setInputStream(exchange.getRequestBody())
+                .setMaxCount(LIMIT + 1L)
+                .setPropagateClose(false)
+                .get();
         // The JDK's own stream would end at a gzip member whose successor has not arrived yet.
         try (InputStream in = gzip ? new GzipCompressorInputStream(sent, true) : sent) {
             fill(in, (int) announced + 1);
         } catch (IOException e) {
             if (sent.getCount() <= LIMIT) {
-                throw new Refusal(Refusal.Code.INVALID_PARAMETER_VALUE, gzip ? "The body is cut short, or is not gzip." : "The body is cut short.");
+                throw new Refusal(
+                        Refusal.Code.INVALID_PARAMETER_VALUE,
+                        gzip ? "The body is cut short, or is not gzip." : "The body is cut short.");
             }
         }
         if (sent.getCount() > LIMIT) {
@@ -72,7 +75,8 @@ final class Body implements AutoCloseable {
     private static Refusal tooLarge() {
         return new Refusal(
                 Refusal.Code.REQUEST_TOO_LARGE,
-                "A body may have at most %d MiB, before and after decompression. Send fewer rows at a time.".formatted(LIMIT >> 20));
+                "A body may have at most %d MiB, before and after decompression. Send fewer rows at a time."
+                        .formatted(LIMIT >> 20));
     }
 
     ByteBuffer content() {

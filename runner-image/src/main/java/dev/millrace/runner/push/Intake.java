@@ -1,40 +1,40 @@
 package dev.millrace.runner.push;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.BlockingQueue;
-import java.time.Duration;
+import com.google.common.base.Suppliers;
+import com.google.common.hash.Hashing;
+import dev.millrace.api.PushSpec;
 import dev.millrace.protocol.EndpointSettings;
-import dev.millrace.runner.push.inbox.Inbox;
-import dev.millrace.runner.push.inbox.InboxWriter;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.millrace.runner.sql.Names;
-import org.jspecify.annotations.Nullable;
-import dev.millrace.runner.sql.Parameters;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
-import dev.millrace.api.PushSpec;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.push.inbox.Inbox;
+import dev.millrace.runner.push.inbox.InboxWriter;
+import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.source.SourceFiles;
-import java.nio.charset.StandardCharsets;
+import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.storage.Storage;
-import org.apache.spark.sql.types.StructType;
-import java.util.function.Supplier;
 import dev.millrace.runner.storage.TableName;
-import java.util.UUID;
-import com.google.common.base.Suppliers;
-import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What an endpoint does for one table: it knows the tokens, checks rows and stores them. */
 final class Intake implements AutoCloseable {
@@ -45,36 +45,49 @@ final class Intake implements AutoCloseable {
     private final Supplier<List<byte[]>> tokens;
 
     /** One for each core, which also bounds the memory that parsing takes. */
-    private final BlockingQueue<RowCheck> checks = new ArrayBlockingQueue<>(Runtime.getRuntime().availableProcessors());
+    private final BlockingQueue<RowCheck> checks =
+            new ArrayBlockingQueue<>(Runtime.getRuntime().availableProcessors());
 
     private final InboxWriter inbox;
 
     Intake(EndpointSettings settings, EndpointSettings.Table spec, Storage storage) {
         Parameters parameters = new Parameters(settings.configuration(), null);
         Place place = Place.of("Flow/" + spec.flow());
-        this.table = new Scope(settings.catalog(), settings.schema(), Map.of()).qualify(Names.parts(parameters.fill(spec.name(), place), place));
-        Snippet list = parameters.fill(SourceFiles.text(spec.columns(), Place.of(place.source() + " " + spec.columnsField())));
+        this.table = new Scope(settings.catalog(), settings.schema(), Map.of())
+                .qualify(Names.parts(parameters.fill(spec.name(), place), place));
+        Snippet list =
+                parameters.fill(SourceFiles.text(spec.columns(), Place.of(place.source() + " " + spec.columnsField())));
         StructType columns = StructType.fromDDL(PushSchemas.of(spec, list).ddl());
         while (checks.remainingCapacity() > 0) {
             checks.add(new RowCheck(columns));
         }
         Secrets secrets = Secrets.of(settings.configuration());
-        this.tokens = Suppliers.memoizeWithExpiration(() -> tokens(secrets, spec.token()), TOKEN_REFRESH.toSeconds(), TimeUnit.SECONDS);
+        this.tokens = Suppliers.memoizeWithExpiration(
+                () -> tokens(secrets, spec.token()), TOKEN_REFRESH.toSeconds(), TimeUnit.SECONDS);
         if (tokens.get().isEmpty()) {
             throw new ProblemException(new Problem(
                     Reason.MissingParameter,
-                    "The Secret %s has no token under the key %s.".formatted(spec.token().name(), spec.token().key()),
-                    "Put one there; locally, give --secrets a folder that holds %s/%s.".formatted(spec.token().name(), spec.token().key()),
+                    "The Secret %s has no token under the key %s."
+                            .formatted(spec.token().name(), spec.token().key()),
+                    "Put one there; locally, give --secrets a folder that holds %s/%s."
+                            .formatted(spec.token().name(), spec.token().key()),
                     place));
         }
-        this.inbox = new InboxWriter(new Inbox(storage.files(), storage.pipeline(settings.namespace(), settings.pipeline()).inbox(table)));
+        this.inbox = new InboxWriter(new Inbox(
+                storage.files(),
+                storage.pipeline(settings.namespace(), settings.pipeline()).inbox(table)));
     }
 
     /** None while the key is missing, so that taking it away locks everyone out. */
     private static List<byte[]> tokens(Secrets secrets, PushSpec.Token token) {
-        boolean exists = secrets.scopes().contains(token.name()) && secrets.keys(token.name()).contains(token.key());
+        boolean exists = secrets.scopes().contains(token.name())
+                && secrets.keys(token.name()).contains(token.key());
         return (exists ? secrets.text(token.name(), token.key()) : "")
-                .lines().map(String::strip).filter(line -> !line.isEmpty()).map(line -> line.getBytes(StandardCharsets.UTF_8)).toList();
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .map(line -> line.getBytes(StandardCharsets.UTF_8))
+                .toList();
     }
 
     TableName table() {
@@ -83,7 +96,8 @@ final class Intake implements AutoCloseable {
 
     boolean admits(String token) {
         // The time that isEqual takes depends only on the length of its first argument.
-        return tokens.get().stream().anyMatch(known -> MessageDigest.isEqual(token.getBytes(StandardCharsets.UTF_8), known));
+        return tokens.get().stream()
+                .anyMatch(known -> MessageDigest.isEqual(token.getBytes(StandardCharsets.UTF_8), known));
     }
 
     /** Returns the number of rows, once they are durable. */
@@ -97,7 +111,8 @@ final class Intake implements AutoCloseable {
         }
         try {
             if (checked.rows() > 0) {
-                inbox.add(new Inbox.Request(key(idempotencyKey), checked.lines())).get();
+                inbox.add(new Inbox.Request(key(idempotencyKey), checked.lines()))
+                        .get();
             }
             return checked.rows();
         } catch (ExecutionException | CancellationException e) {
@@ -112,7 +127,8 @@ final class Intake implements AutoCloseable {
         if (given == null) {
             return UUID.randomUUID();
         }
-        ByteBuffer digest = ByteBuffer.wrap(Hashing.sha256().hashString(given, StandardCharsets.UTF_8).asBytes());
+        ByteBuffer digest = ByteBuffer.wrap(
+                Hashing.sha256().hashString(given, StandardCharsets.UTF_8).asBytes());
         return new UUID(digest.getLong(), digest.getLong());
     }
 

@@ -1,37 +1,37 @@
 package dev.millrace.runner.push;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.millrace.protocol.EndpointSettings;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import java.net.InetSocketAddress;
+import dev.millrace.protocol.EndpointSettings;
 import dev.millrace.protocol.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.regex.Matcher;
-import dev.millrace.runner.sql.Names;
-import java.util.Optional;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.definition.Scope;
-import java.nio.charset.StandardCharsets;
+import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import dev.millrace.runner.storage.TableName;
-import java.util.concurrent.TimeUnit;
-import com.google.common.util.concurrent.Uninterruptibles;
-import com.sun.net.httpserver.Headers;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The HTTP side of push ingest, in a pod of its own or beside a local run. It starts no Spark. See docs/push.md. */
 public final class PushServer implements AutoCloseable {
@@ -91,7 +91,9 @@ public final class PushServer implements AutoCloseable {
 
     /** The path of each table. */
     public List<String> paths() {
-        return intakes.stream().map(intake -> "/v1/tables/" + intake.table() + "/insert").toList();
+        return intakes.stream()
+                .map(intake -> "/v1/tables/" + intake.table() + "/insert")
+                .toList();
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -113,19 +115,24 @@ public final class PushServer implements AutoCloseable {
         String path = String.valueOf(exchange.getRequestURI().getPath());
         Matcher route = ROUTE.matcher(path);
         if (closing) {
-            throw new Refusal(Refusal.Code.UNAVAILABLE, "This endpoint is stopping, and has stored nothing of this request. Send it again.");
+            throw new Refusal(
+                    Refusal.Code.UNAVAILABLE,
+                    "This endpoint is stopping, and has stored nothing of this request. Send it again.");
         } else if (path.equals("/healthz")) {
             answer(exchange, 200, Json.MAPPER.createObjectNode());
             return;
         } else if (!route.matches()) {
-            throw new Refusal(Refusal.Code.NOT_FOUND, "There is no such route. Rows go to POST /v1/tables/TABLE/insert.");
+            throw new Refusal(
+                    Refusal.Code.NOT_FOUND, "There is no such route. Rows go to POST /v1/tables/TABLE/insert.");
         } else if (!exchange.getRequestMethod().equals("POST")) {
             throw new Refusal(Refusal.Code.METHOD_NOT_ALLOWED, "Rows are sent with POST.");
         }
         Intake intake = intake(exchange, route.group(1));
         String key = exchange.getRequestHeaders().getFirst("Idempotency-Key");
         if (key != null && (key.isBlank() || key.length() > LONGEST_KEY)) {
-            throw new Refusal(Refusal.Code.INVALID_PARAMETER_VALUE, "An Idempotency-Key has 1 to " + LONGEST_KEY + " characters.");
+            throw new Refusal(
+                    Refusal.Code.INVALID_PARAMETER_VALUE,
+                    "An Idempotency-Key has 1 to " + LONGEST_KEY + " characters.");
         } else if (!requests.tryAcquire()) {
             throw Refusal.busy();
         }
@@ -139,15 +146,26 @@ public final class PushServer implements AutoCloseable {
 
     /** A caller learns only of the tables that its token is for. */
     private Intake intake(HttpExchange exchange, String written) throws Refusal {
-        Matcher bearer = BEARER.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
-        List<Intake> allowed = intakes.stream().filter(intake -> bearer.matches() && intake.admits(bearer.group(1))).toList();
+        Matcher bearer =
+                BEARER.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
+        List<Intake> allowed = intakes.stream()
+                .filter(intake -> bearer.matches() && intake.admits(bearer.group(1)))
+                .toList();
         if (allowed.isEmpty()) {
-            throw new Refusal(Refusal.Code.UNAUTHENTICATED, "Send one of the Flow's tokens in the header Authorization: Bearer TOKEN.");
+            throw new Refusal(
+                    Refusal.Code.UNAUTHENTICATED,
+                    "Send one of the Flow's tokens in the header Authorization: Bearer TOKEN.");
         }
         Optional<TableName> table = name(written);
-        return allowed.stream().filter(intake -> table.equals(Optional.of(intake.table()))).findFirst().orElseThrow(() -> new Refusal(
-                Refusal.Code.NOT_FOUND,
-                "There is no such table here. This token is for %s.".formatted(allowed.stream().map(intake -> intake.table().toString()).collect(Collectors.joining(", ")))));
+        return allowed.stream()
+                .filter(intake -> table.equals(Optional.of(intake.table())))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Code.NOT_FOUND,
+                        "There is no such table here. This token is for %s."
+                                .formatted(allowed.stream()
+                                        .map(intake -> intake.table().toString())
+                                        .collect(Collectors.joining(", ")))));
     }
 
     private Optional<TableName> name(String written) {

@@ -1,10 +1,11 @@
 package dev.millrace.runner.push;
 
-import dev.millrace.protocol.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.protocol.Json;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
 /** An answer other than 200. The codes are named as Zerobus names them. */
 final class Refusal extends Exception {
     private static final long serialVersionUID = 1L;
@@ -44,15 +45,21 @@ final class Refusal extends Exception {
     }
 
     static Refusal ofRow(Code code, Position at, String what) {
-        return new Refusal(code, "Row %d, on line %d, %s. Nothing of this request is stored.".formatted(at.row(), at.line(), what), at);
+        return new Refusal(
+                code,
+                "Row %d, on line %d, %s. Nothing of this request is stored.".formatted(at.row(), at.line(), what),
+                at);
     }
 
     static Refusal busy() {
-        return new Refusal(Code.RESOURCE_EXHAUSTED, "The endpoint is busy, and has stored nothing of this request. Send it again shortly.");
+        return new Refusal(
+                Code.RESOURCE_EXHAUSTED,
+                "The endpoint is busy, and has stored nothing of this request. Send it again shortly.");
     }
 
     JsonNode json() {
-        ObjectNode json = Json.MAPPER.createObjectNode().put("error_code", code.name()).put("message", getMessage());
+        ObjectNode json =
+                Json.MAPPER.createObjectNode().put("error_code", code.name()).put("message", getMessage());
         return position == null ? json : json.put("row", position.row()).put("line", position.line());
     }
 }

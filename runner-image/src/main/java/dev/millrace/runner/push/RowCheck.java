@@ -1,19 +1,19 @@
 package dev.millrace.runner.push;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.millrace.runner.spark.formats.StrictRows;
-import org.apache.spark.sql.types.StructType;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.google.common.base.Utf8;
+import dev.millrace.runner.spark.formats.StrictRows;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.apache.commons.io.ByteOrderMark;
+import org.apache.spark.sql.types.StructType;
 
 /** Checks every row of a body, and rewrites it as JSON Lines. A body is objects, or arrays of them, one after another. */
 final class RowCheck {
@@ -36,13 +36,15 @@ final class RowCheck {
 
     Checked check(ByteBuffer body) throws Refusal {
         byte[] bytes = body.array();
-        int first = body.limit() >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length) ? BOM.length : 0;
+        int first =
+                body.limit() >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length) ? BOM.length : 0;
         ByteArrayOutputStream lines = new ByteArrayOutputStream(body.limit() + 1);
         int rows = 0;
         try (JsonParser parser = JSON.createParser(bytes, first, body.limit() - first)) {
             for (JsonToken token; (token = parser.nextToken()) != null; ) {
                 boolean outerArray = token == JsonToken.END_ARRAY
-                        || (token == JsonToken.START_ARRAY && parser.getParsingContext().getParent().inRoot());
+                        || (token == JsonToken.START_ARRAY
+                                && parser.getParsingContext().getParent().inRoot());
                 if (!outerArray) {
                     lines.writeBytes(row(parser, bytes, first, rows + 1));
                     lines.write('\n');
@@ -55,8 +57,11 @@ final class RowCheck {
                         Refusal.Code.INVALID_PARAMETER_VALUE,
                         "The body is not text in UTF-8. If it is compressed, send the header Content-Encoding: gzip.");
             }
-            int line = e instanceof JsonProcessingException json && json.getLocation() != null ? json.getLocation().getLineNr() : 1;
-            throw Refusal.ofRow(Refusal.Code.INVALID_PARAMETER_VALUE, new Refusal.Position(rows + 1, line), "is not valid JSON");
+            int line = e instanceof JsonProcessingException json && json.getLocation() != null
+                    ? json.getLocation().getLineNr()
+                    : 1;
+            throw Refusal.ofRow(
+                    Refusal.Code.INVALID_PARAMETER_VALUE, new Refusal.Position(rows + 1, line), "is not valid JSON");
         }
         return new Checked(rows, lines);
     }
@@ -71,9 +76,11 @@ final class RowCheck {
         try {
             JsonLocation end = parser.skipChildren().currentLocation();
             if (end.getByteOffset() - start.getByteOffset() > ROW_LIMIT) {
-                throw Refusal.ofRow(Refusal.Code.REQUEST_TOO_LARGE, position, "is larger than " + (ROW_LIMIT >> 20) + " MiB");
+                throw Refusal.ofRow(
+                        Refusal.Code.REQUEST_TOO_LARGE, position, "is larger than " + (ROW_LIMIT >> 20) + " MiB");
             }
-            byte[] row = Arrays.copyOfRange(bytes, first + (int) start.getByteOffset(), first + (int) end.getByteOffset());
+            byte[] row =
+                    Arrays.copyOfRange(bytes, first + (int) start.getByteOffset(), first + (int) end.getByteOffset());
             // In valid JSON a line break is only ever between tokens.
             for (int i = 0; end.getLineNr() > start.getLineNr() && i < row.length; i++) {
                 row[i] = row[i] == '\n' || row[i] == '\r' ? (byte) ' ' : row[i];
@@ -81,7 +88,10 @@ final class RowCheck {
             decoder.read(row);
             return row;
         } catch (StreamConstraintsException e) {
-            throw Refusal.ofRow(Refusal.Code.INVALID_PARAMETER_VALUE, position, "is nested too deeply, or has too long a name or number");
+            throw Refusal.ofRow(
+                    Refusal.Code.INVALID_PARAMETER_VALUE,
+                    position,
+                    "is nested too deeply, or has too long a name or number");
         } catch (StrictRows.Misfit e) {
             throw Refusal.ofRow(Refusal.Code.INVALID_PARAMETER_VALUE, position, String.valueOf(e.getMessage()));
         }

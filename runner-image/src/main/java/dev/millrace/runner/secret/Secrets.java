@@ -1,8 +1,5 @@
 package dev.millrace.runner.secret;
 
-import java.util.regex.Matcher;
-import org.apache.commons.lang3.StringUtils;
-import java.util.regex.Pattern;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -15,6 +12,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** A folder with a folder for each scope and a file for each key, as Kubernetes mounts Secrets. */
 public record Secrets(Path folder) {
@@ -34,13 +34,16 @@ public record Secrets(Path folder) {
 
     /** The text with each reference replaced by its secret. */
     public String fill(String text) {
-        return REFERENCE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(text(found.group(1), found.group(2))));
+        return REFERENCE
+                .matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(text(found.group(1), found.group(2))));
     }
 
     /** Without the line break that an editor or {@code echo} leaves at the end. */
     public String text(String scope, String key) {
         try {
-            return StringUtils.stripEnd(StringUtils.removeStart(new String(read(scope, key), StandardCharsets.UTF_8), '\ufeff'), "\r\n");
+            return StringUtils.stripEnd(
+                    StringUtils.removeStart(new String(read(scope, key), StandardCharsets.UTF_8), '\ufeff'), "\r\n");
         } catch (IOException e) {
             throw new ProblemException(
                     Reason.AccessDenied,

@@ -1,8 +1,8 @@
 package dev.millrace.runner.sink;
 
-import dev.millrace.runner.connector.ConnectorOptions;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.connector.ConnectorOptions;
 import dev.millrace.runner.definition.Sink;
 import dev.millrace.runner.spark.Queries;
 import java.util.Map;
@@ -41,7 +41,11 @@ public record FormatSink(String format, Map<String, String> options) implements 
 
     @Override
     public void write(Dataset<Row> rows, long batch) {
-        rows.write().format(format).mode("append").options(ConnectorOptions.ready(rows.sparkSession(), options)).save();
+        rows.write()
+                .format(format)
+                .mode("append")
+                .options(ConnectorOptions.ready(rows.sparkSession(), options))
+                .save();
     }
 
     private boolean hasOption(String key) {

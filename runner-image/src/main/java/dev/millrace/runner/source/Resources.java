@@ -1,9 +1,5 @@
 package dev.millrace.runner.source;
 
-import dev.millrace.protocol.EndpointSettings;
-import dev.millrace.runner.definition.JdbcRead;
-import dev.millrace.api.JdbcSpec;
-import dev.millrace.runner.push.PushSchemas;
 import com.google.common.collect.Maps;
 import dev.millrace.api.AutoCdcSpec;
 import dev.millrace.api.Durations;
@@ -11,6 +7,8 @@ import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.FileSpec;
 import dev.millrace.api.FlowSpec;
 import dev.millrace.api.FlowTarget;
+import dev.millrace.api.JdbcSpec;
+import dev.millrace.protocol.EndpointSettings;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -22,6 +20,7 @@ import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.FlowDefinition.Mode;
+import dev.millrace.runner.definition.JdbcRead;
 import dev.millrace.runner.definition.RefreshPolicy;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Scope;
@@ -29,6 +28,7 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.SourceTexts;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.definition.TriggerIntervals;
+import dev.millrace.runner.push.PushSchemas;
 import dev.millrace.runner.sql.ItemList;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.Parameters;
@@ -91,9 +91,14 @@ final class Resources {
         FileSpec files = spec.files();
         JdbcSpec jdbc = spec.jdbc();
         String events = spec.autoCdc() == null ? null : spec.autoCdc().source();
-        if (Stream.of(spec.query(), files, jdbc, spec.push(), events).filter(Objects::nonNull).count() != 1) {
+        if (Stream.of(spec.query(), files, jdbc, spec.push(), events)
+                        .filter(Objects::nonNull)
+                        .count()
+                != 1) {
             throw new ProblemException(
-                    Reason.InvalidDefinition, "A Flow needs exactly one of query, files, jdbc, push and autoCdc.source.", "Set one.");
+                    Reason.InvalidDefinition,
+                    "A Flow needs exactly one of query, files, jdbc, push and autoCdc.source.",
+                    "Set one.");
         } else if (events != null) {
             Snippet source = sql(events, place, "spec.autoCdc.source");
             return new FlowDefinition.Sql(source.withText("SELECT * FROM " + source.text()));
@@ -114,7 +119,9 @@ final class Resources {
     private FlowDefinition.Query jdbc(JdbcSpec spec, Place place) {
         if (spec.url() == null || spec.table() == null || (spec.cursor() == null && spec.lookback() != null)) {
             throw new ProblemException(
-                    Reason.InvalidDefinition, "spec.jdbc needs url and table, and with lookback also cursor.", "Set them.");
+                    Reason.InvalidDefinition,
+                    "spec.jdbc needs url and table, and with lookback also cursor.",
+                    "Set them.");
         }
         Map<String, String> options = filled(spec.options(), place);
         options.putAll(filled(Map.of("url", spec.url(), JdbcRead.TABLE, spec.table()), place));
@@ -129,7 +136,8 @@ final class Resources {
                     "Flow/%s already gives %s a push endpoint.".formatted(other, target),
                     "Send to that one, which takes several tokens; or choose another table.");
         } else if (spec.once()) {
-            throw new ProblemException(Reason.InvalidDefinition, "A Flow with push cannot run only once.", "Remove once.");
+            throw new ProblemException(
+                    Reason.InvalidDefinition, "A Flow with push cannot run only once.", "Remove once.");
         }
         EndpointSettings.Table table = EndpointSettings.Table.of(resource, spec);
         return new FlowDefinition.FromPush(PushSchemas.of(table, sql(table.columns(), place, table.columnsField())));

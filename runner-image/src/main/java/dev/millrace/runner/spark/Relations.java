@@ -1,6 +1,5 @@
 package dev.millrace.runner.spark;
 
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Snippet;
@@ -170,7 +169,10 @@ public final class Relations {
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Expression argument : written) {
             if (argument instanceof NamedArgumentExpression named) {
-                option(options, named.key(), name.equals("read_kafka") ? SecretCalls.asReferences(named.value()) : named.value());
+                option(
+                        options,
+                        named.key(),
+                        name.equals("read_kafka") ? SecretCalls.asReferences(named.value()) : named.value());
             } else if (argument instanceof UnresolvedFunction map
                     && lower(map.nameParts().last()).equals("map")
                     && map.arguments().size() % 2 == 0) {

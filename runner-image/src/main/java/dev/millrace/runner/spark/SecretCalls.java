@@ -1,15 +1,15 @@
 package dev.millrace.runner.spark;
 
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import java.util.Locale;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.secret.Secrets;
+import java.util.Locale;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.expressions.Concat;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.DataTypes;
 
 /** {@code secret(scope, key)} in an option. It gives a reference, so no plan or parsed query holds the secret itself. */
 final class SecretCalls {
@@ -22,7 +22,9 @@ final class SecretCalls {
             return written;
         } else if (isCall(written) && written.children().size() == 2) {
             return Literal.create(
-                    Secrets.reference(Constants.text(written.children().head()), Constants.text(written.children().last())),
+                    Secrets.reference(
+                            Constants.text(written.children().head()),
+                            Constants.text(written.children().last())),
                     DataTypes.StringType);
         } else if (written instanceof Concat || JOINING.contains(function(written))) {
             return written.mapChildren(SecretCalls::asReferences);

@@ -1,10 +1,5 @@
 package dev.millrace.runner.storage;
 
-import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
-import org.apache.hadoop.fs.s3a.S3AFileSystem;
-import java.io.BufferedInputStream;
-import org.apache.commons.io.function.IOConsumer;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.protocol.Json;
@@ -15,20 +10,24 @@ import io.delta.storage.AzureLogStore;
 import io.delta.storage.GCSLogStore;
 import io.delta.storage.HDFSLogStore;
 import io.delta.storage.LogStore;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.RemoteFileChangedException;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
 
 /** Small JSON files in storage, written as safely as Delta commits are. Failures are {@link ProblemException}s. */
 public final class StateFiles {

@@ -1,6 +1,5 @@
 package dev.millrace.runner.table;
 
-import java.util.concurrent.Executor;
 import com.google.common.base.Stopwatch;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;

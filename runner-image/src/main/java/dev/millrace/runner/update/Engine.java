@@ -1,10 +1,10 @@
 package dev.millrace.runner.update;
 
-import dev.millrace.runner.connector.Jars;
-import dev.millrace.runner.storage.StorageSettings;
 import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.runner.connector.Jars;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.storage.StorageSettings;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;

@@ -1,7 +1,5 @@
 package dev.millrace.runner.update;
 
-import dev.millrace.runner.quality.Counts;
-import java.util.concurrent.Executor;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
@@ -10,6 +8,7 @@ import dev.millrace.runner.incremental.ViewRefresh;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
 import dev.millrace.runner.plan.NoNewSnapshot;
+import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.StreamBacklog;
 import dev.millrace.runner.spark.query.PinnedQuery;
 import dev.millrace.runner.table.Batch;
@@ -19,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.api.java.function.VoidFunction2;
@@ -163,7 +163,8 @@ final class FlowPass {
 
     private void stream(FlowPlan plan, Trigger trigger, Technique technique, Executor checkpoints, FlowFolders folders)
             throws StreamingQueryException, TimeoutException {
-        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> progress(target.write(plan.batch(id, rows), checkpoints), technique);
+        VoidFunction2<Dataset<Row>, Long> sink =
+                (rows, id) -> progress(target.write(plan.batch(id, rows), checkpoints), technique);
         StreamingQuery query = plan.rows()
                 .writeStream()
                 .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))

@@ -1,11 +1,11 @@
 package dev.millrace.runner.update;
 
-import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Technique;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.TriggerIntervals;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
@@ -201,13 +201,12 @@ final class FlowRun {
 
     private boolean readsOnlyTables() {
         return flow.query().leaves().stream()
-                .noneMatch(input ->
-                        input.origin() instanceof Input.FromFiles || input.origin() instanceof Input.External);
+                .noneMatch(
+                        input -> input.origin() instanceof Input.FromFiles || input.origin() instanceof Input.External);
     }
 
     private Duration interval() {
-        return TriggerIntervals.of(flow.definition(), flow.target())
-.orElseGet(this::defaultInterval);
+        return TriggerIntervals.of(flow.definition(), flow.target()).orElseGet(this::defaultInterval);
     }
 
     private Duration defaultInterval() {

@@ -1,13 +1,13 @@
 package dev.millrace.runner.update;
 
-import dev.millrace.runner.definition.FlowDefinition;
-import dev.millrace.runner.push.inbox.StrandedRows;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.events.EventTable;
 import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.push.inbox.StrandedRows;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
@@ -44,10 +44,13 @@ final class Upkeep {
             }
         }
         Writer writer = context.writer();
-        StrandedRows.find(writer.files(), writer.folder(), plan.graph().flows().stream()
-                        .filter(flow -> flow.definition().query() instanceof FlowDefinition.FromPush)
-                        .map(flow -> flow.target().name())
-                        .toList())
+        StrandedRows.find(
+                        writer.files(),
+                        writer.folder(),
+                        plan.graph().flows().stream()
+                                .filter(flow -> flow.definition().query() instanceof FlowDefinition.FromPush)
+                                .map(flow -> flow.target().name())
+                                .toList())
                 .forEach(this::note);
         if (untended(writer) >= LOG_DUE && !context.isStopping()) {
             jobs.claim("upkeep of the event log");

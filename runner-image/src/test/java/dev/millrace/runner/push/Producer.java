@@ -1,31 +1,31 @@
 package dev.millrace.runner.push;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.millrace.protocol.EndpointSettings;
-import java.nio.file.Files;
-import dev.millrace.api.FlowSpec;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import dev.millrace.protocol.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import dev.millrace.api.PipelineSpec;
-import dev.millrace.runner.secret.Secrets;
-import java.util.stream.Stream;
-import java.net.URI;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.api.FlowSpec;
+import dev.millrace.api.PipelineSpec;
+import dev.millrace.protocol.EndpointSettings;
+import dev.millrace.protocol.Json;
+import dev.millrace.runner.secret.Secrets;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** An endpoint for the table t of the pipeline default/test, and a client of it. */
 final class Producer implements AutoCloseable {
@@ -38,7 +38,8 @@ final class Producer implements AutoCloseable {
         }
     }
 
-    private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Path folder;
     private final PushServer server;
 
@@ -46,8 +47,12 @@ final class Producer implements AutoCloseable {
         this.folder = folder;
         setTokens(TOKEN + "\n");
         EndpointSettings settings = EndpointSettings.of(
-                "default", "test", folder.toString(), Json.MAPPER.convertValue(Map.of(), PipelineSpec.class),
-                Map.of(Secrets.FOLDER, folder.resolve("secrets").toString()), Map.of("f", flow));
+                "default",
+                "test",
+                folder.toString(),
+                Json.MAPPER.convertValue(Map.of(), PipelineSpec.class),
+                Map.of(Secrets.FOLDER, folder.resolve("secrets").toString()),
+                Map.of("f", flow));
         this.server = new PushServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), settings, limits);
     }
 
@@ -57,13 +62,17 @@ final class Producer implements AutoCloseable {
 
     static FlowSpec flow(String columns) {
         return Json.MAPPER.convertValue(
-                Map.of("target", Map.of("name", "t", "type", "StreamingTable", "schema", columns),
-                        "push", Map.of("tokenSecretRef", Map.of("name", "tokens"))),
+                Map.of(
+                        "target",
+                        Map.of("name", "t", "type", "StreamingTable", "schema", columns),
+                        "push",
+                        Map.of("tokenSecretRef", Map.of("name", "tokens"))),
                 FlowSpec.class);
     }
 
     void setTokens(String text) throws IOException {
-        Files.writeString(Files.createDirectories(folder.resolve("secrets/tokens")).resolve("token"), text);
+        Files.writeString(
+                Files.createDirectories(folder.resolve("secrets/tokens")).resolve("token"), text);
     }
 
     int port() {
@@ -87,7 +96,8 @@ final class Producer implements AutoCloseable {
             request.setHeader(headers[i], headers[i + 1]);
         }
         try {
-            HttpResponse<String> response = client.sendAsync(request.build(), BodyHandlers.ofString()).join();
+            HttpResponse<String> response =
+                    client.sendAsync(request.build(), BodyHandlers.ofString()).join();
             return new Answer(response.statusCode(), Json.MAPPER.readTree(response.body()), response);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -101,7 +111,10 @@ final class Producer implements AutoCloseable {
     /** The rows that wait, oldest first. */
     List<String> stored() throws IOException {
         List<String> rows = new ArrayList<>();
-        for (String name : Stream.ofNullable(inbox().toFile().list()).flatMap(Stream::of).sorted().toList()) {
+        for (String name : Stream.ofNullable(inbox().toFile().list())
+                .flatMap(Stream::of)
+                .sorted()
+                .toList()) {
             Files.readAllLines(inbox().resolve(name)).stream().skip(1).forEach(rows::add);
         }
         return rows;

@@ -1,37 +1,38 @@
 package dev.millrace.runner.push;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.commons.lang3.StringUtils;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.primitives.Bytes;
 import dev.millrace.runner.push.Producer.Answer;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PushServerTest {
-    private static final String COLUMNS = "id BIGINT NOT NULL, note VARCHAR(5), at TIMESTAMP, day DATE, size TINYINT, who STRUCT<name: STRING NOT NULL>, more STRING";
+    private static final String COLUMNS =
+            "id BIGINT NOT NULL, note VARCHAR(5), at TIMESTAMP, day DATE, size TINYINT, who STRUCT<name: STRING NOT NULL>, more STRING";
     private static final String[] GZIP = {"Content-Encoding", "gzip"};
 
     @TempDir
@@ -50,16 +51,24 @@ class PushServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "{\"id\":1}\n{\"id\":2}\n", "{\"id\":1}\r\n\r\n{\"id\":2}", "\ufeff{\"id\":1}\n{\"id\":2}", "{\"id\":1}{\"id\":2}",
-        "[{\"id\":1},{\"id\":2}]", "\ufeff[\r\n  {\r\n    \"id\": 1\r\n  },\r\n  {\"id\":\r2}\r\n]\r\n", "{\n \"id\": 1\n}\n{\n \"id\": 2\n}\n",
-        "[{\"id\":1}]\n[]\n[{\"id\":2}]"
-    })
+    @ValueSource(
+            strings = {
+                "{\"id\":1}\n{\"id\":2}\n",
+                "{\"id\":1}\r\n\r\n{\"id\":2}",
+                "\ufeff{\"id\":1}\n{\"id\":2}",
+                "{\"id\":1}{\"id\":2}",
+                "[{\"id\":1},{\"id\":2}]",
+                "\ufeff[\r\n  {\r\n    \"id\": 1\r\n  },\r\n  {\"id\":\r2}\r\n]\r\n",
+                "{\n \"id\": 1\n}\n{\n \"id\": 2\n}\n",
+                "[{\"id\":1}]\n[]\n[{\"id\":2}]"
+            })
     void takesEachWayOfWritingRows(String body) throws IOException {
         assertThat(producer.send(body).json().toString()).isEqualTo("{\"rows\":2}");
         assertThat(producer.send(gzip(body.getBytes(UTF_8)), GZIP).status()).isEqualTo(200);
 
-        assertThat(producer.stored()).map(row -> row.replace(" ", "")).containsExactly("{\"id\":1}", "{\"id\":2}", "{\"id\":1}", "{\"id\":2}");
+        assertThat(producer.stored())
+                .map(row -> row.replace(" ", ""))
+                .containsExactly("{\"id\":1}", "{\"id\":2}", "{\"id\":1}", "{\"id\":2}");
     }
 
     @Test
@@ -95,8 +104,14 @@ class PushServerTest {
         Answer answer = producer.send("{\"id\": 1}\n\n" + row);
 
         assertThat(answer.status()).isEqualTo(400);
-        assertThat(answer.message()).startsWith("Row 2, on line 3,").contains(cause).doesNotContain("private");
-        assertThat(List.of(answer.json().path("row").asInt(), answer.json().path("line").asInt())).containsExactly(2, 3);
+        assertThat(answer.message())
+                .startsWith("Row 2, on line 3,")
+                .contains(cause)
+                .doesNotContain("private");
+        assertThat(List.of(
+                        answer.json().path("row").asInt(),
+                        answer.json().path("line").asInt()))
+                .containsExactly(2, 3);
         assertThat(producer.stored()).isEmpty();
     }
 
@@ -109,7 +124,8 @@ class PushServerTest {
         assertThat(producer.send(rows.getBytes(ISO_8859_1)).message()).contains("UTF-8");
         assertThat(producer.send(zipped).message()).contains("Content-Encoding: gzip");
         assertThat(producer.send(rows, GZIP).message()).contains("not gzip");
-        assertThat(producer.send(Arrays.copyOf(zipped, zipped.length - 4), GZIP).message()).contains("cut short");
+        assertThat(producer.send(Arrays.copyOf(zipped, zipped.length - 4), GZIP).message())
+                .contains("cut short");
         assertThat(producer.send(zipped, "Content-Encoding", "br").status()).isEqualTo(415);
         assertThat(producer.send("[{\"id\": 1}").status()).isEqualTo(400);
         assertThat(producer.stored()).isEmpty();
@@ -120,20 +136,28 @@ class PushServerTest {
         byte[] most = StringUtils.rightPad("{\"id\":1}", Body.LIMIT).getBytes(UTF_8);
         byte[] over = StringUtils.rightPad("{\"id\":2}", Body.LIMIT + 1).getBytes(UTF_8);
         byte[] empty = gzip(new byte[0]);
-        byte[] padding = Bytes.concat(Collections.nCopies(Body.LIMIT / empty.length + 1, empty).toArray(byte[][]::new));
+        byte[] padding = Bytes.concat(
+                Collections.nCopies(Body.LIMIT / empty.length + 1, empty).toArray(byte[][]::new));
 
-        assertThat(List.of(producer.send(most), producer.send(gzip(most), GZIP), chunked(most))).extracting(Answer::status).containsOnly(200);
+        assertThat(List.of(producer.send(most), producer.send(gzip(most), GZIP), chunked(most)))
+                .extracting(Answer::status)
+                .containsOnly(200);
         assertThat(List.of(
-                        producer.send(over), producer.send(gzip(over), GZIP), chunked(over), chunked(padding, GZIP),
+                        producer.send(over),
+                        producer.send(gzip(over), GZIP),
+                        chunked(over),
+                        chunked(padding, GZIP),
                         producer.send("{\"id\":2,\"more\":\"%s\"}".formatted("x".repeat(RowCheck.ROW_LIMIT)))))
-                .extracting(Answer::status).containsOnly(413);
+                .extracting(Answer::status)
+                .containsOnly(413);
         assertThat(producer.stored()).hasSize(3).containsOnly("{\"id\":1}");
     }
 
     @Test
     void refusesALargeBodyBeforeAnyOfItIsSent() throws IOException {
         try (Socket socket = begin(1L << 40)) {
-            assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8)).isEqualTo("HTTP/1.1 413");
+            assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8))
+                    .isEqualTo("HTTP/1.1 413");
         }
     }
 
@@ -157,21 +181,37 @@ class PushServerTest {
 
     @Test
     void wantsATokenOfTheSecretAsItIsNow() throws IOException {
-        for (String wrong : List.of("Bearer other", "Bearer", Producer.TOKEN, "Basic " + Producer.TOKEN, "Bearer " + Producer.TOKEN + "x")) {
-            assertThat(producer.send("{\"id\":1}", "Authorization", wrong).status()).as(wrong).isEqualTo(401);
+        for (String wrong : List.of(
+                "Bearer other",
+                "Bearer",
+                Producer.TOKEN,
+                "Basic " + Producer.TOKEN,
+                "Bearer " + Producer.TOKEN + "x")) {
+            assertThat(producer.send("{\"id\":1}", "Authorization", wrong).status())
+                    .as(wrong)
+                    .isEqualTo(401);
         }
         assertThat(producer.stored()).isEmpty();
 
         producer.setTokens("\ufeffsecond-token\r\n\r\nthird-token \r\n");
 
         await().until(() -> producer.send("").status() == 401);
-        assertThat(producer.send("", "Authorization", "Bearer second-token").status()).isEqualTo(200);
-        assertThat(producer.send("", "Authorization", "bearer third-token").status()).isEqualTo(200);
+        assertThat(producer.send("", "Authorization", "Bearer second-token").status())
+                .isEqualTo(200);
+        assertThat(producer.send("", "Authorization", "bearer third-token").status())
+                .isEqualTo(200);
     }
 
     @ParameterizedTest
-    @CsvSource({"/zerobus/v1/tables/main.default.t/insert, 200", "/v1/tables/DEFAULT.T/insert, 200", "/v1/tables/%60t%60/insert, 200",
-        "/v1/tables/other/insert, 404", "/v1/tables/a.b.c.t/insert, 404", "/v1/tables/%60t/insert, 404", "/, 404"})
+    @CsvSource({
+        "/zerobus/v1/tables/main.default.t/insert, 200",
+        "/v1/tables/DEFAULT.T/insert, 200",
+        "/v1/tables/%60t%60/insert, 200",
+        "/v1/tables/other/insert, 404",
+        "/v1/tables/a.b.c.t/insert, 404",
+        "/v1/tables/%60t/insert, 404",
+        "/, 404"
+    })
     void servesItsTableUnderEachName(String path, int status) {
         assertThat(producer.send(path, BodyPublishers.ofString("[]")).status()).isEqualTo(status);
     }
@@ -192,15 +232,18 @@ class PushServerTest {
     }
 
     private Answer chunked(byte[] body, String... headers) {
-        return producer.send(Producer.PATH, BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)), headers);
+        return producer.send(
+                Producer.PATH, BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body)), headers);
     }
 
     /** A request that has sent its headers and none of its body. */
     private Socket begin(long length) throws IOException {
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), producer.port());
         socket.setSoTimeout(30_000);
-        socket.getOutputStream().write("POST %s HTTP/1.1\r\nHost: t\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n"
-                .formatted(Producer.PATH, Producer.TOKEN, length).getBytes(UTF_8));
+        socket.getOutputStream()
+                .write("POST %s HTTP/1.1\r\nHost: t\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n"
+                        .formatted(Producer.PATH, Producer.TOKEN, length)
+                        .getBytes(UTF_8));
         return socket;
     }
 

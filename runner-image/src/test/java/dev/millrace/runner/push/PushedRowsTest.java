@@ -1,27 +1,27 @@
 package dev.millrace.runner.push;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.millrace.runner.update.Engine;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.millrace.runner.update.Lake;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
 import dev.millrace.runner.spark.Sessions;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import dev.millrace.protocol.UpdateRequest;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.millrace.protocol.UpdateRequest.Selection;
+import dev.millrace.runner.update.Engine;
+import dev.millrace.runner.update.Lake;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** From endpoints to the table. No update runs while the rows are sent. */
 class PushedRowsTest {
@@ -39,8 +39,11 @@ class PushedRowsTest {
 
     @Test
     void aKeyLandsOnceThroughAnyReplicaAndInAnyUpdate() throws IOException {
-        try (Producer one = new Producer(folder, "id BIGINT"); Producer other = new Producer(folder, "id BIGINT")) {
-            IntStream.range(0, 120).parallel().forEach(n -> accepted(n % 2 == 0 ? one : other, "{\"id\":" + n / 3 + "}", KEY, "k" + n / 3));
+        try (Producer one = new Producer(folder, "id BIGINT");
+                Producer other = new Producer(folder, "id BIGINT")) {
+            IntStream.range(0, 120)
+                    .parallel()
+                    .forEach(n -> accepted(n % 2 == 0 ? one : other, "{\"id\":" + n / 3 + "}", KEY, "k" + n / 3));
             accepted(one, "{\"id\":100}");
             accepted(other, "{\"id\":100}");
             assertThat(run("id BIGINT").flows().get(0).outputRows()).isEqualTo(42);
@@ -49,14 +52,19 @@ class PushedRowsTest {
             assertThat(run("id BIGINT").flows().get(0).outputRows()).isZero();
 
             assertThat(one.stored()).isEmpty();
-            assertThat(ids("t")).containsExactlyInAnyOrderElementsOf(LongStream.concat(LongStream.range(0, 40), LongStream.of(100, 100)).boxed().toList());
+            assertThat(ids("t"))
+                    .containsExactlyInAnyOrderElementsOf(
+                            LongStream.concat(LongStream.range(0, 40), LongStream.of(100, 100))
+                                    .boxed()
+                                    .toList());
         }
     }
 
     @Test
     void keepsValuesAndFillsTheTablesOwnColumns() throws IOException {
-        String columns = "`the id` BIGINT, at TIMESTAMP, day DATE, price DECIMAL(5, 2), tags ARRAY<STRING>, any VARIANT,"
-                + " kind STRING NOT NULL DEFAULT 'plain', twice BIGINT GENERATED ALWAYS AS (`the id` * 2)";
+        String columns =
+                "`the id` BIGINT, at TIMESTAMP, day DATE, price DECIMAL(5, 2), tags ARRAY<STRING>, any VARIANT,"
+                        + " kind STRING NOT NULL DEFAULT 'plain', twice BIGINT GENERATED ALWAYS AS (`the id` * 2)";
         try (Producer producer = new Producer(folder, columns)) {
             accepted(producer, """
                     {"THE ID": 1, "at": 1772438400000001, "day": 20514, "price": 1.5, "tags": ["é\\n"], "any": {"a": [1]}}
@@ -65,9 +73,11 @@ class PushedRowsTest {
         }
         assertThat(run(columns).problems()).isEmpty();
 
-        assertThat(lake.read("t").selectExpr("string(struct(*))").collectAsList()).extracting(row -> row.getString(0)).containsExactlyInAnyOrder(
-                "{1, 2026-03-02 08:00:00.000001, 2026-03-02, 1.50, [é\n], {\"a\":[1]}, plain, 2}",
-                "{2, 2026-03-02 08:00:00, 2026-03-02, null, null, null, own, 4}");
+        assertThat(lake.read("t").selectExpr("string(struct(*))").collectAsList())
+                .extracting(row -> row.getString(0))
+                .containsExactlyInAnyOrder(
+                        "{1, 2026-03-02 08:00:00.000001, 2026-03-02, 1.50, [é\n], {\"a\":[1]}, plain, 2}",
+                        "{2, 2026-03-02 08:00:00, 2026-03-02, null, null, null, own, 4}");
     }
 
     @Test
@@ -76,13 +86,21 @@ class PushedRowsTest {
             accepted(producer, "{\"id\":1,\"note\":\"private\"}");
         }
 
-        assertThat(run("id BIGINT").problems()).singleElement().asString().contains("the field note", "earlier columns").doesNotContain("private");
-        assertThat(lake.run("CREATE MATERIALIZED VIEW v AS SELECT 1 AS n").warnings()).anyMatch(warning -> warning.message().contains("Pushed rows wait in"));
-        assertThat(run("id BIGINT, note STRING").warnings()).noneMatch(warning -> warning.message().contains("Pushed rows"));
+        assertThat(run("id BIGINT").problems())
+                .singleElement()
+                .asString()
+                .contains("the field note", "earlier columns")
+                .doesNotContain("private");
+        assertThat(lake.run("CREATE MATERIALIZED VIEW v AS SELECT 1 AS n").warnings())
+                .anyMatch(warning -> warning.message().contains("Pushed rows wait in"));
+        assertThat(run("id BIGINT, note STRING").warnings())
+                .noneMatch(warning -> warning.message().contains("Pushed rows"));
         assertThat(ids("t")).containsExactly(1L);
 
-        assertThat(run(request("id BIGINT, note STRING", new Selection(List.of(), List.of("t"), false))).problems())
-                .extracting(Problem::reason).containsExactly(Reason.RefreshRefused);
+        assertThat(run(request("id BIGINT, note STRING", new Selection(List.of(), List.of("t"), false)))
+                        .problems())
+                .extracting(Problem::reason)
+                .containsExactly(Reason.RefreshRefused);
     }
 
     @Test
@@ -98,7 +116,8 @@ class PushedRowsTest {
                 assertThat(survival.report().problems()).isEmpty();
                 assertThat(survival.deaths()).isGreaterThan(4);
                 assertThat(Stream.concat(ids("t").stream(), ids("t_quarantine").stream()))
-                        .containsExactlyInAnyOrderElementsOf(LongStream.range(0, 20L * round).boxed().toList());
+                        .containsExactlyInAnyOrderElementsOf(
+                                LongStream.range(0, 20L * round).boxed().toList());
                 assertThat(producer.stored()).isEmpty();
             }
         }
@@ -110,7 +129,11 @@ class PushedRowsTest {
     }
 
     private UpdateRequest request(String columns, Selection selection) {
-        return lake.request(UUID.randomUUID().toString(), Map.of("development", true), Map.of("f", Producer.flow(columns)), selection);
+        return lake.request(
+                UUID.randomUUID().toString(),
+                Map.of("development", true),
+                Map.of("f", Producer.flow(columns)),
+                selection);
     }
 
     private Report run(String columns) {
@@ -122,6 +145,8 @@ class PushedRowsTest {
     }
 
     private List<Long> ids(String table) {
-        return lake.read(table).select("id").collectAsList().stream().map(row -> row.getLong(0)).toList();
+        return lake.read(table).select("id").collectAsList().stream()
+                .map(row -> row.getLong(0))
+                .toList();
     }
 }

@@ -111,7 +111,8 @@ public final class Lake {
         return request(id, fields, Map.of(), selection);
     }
 
-    public UpdateRequest request(String id, Map<String, Object> fields, Map<String, FlowSpec> flows, Selection selection) {
+    public UpdateRequest request(
+            String id, Map<String, Object> fields, Map<String, FlowSpec> flows, Selection selection) {
         PipelineSpec spec = Json.MAPPER.convertValue(fields, PipelineSpec.class);
         PipelineBundle pipeline = new PipelineBundle("default", "test", spec, Map.of(), flows, Map.of(), List.of());
         return new UpdateRequest(id, 1, "Manual", "", folder.toString(), pipeline, selection, false, Map.of());

@@ -1,18 +1,19 @@
 package dev.millrace.runner.push.inbox;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import dev.millrace.protocol.Json;
-import java.util.List;
 import com.google.common.collect.Maps;
-import org.apache.hadoop.fs.Path;
+import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.storage.StateFiles;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.NavigableMap;
+import org.apache.hadoop.fs.Path;
+
 /**
  * Where one table's pushed rows are between their 200 and their commit. Endpoints add segments, and the driver takes them.
  *
@@ -38,7 +39,11 @@ public record Inbox(StateFiles files, Path folder) {
     private record Entry(UUID key, long bytes) {}
 
     void add(List<Request> requests) {
-        Header header = new Header(FORMAT, requests.stream().map(request -> new Entry(request.key(), request.lines().size())).toList());
+        Header header = new Header(
+                FORMAT,
+                requests.stream()
+                        .map(request -> new Entry(request.key(), request.lines().size()))
+                        .toList());
         files.publish(segment("%013d-%s%s".formatted(System.currentTimeMillis(), UUID.randomUUID(), ENDING)), out -> {
             out.write(Json.MAPPER.writeValueAsBytes(header));
             out.write('\n');

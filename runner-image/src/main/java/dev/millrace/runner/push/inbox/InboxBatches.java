@@ -1,30 +1,29 @@
 package dev.millrace.runner.push.inbox;
 
+import dev.millrace.runner.spark.formats.JsonRanges;
+import dev.millrace.runner.spark.formats.StrictRows;
+import dev.millrace.runner.spark.stream.Batches;
+import dev.millrace.runner.spark.stream.OwnStreams;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Writer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.millrace.runner.spark.stream.Batches;
-import org.apache.spark.sql.Dataset;
 import java.util.Deque;
-import java.time.Duration;
 import java.util.HashSet;
-import java.time.Instant;
 import java.util.Iterator;
-import dev.millrace.runner.spark.formats.JsonRanges;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import dev.millrace.runner.spark.stream.OwnStreams;
+import java.util.TreeMap;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import dev.millrace.runner.spark.formats.StrictRows;
 import org.apache.spark.sql.types.StructType;
-import dev.millrace.runner.storage.TableName;
-import java.util.TreeMap;
-import dev.millrace.runner.table.Writer;
-import com.google.common.collect.Lists;
-import java.util.NavigableMap;
 
 /**
  * The one committer of an inbox. Endpoints know nothing of each other, so repeats are found here, by their keys.
@@ -60,8 +59,16 @@ public final class InboxBatches implements Batches {
 
     public static Dataset<Row> open(SparkSession spark, TableName table, StructType columns, Writer writer) {
         Inbox inbox = new Inbox(writer.files(), writer.folder().inbox(table));
-        return OwnStreams.of(spark, StrictRows.columns(columns), "push[" + table + "]",
-                folder -> new InboxBatches(spark, columns, inbox, new InboxLog(writer.files(), folder, InboxLog.Limits.DEFAULT), writer.fence()));
+        return OwnStreams.of(
+                spark,
+                StrictRows.columns(columns),
+                "push[" + table + "]",
+                folder -> new InboxBatches(
+                        spark,
+                        columns,
+                        inbox,
+                        new InboxLog(writer.files(), folder, InboxLog.Limits.DEFAULT),
+                        writer.fence()));
     }
 
     @Override
@@ -115,7 +122,8 @@ public final class InboxBatches implements Batches {
     }
 
     private InboxLog.Batch plan(List<String> segments) {
-        Iterator<List<Inbox.Stored>> headers = segments.parallelStream().map(inbox::requests).toList().iterator();
+        Iterator<List<Inbox.Stored>> headers =
+                segments.parallelStream().map(inbox::requests).toList().iterator();
         InboxLog.Batch batch = new InboxLog.Batch(new LinkedHashMap<>(), new HashSet<>());
         for (String segment : segments) {
             Deque<List<Long>> ranges = new ArrayDeque<>();
@@ -136,8 +144,10 @@ public final class InboxBatches implements Batches {
     public Dataset<Row> rows(long start, long end) {
         List<JsonRanges.Range> ranges = new ArrayList<>();
         if (start < end) {
-            log.batch(end).segments().forEach((segment, parts) -> parts.forEach(
-                    part -> ranges.add(new JsonRanges.Range(inbox.segment(segment).toString(), part.get(0), part.get(1)))));
+            log.batch(end)
+                    .segments()
+                    .forEach((segment, parts) -> parts.forEach(part -> ranges.add(
+                            new JsonRanges.Range(inbox.segment(segment).toString(), part.get(0), part.get(1)))));
         }
         return reader.batch(tasks(ranges));
     }
@@ -150,7 +160,8 @@ public final class InboxBatches implements Batches {
         Map<Long, List<JsonRanges.Range>> tasks = new TreeMap<>();
         long before = 0;
         for (JsonRanges.Range range : ranges) {
-            tasks.computeIfAbsent(before * count / total, task -> new ArrayList<>()).add(range);
+            tasks.computeIfAbsent(before * count / total, task -> new ArrayList<>())
+                    .add(range);
             before += range.length();
         }
         return List.copyOf(tasks.values());

@@ -1,18 +1,18 @@
 package dev.millrace.runner.push.inbox;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.storage.StateFiles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.fs.Path;
-import dev.millrace.report.ProblemException;
-import dev.millrace.report.Reason;
+import java.util.NavigableMap;
 import java.util.Set;
-import dev.millrace.runner.storage.StateFiles;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
-import java.util.NavigableMap;
+import org.apache.hadoop.fs.Path;
 
 /**
  * What each batch of an inbox is made of, and the keys of the latest requests. It is a stored format, in the checkpoint.
@@ -71,7 +71,9 @@ final class InboxLog {
     /** Takes in the keys of all batches up to this one, which the table has. */
     void advanceTo(long committed) {
         if (known < 0) {
-            numbers(keys).forEach(number -> pages.put(number, require(file(keys, number), Page.class).keys()));
+            numbers(keys)
+                    .forEach(number -> pages.put(
+                            number, require(file(keys, number), Page.class).keys()));
             known = lastPaged();
         }
         while (known < committed) {
@@ -90,10 +92,15 @@ final class InboxLog {
         files.write(file(keys, known), new Page(recent));
         pages.put(known, recent);
         recent = new HashSet<>();
-        while (pages.tailMap(pages.firstKey(), false).values().stream().mapToInt(Set::size).sum() >= limits.keys()) {
+        while (pages.tailMap(pages.firstKey(), false).values().stream()
+                        .mapToInt(Set::size)
+                        .sum()
+                >= limits.keys()) {
             pages.pollFirstEntry();
         }
-        numbers(keys).filter(number -> number < known && !pages.containsKey(number)).forEach(number -> files.delete(file(keys, number)));
+        numbers(keys)
+                .filter(number -> number < known && !pages.containsKey(number))
+                .forEach(number -> files.delete(file(keys, number)));
         numbers(batches).filter(number -> number < known).forEach(number -> files.delete(file(batches, number)));
     }
 
@@ -106,10 +113,11 @@ final class InboxLog {
     }
 
     private <T> T require(Path file, Class<T> type) {
-        return files.read(file, type).orElseThrow(() -> new ProblemException(
-                Reason.CheckpointDamaged,
-                "The file " + file + ", which tells what was pushed before, is missing.",
-                "Restore it from a backup."));
+        return files.read(file, type)
+                .orElseThrow(() -> new ProblemException(
+                        Reason.CheckpointDamaged,
+                        "The file " + file + ", which tells what was pushed before, is missing.",
+                        "Restore it from a backup."));
     }
 
     private static Path file(Path folder, long number) {

@@ -1,14 +1,13 @@
 package dev.millrace.runner.push.inbox;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /** Stores the requests that arrive together as one segment, so that many small ones cost one write and one sync. */
 public final class InboxWriter implements AutoCloseable {

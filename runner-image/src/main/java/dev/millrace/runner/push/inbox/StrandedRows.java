@@ -1,14 +1,15 @@
 package dev.millrace.runner.push.inbox;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import org.apache.hadoop.fs.Path;
-import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import java.util.Set;
+import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.StateFiles;
 import dev.millrace.runner.storage.TableName;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
+
 /** Finds pushed rows that no flow will take, because their Flow was removed or given another table. */
 public final class StrandedRows {
     private static final int NAME_PARTS = 3;
@@ -19,11 +20,16 @@ public final class StrandedRows {
     public static List<Problem> find(StateFiles files, PipelineFolder pipeline, List<TableName> served) {
         List<Path> folders = List.of(pipeline.inboxes());
         for (int depth = 0; depth < NAME_PARTS; depth++) {
-            folders = folders.stream().flatMap(folder -> files.list(folder).stream()).toList();
+            folders = folders.stream()
+                    .flatMap(folder -> files.list(folder).stream())
+                    .toList();
         }
-        Set<String> known = served.stream().map(table -> pipeline.inbox(table).toUri().getPath()).collect(Collectors.toSet());
+        Set<String> known = served.stream()
+                .map(table -> pipeline.inbox(table).toUri().getPath())
+                .collect(Collectors.toSet());
         return folders.stream()
-                .filter(folder -> !known.contains(folder.toUri().getPath()) && !new Inbox(files, folder).segments().isEmpty())
+                .filter(folder -> !known.contains(folder.toUri().getPath())
+                        && !new Inbox(files, folder).segments().isEmpty())
                 .map(folder -> new Problem(
                         Reason.DatasetRemoved,
                         "Pushed rows wait in " + folder + ", and no Flow with push writes that table.",

@@ -1,12 +1,12 @@
 package dev.millrace.runner.spark.delta;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.apache.spark.sql.SparkSession;
 import java.util.concurrent.Executor;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.CommittedTransaction;
 import org.apache.spark.sql.delta.hooks.CheckpointHook$;
 import org.apache.spark.sql.delta.hooks.PostCommitHook;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Delta's own checkpoint hook, run on an executor. It takes seconds, for which a stream's next batch need not wait. */
 record DeferredCheckpoint(Executor executor) implements PostCommitHook {
@@ -25,7 +25,11 @@ record DeferredCheckpoint(Executor executor) implements PostCommitHook {
                     SparkSession.setActiveSession(spark);
                     CheckpointHook$.MODULE$.run(spark, commit);
                 } catch (Exception e) {
-                    LOG.warn("Version {} of {} has no checkpoint. A later one will.", commit.committedVersion(), commit.deltaLog().dataPath(), e);
+                    LOG.warn(
+                            "Version {} of {} has no checkpoint. A later one will.",
+                            commit.committedVersion(),
+                            commit.deltaLog().dataPath(),
+                            e);
                 }
             });
         }

@@ -1,34 +1,34 @@
 package dev.millrace.runner.spark.formats;
 
 import com.google.common.collect.AbstractIterator;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.sql.Dataset;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.millrace.runner.spark.stream.OwnStreams;
-import org.apache.hadoop.fs.Path;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import org.apache.spark.sql.Row;
+import dev.millrace.runner.spark.stream.OwnStreams;
+import java.io.IOException;
 import java.io.Serializable;
-import org.apache.spark.util.SerializableConfiguration;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.TaskCompletionListener;
-import org.apache.spark.TaskContext;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.util.LineReader;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
 
 /** Reads parts of files that hold one {@link StrictRows} object on each line. */
 public final class JsonRanges {
@@ -58,7 +58,10 @@ public final class JsonRanges {
             implements FlatMapFunction<List<Range>, InternalRow> {
         @Override
         public Iterator<InternalRow> call(List<Range> ranges) {
-            return new Rows(ranges.iterator(), new StrictRows(declared, zone), hadoop.value().value());
+            return new Rows(
+                    ranges.iterator(),
+                    new StrictRows(declared, zone),
+                    hadoop.value().value());
         }
     }
 
@@ -89,20 +92,26 @@ public final class JsonRanges {
                 }
                 int taken = Objects.requireNonNull(lines).readLine(line);
                 if (taken == 0) {
-                    throw Faults.of("The pushed rows in " + file + " are cut short.", "Restore the file from a backup.");
+                    throw Faults.of(
+                            "The pushed rows in " + file + " are cut short.", "Restore the file from a backup.");
                 }
                 left -= taken;
                 return decoder.read(line.copyBytes());
             } catch (StrictRows.Misfit e) {
                 throw Faults.of(
-                        "A pushed row in %s was accepted under other columns, and now %s.".formatted(file, e.getMessage()),
+                        "A pushed row in %s was accepted under other columns, and now %s."
+                                .formatted(file, e.getMessage()),
                         "Give the Flow its earlier columns again until the rows that wait are written. None is lost.");
             } catch (IOException e) {
                 throw new ProblemException(
-                        new Problem(Reason.StorageUnavailable,
-                                "The pushed rows in %s cannot be read (%s).".formatted(file, e.getClass().getSimpleName()),
-                                "Check that the storage can be reached, and that nothing else deletes from that folder.", null),
-                        null, e);
+                        new Problem(
+                                Reason.StorageUnavailable,
+                                "The pushed rows in %s cannot be read (%s)."
+                                        .formatted(file, e.getClass().getSimpleName()),
+                                "Check that the storage can be reached, and that nothing else deletes from that folder.",
+                                null),
+                        null,
+                        e);
             }
         }
 
@@ -111,7 +120,12 @@ public final class JsonRanges {
             file = range.file();
             Path path = new Path(file);
             FSDataInputStream in = path.getFileSystem(hadoop).open(path);
-            lines = new LineReader(BoundedInputStream.builder().setInputStream(in).setMaxCount(range.length()).get(), (int) Math.min(BUFFER, range.length()));
+            lines = new LineReader(
+                    BoundedInputStream.builder()
+                            .setInputStream(in)
+                            .setMaxCount(range.length())
+                            .get(),
+                    (int) Math.min(BUFFER, range.length()));
             in.seek(range.start());
             left = range.length();
         }

@@ -1,30 +1,30 @@
 package dev.millrace.runner.spark.formats;
 
-import org.apache.spark.sql.types.DataType;
-import dev.millrace.runner.spark.delta.DeltaRules;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.json.JSONOptions;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.delta.DeltaRules;
+import dev.millrace.runner.table.Types;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.json.JSONOptions;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import dev.millrace.runner.table.Types;
-import org.apache.spark.unsafe.types.UTF8String;
-import java.time.LocalDate;
-import org.apache.spark.sql.types.CharType;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VarcharType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a JSON object as a row, with nothing lost, or refuses it. The push endpoint and the driver both use it, so that
@@ -89,7 +89,8 @@ public final class StrictRows {
         if (draft.misfit() != null) {
             throw new Misfit("does not fit: " + draft.misfit());
         } else if (draft.hasLeftovers()) {
-            throw new Misfit("has the field " + StringUtils.abbreviate(firstPath(draft.leftovers()), 200) + ", which is not among the columns");
+            throw new Misfit("has the field " + StringUtils.abbreviate(firstPath(draft.leftovers()), 200)
+                    + ", which is not among the columns");
         }
         return draft.values;
     }
@@ -104,7 +105,9 @@ public final class StrictRows {
         for (int i = 0; i < struct.length(); i++) {
             StructField field = struct.fields()[i];
             DataType type = field.dataType();
-            int longest = type instanceof VarcharType text ? text.length() : type instanceof CharType text ? text.length() : -1;
+            int longest = type instanceof VarcharType text
+                    ? text.length()
+                    : type instanceof CharType text ? text.length() : -1;
             if (row.isNullAt(i)) {
                 if (!field.nullable()) {
                     throw new Misfit("has no value for " + parent + field.name() + ", which is NOT NULL");
@@ -128,7 +131,9 @@ public final class StrictRows {
             if (parser.currentToken() != JsonToken.VALUE_NUMBER_INT) {
                 return other.read(parser, draft);
             }
-            long number = parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? Long.MAX_VALUE : parser.getLongValue();
+            long number = parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
+                    ? Long.MAX_VALUE
+                    : parser.getLongValue();
             if (number < FIRST_DAY * perDay || number >= END_DAY * perDay) {
                 draft.misfit(parser.getText(), type);
                 return null;

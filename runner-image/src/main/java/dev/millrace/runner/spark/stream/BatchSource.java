@@ -1,12 +1,10 @@
 package dev.millrace.runner.spark.stream;
 
 import dev.millrace.runner.spark.StreamBacklog;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.connector.read.streaming.ReportsSourceMetrics;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
@@ -60,7 +58,11 @@ final class BatchSource implements Source, SupportsTriggerAvailableNow, ReportsS
     @Override
     public Map<String, String> metrics(Optional<org.apache.spark.sql.connector.read.streaming.Offset> consumed) {
         return batches.waiting()
-                .map(sizes -> Map.of(StreamBacklog.FILES, String.valueOf(sizes.getCount()), StreamBacklog.BYTES, String.valueOf(sizes.getSum())))
+                .map(sizes -> Map.of(
+                        StreamBacklog.FILES,
+                        String.valueOf(sizes.getCount()),
+                        StreamBacklog.BYTES,
+                        String.valueOf(sizes.getSum())))
                 .orElse(Map.of());
     }
 

@@ -1,9 +1,10 @@
 package dev.millrace.runner.spark.stream;
 
-import org.apache.spark.sql.Dataset;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+
 /** The decisions behind a streaming source of Millrace's own. Offsets count its batches, and 0 comes before the first. */
 public interface Batches {
     /** From now on, what arrives after the next look is left for another run. */

@@ -1,23 +1,23 @@
 package dev.millrace.runner.spark.stream;
 
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.execution.datasources.DataSource;
-import org.apache.spark.sql.catalyst.types.DataTypeUtils;
-import org.apache.spark.sql.Dataset;
-import java.util.function.Function;
-import org.apache.spark.sql.catalyst.InternalRow;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.Scala;
 import java.util.List;
 import java.util.Map;
-import scala.Option;
+import java.util.UUID;
+import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
-import dev.millrace.runner.spark.Queries;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import dev.millrace.runner.spark.Scala;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.streaming.Source;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
 import org.apache.spark.sql.types.StructType;
-import java.util.UUID;
-import org.apache.spark.sql.execution.streaming.Source;
+import scala.Option;
 
 /** Makes streaming Datasets of {@link Batches}. */
 public final class OwnStreams {
@@ -30,13 +30,16 @@ public final class OwnStreams {
         // as Spark gives equal relations one source.
         var id = Scala.scalaMap(Map.of("id", UUID.randomUUID().toString()));
         var none = Scala.<String>seq(List.of());
-        var source = new DataSource(spark, "text", none, Option.apply(schema), none, Option.empty(), id, Option.empty()) {
-            @Override
-            public Source createSource(String checkpoint) {
-                return new BatchSource(schema, name, start.apply(new Path(checkpoint)));
-            }
-        };
-        return Queries.ofRows(spark, new StreamingRelation(source, "millrace", Scala.seq(Scala.list(DataTypeUtils.toAttributes(schema)))));
+        var source =
+                new DataSource(spark, "text", none, Option.apply(schema), none, Option.empty(), id, Option.empty()) {
+                    @Override
+                    public Source createSource(String checkpoint) {
+                        return new BatchSource(schema, name, start.apply(new Path(checkpoint)));
+                    }
+                };
+        return Queries.ofRows(
+                spark,
+                new StreamingRelation(source, "millrace", Scala.seq(Scala.list(DataTypeUtils.toAttributes(schema)))));
     }
 
     /** The same rows, as one batch of a stream. */
