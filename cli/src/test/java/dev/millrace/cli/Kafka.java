@@ -40,6 +40,7 @@ final class Kafka implements AutoCloseable {
                 node.id=1
                 listeners=PLAINTEXT://%s,SASL_SSL://%s,CONTROLLER://%s
                 controller.listener.names=CONTROLLER
+                listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
                 controller.quorum.voters=1@%s
                 log.dirs=%s
                 log.cleaner.enable=false

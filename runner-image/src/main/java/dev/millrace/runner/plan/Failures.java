@@ -47,6 +47,12 @@ public final class Failures {
         }
         List<Throwable> chain = ExceptionUtils.getThrowableList(error);
         Throwable cause = telling(chain);
+        if (name(cause).equals("INVALID_DRIVER_MEMORY")) {
+            return new ProblemException(
+                    Reason.InvalidOption,
+                    "The heap is too small for Spark to start.",
+                    "Give the driver at least 1Gi, or in MILLRACE_JAVA_OPTS at least -Xmx512m.");
+        }
         boolean mayHoldRows = chain.stream().anyMatch(Failures::cameFromTask);
         Problem problem = new Problem(
                 Reason.InternalError,

@@ -104,6 +104,20 @@ class PushedRowsTest {
     }
 
     @Test
+    void theLogHasItsCheckpointWhenTheUpdateEnds() throws IOException {
+        Map<String, Object> fields =
+                Map.of("configuration", Map.of("spark.databricks.delta.properties.defaults.checkpointInterval", "1"));
+        try (Producer producer = new Producer(folder, "id BIGINT")) {
+            accepted(producer, "{\"id\":1}");
+        }
+
+        run(lake.request("only", fields, Map.of("f", Producer.flow("id BIGINT")), Selection.ALL));
+
+        assertThat(Path.of(lake.table("t"), "_delta_log/%020d.checkpoint.parquet".formatted(1)))
+                .exists();
+    }
+
+    @Test
     @Tag("slow")
     void everyAcceptedRowIsWrittenOnceWhereverTheUpdateDies() throws IOException {
         String columns = "id BIGINT, CONSTRAINT lucky EXPECT (uuid() > '8') ON VIOLATION QUARANTINE ROW";

@@ -18,14 +18,12 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaOperations;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.TypeWideningMetadata;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.SetTransaction;
-import org.apache.spark.sql.delta.hooks.CheckpointHook$;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
 import org.apache.spark.sql.delta.skipping.clustering.temp.ClusterBySpec;
 import org.apache.spark.sql.functions;
@@ -38,14 +36,14 @@ import scala.Option;
  */
 public final class DeltaCommit {
     private final DeltaLog log;
-    private final OptimisticTransaction transaction;
+    private final Transaction transaction;
     private final List<Action> actions = new ArrayList<>();
     private boolean replaces;
     private boolean redefined;
 
     public DeltaCommit(SparkSession spark, Path folder) {
         this.log = DeltaLog.forTable(spark, folder);
-        this.transaction = log.startTransaction(Option.empty(), Option.empty());
+        this.transaction = new Transaction(log);
     }
 
     /** The version that the commit builds on, unless it makes the table. */
@@ -182,8 +180,7 @@ public final class DeltaCommit {
 
     /** Leaves the checkpoint of the log, if this commit is due one, to the executor. A table is whole without it. */
     public void checkpointOn(Executor executor) {
-        transaction.unregisterPostCommitHooksWhere(CheckpointHook$.MODULE$::equals);
-        transaction.registerPostCommitHook(new DeferredCheckpoint(executor));
+        transaction.checkpointOn(executor);
     }
 
     public boolean isEmpty() {

@@ -1,5 +1,8 @@
 package dev.millrace.runner.spark.formats;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -30,6 +33,8 @@ final class JsonBytes {
     private static final int LONG_DIGITS = 18;
     private static final int LONGEST_NUMBER = 100;
     private static final int LONGEST_TEXT = 10_000;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
 
     final byte[] line;
 
@@ -86,7 +91,7 @@ final class JsonBytes {
     private Token string() {
         Token token = Token.TEXT;
         boolean ascii = true;
-        for (int i = at + 1, end = Math.min(line.length, at + LONGEST_TEXT); i < end; i++) {
+        for (int i = pastPlainWords(at + 1), end = Math.min(line.length, at + LONGEST_TEXT); i < end; i++) {
             byte next = line[i];
             if (next == '"') {
                 at = i + 1;
@@ -102,6 +107,22 @@ final class JsonBytes {
             }
         }
         return Token.OTHER;
+    }
+
+    /** Passes over ASCII that has no quote, backslash or control character, eight bytes at a time. */
+    private int pastPlainWords(int from) {
+        int i = from;
+        for (; i <= line.length - Long.BYTES; i += Long.BYTES) {
+            long word = (long) WORDS.get(line, i);
+            // A byte's high bit is set if it was, or if the subtraction borrowed there. The first such byte is a true
+            // find.
+            long found = (word | (word - ' ' * ONES) | ((word ^ ('"' * ONES)) - ONES) | ((word ^ ('\\' * ONES)) - ONES))
+                    & (ONES << 7);
+            if (found != 0) {
+                return i + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            }
+        }
+        return i;
     }
 
     private Token word(String word, Token token) {
