@@ -32,8 +32,9 @@ print(urllib.request.urlopen(sys.argv[1] + "/healthz").status)' "$(get flow/clic
 
 endpoints=$(running push)
 kubectl patch pipeline web --type merge --patch '{"spec": {"suspend": false}}' >/dev/null
-await "the view has followed" pipelineupdate/web-1 'any(.status.flows[]; (.name | endswith("page_views")) and .outputRows > 0)'
-expect "each click was judged once" '[3,1]' "$(get pipelineupdate/web-1 '.status.flows[] | select(.resource) | [.outputRows, .quarantinedRows]')"
+# The first update only validated the suspended Pipeline.
+await "the view has followed" pipelineupdate/web-2 'any(.status.flows[]; (.name | endswith("page_views")) and .outputRows > 0)'
+expect "each click was judged once" '[3,1]' "$(get pipelineupdate/web-2 '.status.flows[] | select(.resource) | [.outputRows, .quarantinedRows]')"
 expect "the edit restarted no endpoint" "$endpoints" "$(running push)"
 expect "the token is in no resource, Event, pod or log" 0 \
   "$({ kubectl get millrace,events,pods,deployments,configmaps --output yaml && kubectl logs deployment/push-clicks; } 2>&1 | grep -c "$token" || true)"

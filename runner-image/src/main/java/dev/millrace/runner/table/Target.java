@@ -170,7 +170,7 @@ public final class Target {
         return write(batch, Runnable::run);
     }
 
-    /** @param checkpoints runs the writing of a checkpoint of the table's log */
+    /** The same, with the checkpoints of the table's log left to the executor. */
     public synchronized Counts write(Batch batch, Executor checkpoints) {
         Stopwatch watch = Stopwatch.createStarted();
         SparkSession spark = batch.rows().sparkSession();
