@@ -114,7 +114,7 @@ in_background() { (exec kubectl --namespace "$namespace" "${@:2}") >"$1" 2>&1 & 
 
 # forward POD PORT [NAMESPACE]: sets $address to a loopback URL of that port.
 forward() {
-  local log=$scratch/forward-$1-$2
+  local log=$scratch/forward-${1//\//-}-$2
   in_background "$log" port-forward --namespace "${3:-$namespace}" --address 127.0.0.1 "$1" ":$2"
   wait_until "port $2 is forwarded" grep -q 'Forwarding from' "$log"
   # shellcheck disable=SC2034

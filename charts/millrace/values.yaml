@@ -43,6 +43,32 @@ console:
   enabled: true
   tokenAuthentication: false
 
+# Runs analysts' read-only queries, with row filters and masks, so that they need no storage credentials.
+# See docs/query-service.md.
+queryService:
+  enabled: false
+  # Where its claim and its Secrets are. Empty means the release's.
+  namespace: ""
+  # As in a Pipeline: storage is {uri: ...} or {claimName: ..., subPath: ...}.
+  storage: {}
+  catalog: main
+  schema: default
+  catalogs: []
+  configuration: {}
+  env: []
+  envFrom: []
+  # For the cloud identity of its service account, millrace-query.
+  serviceAccountAnnotations: {}
+  # For each query, and how many each replica runs at once.
+  maxRows: 10000
+  timeout: 1m
+  maxConcurrent: 4
+  replicas: 1
+  cpu: 500m
+  memory: 2Gi
+  nodeSelector: {}
+  tolerations: []
+
 networkPolicy:
   enabled: true
 

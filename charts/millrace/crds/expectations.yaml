@@ -18,6 +18,10 @@ spec:
     - jsonPath: ".spec.pipelineRef.name"
       name: "Pipeline"
       type: "string"
+    - jsonPath: ".status.matchedPipelines"
+      name: "Matched"
+      priority: 1
+      type: "integer"
     - jsonPath: ".spec.action"
       name: "Action"
       type: "string"
@@ -40,7 +44,8 @@ spec:
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
-        description: "A rule that the rows of a Pipeline's datasets should meet."
+        description: "A rule that the rows of one or many Pipelines' datasets should\
+          \ meet."
         properties:
           spec:
             description: "What is asked for."
@@ -72,6 +77,57 @@ spec:
                 maxLength: 1024
                 minLength: 1
                 type: "string"
+              namespaceSelector:
+                description: "The labels of the namespaces in which Pipelines are\
+                  \ selected, if not only its own. It is allowed only in the operator's\
+                  \ namespace."
+                properties:
+                  matchExpressions:
+                    description: "Requirements that must all be met."
+                    items:
+                      properties:
+                        key:
+                          description: "The label."
+                          maxLength: 317
+                          minLength: 1
+                          type: "string"
+                        operator:
+                          description: "How it relates to the values."
+                          enum:
+                          - "DoesNotExist"
+                          - "Exists"
+                          - "In"
+                          - "NotIn"
+                          type: "string"
+                        values:
+                          description: "For In and NotIn."
+                          items:
+                            type: "string"
+                          type: "array"
+                      required:
+                      - "key"
+                      - "operator"
+                      type: "object"
+                      x-kubernetes-validations:
+                      - message: "In and NotIn need values, and the others take none"
+                        rule: "(self.operator in ['In', 'NotIn']) == (has(self.values)\
+                          \ && size(self.values) > 0)"
+                    maxItems: 100
+                    type: "array"
+                  matchLabels:
+                    additionalProperties:
+                      type: "string"
+                    description: "Labels that must all have these values."
+                    type: "object"
+                type: "object"
+              onMissingColumn:
+                default: "Fail"
+                description: "What a dataset that lacks one of the condition's columns\
+                  \ does: Fail its update, or Skip the rule."
+                enum:
+                - "Fail"
+                - "Skip"
+                type: "string"
               pipelineRef:
                 description: "The Pipeline whose datasets are checked."
                 properties:
@@ -83,11 +139,57 @@ spec:
                 required:
                 - "name"
                 type: "object"
+              pipelineSelector:
+                description: "In place of pipelineRef, the labels of all Pipelines\
+                  \ whose tables are checked. {} selects every one."
+                properties:
+                  matchExpressions:
+                    description: "Requirements that must all be met."
+                    items:
+                      properties:
+                        key:
+                          description: "The label."
+                          maxLength: 317
+                          minLength: 1
+                          type: "string"
+                        operator:
+                          description: "How it relates to the values."
+                          enum:
+                          - "DoesNotExist"
+                          - "Exists"
+                          - "In"
+                          - "NotIn"
+                          type: "string"
+                        values:
+                          description: "For In and NotIn."
+                          items:
+                            type: "string"
+                          type: "array"
+                      required:
+                      - "key"
+                      - "operator"
+                      type: "object"
+                      x-kubernetes-validations:
+                      - message: "In and NotIn need values, and the others take none"
+                        rule: "(self.operator in ['In', 'NotIn']) == (has(self.values)\
+                          \ && size(self.values) > 0)"
+                    maxItems: 100
+                    type: "array"
+                  matchLabels:
+                    additionalProperties:
+                      type: "string"
+                    description: "Labels that must all have these values."
+                    type: "object"
+                type: "object"
             required:
             - "condition"
             - "datasets"
-            - "pipelineRef"
             type: "object"
+            x-kubernetes-validations:
+            - message: "set exactly one of pipelineRef and pipelineSelector"
+              rule: "has(self.pipelineRef) != has(self.pipelineSelector)"
+            - message: "namespaceSelector needs pipelineSelector"
+              rule: "has(self.pipelineSelector) || !has(self.namespaceSelector)"
           status:
             default:
               observedGeneration: -1
@@ -124,6 +226,58 @@ spec:
                 type: "array"
               failed:
                 description: "Rows for which the rule was false or NULL in that update."
+                type: "integer"
+              matched:
+                description: "The first 200 of them, those with a problem first."
+                items:
+                  properties:
+                    datasets:
+                      description: "The first 20 tables that the rule applies to there,\
+                        \ once an update has shown them."
+                      items:
+                        type: "string"
+                      type: "array"
+                    failed:
+                      description: "Rows that violated it."
+                      type: "integer"
+                    passed:
+                      description: "Rows that met the rule in that Pipeline's latest\
+                        \ update."
+                      type: "integer"
+                    pipeline:
+                      description: "The Pipeline, as namespace/name."
+                      type: "string"
+                    problem:
+                      description: "The error that this update found in the rule."
+                      properties:
+                        message:
+                          description: "What is wrong."
+                          type: "string"
+                        place:
+                          description: "Where it was written."
+                          properties:
+                            line:
+                              description: "The line, counted from 1."
+                              type: "integer"
+                            resource:
+                              description: "The Flow or Expectation that holds it,\
+                                \ as Kind/name."
+                              type: "string"
+                            source:
+                              description: "The file, ConfigMap key or resource field."
+                              type: "string"
+                          type: "object"
+                        reason:
+                          description: "The kind of problem."
+                          type: "string"
+                        remedy:
+                          description: "What to do about it."
+                          type: "string"
+                      type: "object"
+                  type: "object"
+                type: "array"
+              matchedPipelines:
+                description: "How many Pipelines pipelineSelector matches."
                 type: "integer"
               observedGeneration:
                 description: "The generation that this status describes, or -1 until\

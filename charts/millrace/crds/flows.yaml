@@ -305,6 +305,12 @@ spec:
                     - "Incremental"
                     - "IncrementalStrict"
                     type: "string"
+                  rowFilter:
+                    description: "Which rows a reader sees: a function that the Pipeline's\
+                      \ SQL declares and its arguments, such as \"in_region ON (region)\"\
+                      ."
+                    minLength: 1
+                    type: "string"
                   schema:
                     description: "The column list as in SQL, such as \"id BIGINT NOT\
                       \ NULL, name STRING\"."
@@ -325,6 +331,8 @@ spec:
                     \ need type, since they declare the dataset"
                   rule: "has(self.type) || !(has(self.comment) || has(self.schema)\
                     \ || has(self.partitionBy) || has(self.clusterBy) || has(self.properties))"
+                - message: "rowFilter needs type, since it declares the dataset"
+                  rule: "has(self.type) || !has(self.rowFilter)"
                 - message: "set only one of partitionBy and clusterBy"
                   rule: "!has(self.partitionBy) || !has(self.clusterBy)"
                 - message: "refreshPolicy needs type: MaterializedView"

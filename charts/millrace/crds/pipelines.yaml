@@ -76,6 +76,18 @@ spec:
                   \ other catalog name is in storage."
                 items:
                   properties:
+                    hive:
+                      description: "A Hive metastore in which its tables are looked\
+                        \ up and published."
+                      properties:
+                        url:
+                          description: "Such as thrift://metastore:9083."
+                          maxLength: 1024
+                          pattern: "^thrift://[^/@,]+:[0-9]{1,5}/?$"
+                          type: "string"
+                      required:
+                      - "url"
+                      type: "object"
                     name:
                       description: "The first part of three-part names that refer\
                         \ to it."
@@ -85,15 +97,46 @@ spec:
                     readOnly:
                       description: "Refuses any dataset that would be written there."
                       type: "boolean"
+                    unity:
+                      description: "A Unity Catalog in which its tables are looked\
+                        \ up and published."
+                      properties:
+                        catalog:
+                          description: "The catalog's name there, if it has another."
+                          maxLength: 255
+                          minLength: 1
+                          type: "string"
+                        tokenVariable:
+                          description: "The environment variable that holds a bearer\
+                            \ token. Set it from a Secret, with env."
+                          maxLength: 255
+                          pattern: "^[A-Za-z_][A-Za-z0-9_]*$"
+                          type: "string"
+                        url:
+                          description: "The server, without the path of its API, such\
+                            \ as https://unity:8080."
+                          maxLength: 1024
+                          pattern: "^https?://[^@?#]+$"
+                          type: "string"
+                      required:
+                      - "url"
+                      type: "object"
                     uri:
-                      description: "Its storage root."
+                      description: "Its storage root. With hive or unity, where the\
+                        \ files of the tables that are published there go."
                       maxLength: 1024
                       minLength: 1
                       type: "string"
                   required:
                   - "name"
-                  - "uri"
                   type: "object"
+                  x-kubernetes-validations:
+                  - message: "set only one of hive and unity"
+                    rule: "!has(self.hive) || !has(self.unity)"
+                  - message: "set uri, the root for the tables' files; only a readOnly\
+                      \ catalog with hive or unity needs none"
+                    rule: "has(self.uri) || ((has(self.hive) || has(self.unity)) &&\
+                      \ has(self.readOnly) && self.readOnly)"
                 maxItems: 64
                 type: "array"
               compute:

@@ -28,6 +28,12 @@ millrace-operator-{{ .Release.Namespace }}
 - apiGroups: [millrace.dev]
   resources: [pipelines/status, flows/status, expectations/status, pipelineupdates/status]
   verbs: [patch]
+{{- if not .Values.watchNamespaces }}
+# An Expectation may select namespaces by their labels.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+{{- end }}
 # For the finalizer of deletionPolicy: Delete.
 - apiGroups: [millrace.dev]
   resources: [pipelines]

@@ -27,6 +27,15 @@ rules:
     resources: [secrets]
     resourceNames: [millrace-token-key]
     verbs: [get]
+  {{- if .Values.watchNamespaces }}
+  # Rules for the Pipelines of many namespaces.
+  - apiGroups: [millrace.dev]
+    resources: [expectations]
+    verbs: [get, list, watch]
+  - apiGroups: [millrace.dev]
+    resources: [expectations/status]
+    verbs: [patch]
+  {{- end }}
   {{- if and .Values.notifications.allowedHosts .Values.notifications.smtpSecretName }}
   - apiGroups: [""]
     resources: [secrets]

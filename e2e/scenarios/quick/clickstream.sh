@@ -24,9 +24,9 @@ for pod in $(running push); do
   expect "$pod takes the rows" '{"rows":4} 200' "$(send "$token" examples/clickstream/clicks.jsonl)"
 done
 expect_match "a wrong token is refused" ' 401$' "$(send wrong examples/clickstream/clicks.jsonl)"
-expect "no driver has run" 0 "$(get "$(pods driver)" '.items | length')"
 
 start_toolbox lake
+expect "no driver has written a table" '' "$(toolbox find /lake -name clicks -path '*/tables/*')"
 expect "the Service in the status answers" 200 "$(toolbox python3 -c 'import sys, urllib.request
 print(urllib.request.urlopen(sys.argv[1] + "/healthz").status)' "$(get flow/clicks .status.endpoint.url)")"
 

@@ -23,12 +23,13 @@ class Shape(TypedDict, total=False):
     partition_cols: Sequence[str] | None
     cluster_by: Sequence[str] | None
     schema: str | StructType | None
+    row_filter: str | None
     private: bool
     temporary: bool
 
 
 _SHAPE = tuple(Shape.__annotations__)
-_OTHERS = ("path", "row_filter", "cluster_by_auto")
+_OTHERS = ("path", "cluster_by_auto")
 
 
 @checked(more=_SHAPE, others=(*_OTHERS, "replace_using", "sequence_by"))
@@ -109,7 +110,7 @@ def _declare(
     window: Condition | None = None,
     **more: str,
 ) -> None:
-    comment = shape.get("comment")
+    comment, row_filter = shape.get("comment"), shape.get("row_filter")
     declarations.declare(
         "dataset",
         place,
@@ -121,6 +122,7 @@ def _declare(
         partitionBy=declarations.names("partition_cols", shape.get("partition_cols")) or [],
         clusterBy=declarations.names("cluster_by", shape.get("cluster_by")) or [],
         columns=declarations.column_list(shape.get("schema")),
+        rowFilter=None if row_filter is None else declarations.text("row_filter", row_filter),
         isPrivate=bool(shape.get("private") or shape.get("temporary")),
         replaceWhere=declarations.expression("replace_where", window),
         function=function,

@@ -16,8 +16,13 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @Group(Api.GROUP)
 @Version(Api.VERSION)
 @Categories(Api.CATEGORY)
-@JsonClassDescription("A rule that the rows of a Pipeline's datasets should meet.")
+@JsonClassDescription("A rule that the rows of one or many Pipelines' datasets should meet.")
 @AdditionalPrinterColumn(name = "Pipeline", jsonPath = ".spec.pipelineRef.name")
+@AdditionalPrinterColumn(
+        name = "Matched",
+        jsonPath = ".status.matchedPipelines",
+        type = AdditionalPrinterColumn.Type.INTEGER,
+        priority = 1)
 @AdditionalPrinterColumn(name = "Action", jsonPath = ".spec.action")
 @AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
 @AdditionalPrinterColumn(name = "Passed", jsonPath = ".status.passed", type = AdditionalPrinterColumn.Type.INTEGER)

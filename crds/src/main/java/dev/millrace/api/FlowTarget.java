@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
                 "has(self.type) || !(has(self.comment) || has(self.schema) || has(self.partitionBy) || has(self.clusterBy) || has(self.properties))",
         message = "comment, schema, partitionBy, clusterBy and properties need type, since they declare the dataset")
 @ValidationRule(
+        value = "has(self.type) || !has(self.rowFilter)",
+        message = "rowFilter needs type, since it declares the dataset")
+@ValidationRule(
         value = "!has(self.partitionBy) || !has(self.clusterBy)",
         message = "set only one of partitionBy and clusterBy")
 @ValidationRule(
@@ -34,6 +37,12 @@ public record FlowTarget(
 
         @JsonPropertyDescription("The column list as in SQL, such as \"id BIGINT NOT NULL, name STRING\".") @Nullable
         String schema,
+
+        @JsonPropertyDescription(
+                "Which rows a reader sees: a function that the Pipeline's SQL declares and its arguments, such as \"in_region ON (region)\".")
+        @Size(min = 1)
+        @Nullable
+        String rowFilter,
 
         @JsonPropertyDescription("The partition columns.") List<String> partitionBy,
         @JsonPropertyDescription("The clustering columns.") List<String> clusterBy,

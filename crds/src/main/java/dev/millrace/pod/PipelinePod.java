@@ -60,6 +60,14 @@ public final class PipelinePod {
         }
     }
 
+    /** The service account that the Pipeline's drivers run as. */
+    public static String driverAccount(PipelineSpec spec) {
+        return Optional.ofNullable(spec.compute().podTemplate())
+                .map(template -> template.at("/spec/serviceAccountName").textValue())
+                .or(() -> Optional.ofNullable(spec.serviceAccountName()))
+                .orElse(spec.compute().executors() == null ? "default" : DRIVER_ACCOUNT);
+    }
+
     /** Mounts the Pipeline's claim, if it has one, and gives its volume. */
     public static Optional<Volume> mountLake(PipelineSpec spec, ContainerBuilder container) {
         String claim = spec.storage().claimName();

@@ -11,7 +11,8 @@ import java.util.Map;
  *
  * @param configMaps the keys and texts of each ConfigMap that {@code spec.sources} names
  * @param flows the pipeline's Flows by {@code metadata.name}
- * @param expectations the Expectations that refer to it or select it, by {@code metadata.name}
+ * @param expectations the Expectations that refer to it or select it, by {@code metadata.name}; one of another namespace as
+ *     namespace/name
  * @param gitCommits the commit to use for each Git source, in the order of {@code spec.sources}; if empty, each source's
  *     revision is looked up
  */

@@ -25,6 +25,7 @@ public enum Reason {
     PythonError(Kind.MISTAKE),
     PythonUnavailable(Kind.MISTAKE),
     ResourceNotFound(Kind.MISTAKE),
+    QueryRefused(Kind.MISTAKE),
 
     ExpectationFailed(Kind.NEEDS_PERSON),
     InvalidEvent(Kind.NEEDS_PERSON),
@@ -43,8 +44,10 @@ public enum Reason {
     PythonDied(Kind.TRANSIENT),
     StorageUnavailable(Kind.TRANSIENT),
     SourceUnavailable(Kind.TRANSIENT),
+    CatalogUnavailable(Kind.TRANSIENT),
     GitUnavailable(Kind.TRANSIENT),
     ClusterUnavailable(Kind.TRANSIENT),
+    ServiceUnavailable(Kind.TRANSIENT),
     LeaseHeld(Kind.TRANSIENT),
     LeaseLost(Kind.TRANSIENT),
     DriverLost(Kind.TRANSIENT),

@@ -4,11 +4,13 @@ import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.console.Access;
 import dev.millrace.operator.console.ConsoleServer;
+import dev.millrace.operator.definition.SharedRules;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
 import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.settings.Settings;
+import dev.millrace.operator.status.SharedRuleStatuses;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
@@ -44,7 +46,8 @@ final class MillraceOperator implements AutoCloseable {
         cluster = new Cluster(client);
         var tokens = new Tokens(client, settings.namespace());
         links = new DriverLinks(settings, tokens, new AttachmentStore(cluster), cluster::wake);
-        orphans = new Orphans(cluster, settings.timing());
+        var shared = new SharedRuleStatuses(cluster, new SharedRules(cluster, settings));
+        orphans = new Orphans(cluster, shared, settings.timing());
         notifier = new Notifier(cluster, settings);
         elected = election != null;
         operator = new Operator(configuration -> {
@@ -57,18 +60,19 @@ final class MillraceOperator implements AutoCloseable {
                                 .withLeaderCallbacks(new LeaderCallbacks(this::lead, this::resign, leader -> {}))));
             }
         });
-        operator.register(new PipelineReconciler(cluster, settings, tokens, links, metrics, notifier), controller -> {
-            controller
-                    .withGenerationAware(false)
-                    .withTriggerReconcilerOnAllEvents(true)
-                    .withRetry(new GenericRetry()
-                            .setInitialInterval(100)
-                            .setMaxInterval(30_000)
-                            .withoutMaxAttempts());
-            if (!settings.watchNamespaces().isEmpty()) {
-                controller.settingNamespaces(settings.watchNamespaces());
-            }
-        });
+        operator.register(
+                new PipelineReconciler(cluster, settings, tokens, links, metrics, notifier, shared), controller -> {
+                    controller
+                            .withGenerationAware(false)
+                            .withTriggerReconcilerOnAllEvents(true)
+                            .withRetry(new GenericRetry()
+                                    .setInitialInterval(100)
+                                    .setMaxInterval(30_000)
+                                    .withoutMaxAttempts());
+                    if (!settings.watchNamespaces().isEmpty()) {
+                        controller.settingNamespaces(settings.watchNamespaces());
+                    }
+                });
     }
 
     /** Nothing edits what a cache holds, so the SDK need not copy a Pipeline for each reconciliation. */

@@ -10,6 +10,7 @@ import dev.millrace.api.StopCause;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.settings.Timing;
+import dev.millrace.operator.status.SharedRuleStatuses;
 import dev.millrace.operator.status.UpdateConditions;
 import dev.millrace.operator.status.Verdict;
 import dev.millrace.operator.update.Transitions;
@@ -25,17 +26,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives a status to Flows, Expectations and updates whose Pipeline does not exist, since no reconciliation covers
- * them. It reads the caches only, and writes only what differs.
+ * Gives a status to what no one reconciliation covers: Flows, Expectations and updates whose Pipeline does not exist, and
+ * Expectations that select Pipelines. It reads the caches only, and writes only what differs.
  */
 final class Orphans implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Orphans.class);
 
     private final Cluster cluster;
+    private final SharedRuleStatuses shared;
     private final Timing timing;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
 
-    Orphans(Cluster cluster, Timing timing) {
+    Orphans(Cluster cluster, SharedRuleStatuses shared, Timing timing) {
+        this.shared = shared;
         this.cluster = cluster;
         this.timing = timing;
     }
@@ -48,7 +51,14 @@ final class Orphans implements AutoCloseable {
     private void visit() {
         var now = Instant.now();
         orphans(Flow.class, flow -> showWaiting(flow, new FlowStatus(), now));
-        orphans(Expectation.class, expectation -> showWaiting(expectation, new ExpectationStatus(), now));
+        orphans(Expectation.class, expectation -> {
+            if (expectation.getSpec().pipelineSelector() == null) {
+                showWaiting(expectation, new ExpectationStatus(), now);
+            } else {
+                shared.show(expectation, now);
+            }
+        });
+        shared.keepOnly(cluster.all(Expectation.class).toList());
         orphans(PipelineUpdate.class, update -> holdOrCancel(update, now));
     }
 

@@ -7,6 +7,7 @@ import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.definition.Definitions;
 import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.definition.SharedRules;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
@@ -16,6 +17,7 @@ import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.status.MemberStatuses;
 import dev.millrace.operator.status.Readiness;
+import dev.millrace.operator.status.SharedRuleStatuses;
 import dev.millrace.operator.status.Verdict;
 import dev.millrace.operator.task.DataDeletion;
 import dev.millrace.operator.task.GitPolling;
@@ -49,6 +51,7 @@ import java.util.Objects;
 @ControllerConfiguration(name = "pipelines")
 final class PipelineReconciler implements Reconciler<Pipeline> {
     private final Cluster cluster;
+    private final Settings settings;
     private final Metrics metrics;
     private final DriverLinks links;
     private final Notifier notifier;
@@ -64,7 +67,14 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
     private final PushEndpoints endpoints;
 
     PipelineReconciler(
-            Cluster cluster, Settings settings, Tokens tokens, DriverLinks links, Metrics metrics, Notifier notifier) {
+            Cluster cluster,
+            Settings settings,
+            Tokens tokens,
+            DriverLinks links,
+            Metrics metrics,
+            Notifier notifier,
+            SharedRuleStatuses shared) {
+        this.settings = settings;
         this.cluster = cluster;
         this.metrics = metrics;
         this.links = links;
@@ -72,13 +82,13 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         pods = new Pods(cluster);
         var tasks = new Tasks(pods, settings);
         var pins = new Pins(cluster, settings);
-        definitions = new Definitions(cluster, settings.timing());
+        definitions = new Definitions(cluster, new SharedRules(cluster, settings), settings.timing());
         admission = Admission.over(cluster, settings);
         git = new GitPolling(tasks, cluster.events(), settings.timing());
         endpoints = new PushEndpoints(cluster, pods, settings);
         deletion = new DataDeletion(cluster, pods, endpoints, tasks, settings.timing());
         requests = new UpdateRequests(cluster);
-        members = new MemberStatuses(cluster);
+        members = new MemberStatuses(cluster, shared);
         runner = new UpdateRunner(
                 cluster,
                 new Launcher(pods, pins, tokens, admission, settings),
@@ -91,7 +101,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
 
     @Override
     public List<EventSource<?, Pipeline>> prepareEventSources(EventSourceContext<Pipeline> context) {
-        return cluster.watch(context);
+        return cluster.watch(context, settings);
     }
 
     @Override

@@ -88,6 +88,7 @@ final class LocalPipeline {
                 members("Flow", namespace, name, flow -> flow.spec(FlowSpec.class, "target.name"));
         Map<String, ExpectationSpec> expectations = members(
                 "Expectation", namespace, name, rule -> rule.spec(ExpectationSpec.class, "datasets", "condition"));
+        expectations.putAll(selecting(namespace, pipeline));
         List<SourceSpec> sources = sources(declared, pipeline, configMaps);
         if (sources.isEmpty() && flows.isEmpty()) {
             throw new ProblemException(
@@ -167,6 +168,9 @@ final class LocalPipeline {
                 .collect(Collectors.toSet());
         Map<String, T> members = new TreeMap<>();
         for (Manifest member : of(kind, namespace)) {
+            if (selects(member)) {
+                continue;
+            }
             String owner = member.json().at("/spec/pipelineRef/name").asText();
             if (!owner.equals(pipeline) && !known.contains(owner)) {
                 throw member.invalid(
@@ -179,6 +183,31 @@ final class LocalPipeline {
             }
         }
         return members;
+    }
+
+    private static boolean selects(Manifest manifest) {
+        return manifest.is("Expectation") && manifest.json().path("spec").has("pipelineSelector");
+    }
+
+    /** A namespace's labels are not known here, so a rule that selects namespaces is taken to select this one. */
+    private Map<String, ExpectationSpec> selecting(String namespace, Optional<Manifest> pipeline) {
+        Map<String, String> labels = new HashMap<>();
+        pipeline.ifPresent(manifest ->
+                manifest.json().at("/metadata/labels").forEachEntry((key, value) -> labels.put(key, value.asText())));
+        Map<String, ExpectationSpec> rules = new TreeMap<>();
+        for (Manifest rule : manifests.stream().filter(LocalPipeline::selects).toList()) {
+            ExpectationSpec spec = rule.spec(ExpectationSpec.class, "datasets", "condition");
+            String own = rule.json().at("/metadata/namespace").asText(namespace);
+            if (spec.pipelineRef() != null || spec.pipelineSelector() == null) {
+                throw rule.invalid(
+                        "Expectation/%s needs exactly one of pipelineRef and pipelineSelector.".formatted(rule.name()),
+                        "Keep one. {} selects every Pipeline.");
+            } else if (spec.pipelineSelector().matches(labels)
+                    && (own.equals(namespace) || spec.namespaceSelector() != null)) {
+                rules.put(own.equals(namespace) ? rule.name() : own + "/" + rule.name(), spec);
+            }
+        }
+        return rules;
     }
 
     /** One that names no namespace goes where it is applied, which is with the Pipeline. */

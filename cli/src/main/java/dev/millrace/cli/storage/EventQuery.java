@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.catalog.EventLogs;
+import dev.millrace.runner.catalog.Results;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
@@ -48,7 +49,7 @@ record EventQuery(
                     .limit(tail);
         }
         Iterator<Row> rows =
-                SqlScript.asJson(events.orderBy("timestamp", "sequence")).toLocalIterator();
+                Results.asJson(events.orderBy("timestamp", "sequence")).toLocalIterator();
         long count = 0;
         for (; rows.hasNext(); count++) {
             String event = rows.next().getString(0);

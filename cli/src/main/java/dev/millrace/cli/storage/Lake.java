@@ -3,6 +3,7 @@ package dev.millrace.cli.storage;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.CatalogSpec;
+import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.cli.cluster.PipelineName;
 import dev.millrace.cli.local.LocalOptions;
@@ -14,6 +15,7 @@ import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.driver.PodSpark;
 import dev.millrace.runner.plan.FlowSessions;
+import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
@@ -28,14 +30,27 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** A storage root, with the defaults and the settings to read it by. */
-record Lake(String root, String catalog, String schema, List<CatalogSpec> catalogs, Map<String, String> settings) {
+/** A storage root, with the defaults, the settings and the identity to read it by. */
+record Lake(
+        String root,
+        String catalog,
+        String schema,
+        List<CatalogSpec> catalogs,
+        Map<String, String> settings,
+        Identity reader) {
     static Lake of(LocalOptions options) {
-        return new Lake(options.storage(), "main", "default", List.of(), options.settings());
+        return new Lake(
+                options.storage(),
+                "main",
+                "default",
+                List.of(),
+                options.settings(),
+                new Identity(System.getProperty("user.name"), List.of()));
     }
 
     /** As the Pipeline's own pods see it. */
-    static Lake of(PipelineSpec spec, Map<String, String> overrides) {
+    static Lake of(Pipeline pipeline, Map<String, String> overrides) {
+        PipelineSpec spec = pipeline.getSpec();
         Map<String, String> settings = new HashMap<>(spec.configuration());
         settings.keySet().removeIf(PodSpark::isReserved);
         settings.putAll(overrides);
@@ -44,7 +59,12 @@ record Lake(String root, String catalog, String schema, List<CatalogSpec> catalo
                 spec.catalog(),
                 spec.schema(),
                 spec.catalogs(),
-                settings);
+                settings,
+                Identity.of(pipeline.getMetadata().getNamespace(), spec));
+    }
+
+    Lake as(Identity other) {
+        return new Lake(root, catalog, schema, catalogs, settings, other);
     }
 
     Storage open() {
@@ -57,7 +77,8 @@ record Lake(String root, String catalog, String schema, List<CatalogSpec> catalo
     Function<String, Dataset<Row>> sql() {
         Storage storage = open();
         Catalogs all = new Catalogs(storage, catalogs, storage.hadoop());
-        SparkSession spark = new FlowSessions(() -> Sessions.start(Sessions.forStart(settings)), new HashMap<>())
+        SparkSession spark = new FlowSessions(
+                        () -> Sessions.start(Sessions.forStart(settings)), new HashMap<>(), reader)
                 .of(new Scope(catalog, schema, settings));
         return statement -> AdHocSql.run(spark, all, catalog, schema, statement);
     }

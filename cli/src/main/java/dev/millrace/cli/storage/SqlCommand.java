@@ -1,14 +1,19 @@
 package dev.millrace.cli.storage;
 
 import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.source.SourceFiles;
+import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,6 +43,30 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
     @Nullable
     String pipeline;
 
+    @Option(
+            names = "--server",
+            paramLabel = "URL",
+            description = "Sends one query to a query service, with your Kubernetes token.")
+    @Nullable
+    URI server;
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "The token for --server. Default: that of the kubeconfig.")
+    @Nullable
+    Path tokenFile;
+
+    @Option(
+            names = "--as",
+            paramLabel = "USER",
+            description = "Shows what row filters and masks would let this user see.")
+    @Nullable
+    String user;
+
+    @Option(names = "--as-group", paramLabel = "GROUP", description = "A group of that user. May be repeated.")
+    List<String> groups = new ArrayList<>();
+
     @Mixin
     StorageAccess access;
 
@@ -50,13 +79,20 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
 
     @Override
     public boolean runsSpark() {
-        return pipeline == null;
+        return pipeline == null && server == null;
     }
 
     @Override
     public Integer call() {
         Snippet text = script();
-        Errand script = new SqlScript(text.text(), text.source(), output.isJson());
+        if (server != null) {
+            return send(server, text);
+        } else if (tokenFile != null || (user == null && !groups.isEmpty())) {
+            throw new ProblemException(
+                    Reason.InvalidOption, "--token-file needs --server, and --as-group needs --as.", "Add it.");
+        }
+        Errand script = new SqlScript(
+                text.text(), text.source(), output.isJson(), user == null ? null : new Identity(user, groups));
         String name = pipeline;
         if (name == null) {
             return access.here(script, terminal);
@@ -67,6 +103,25 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
                     "Give one of them.");
         }
         return access.cluster.use(cluster -> access.inPod(cluster, cluster.pipeline(name), script, terminal));
+    }
+
+    private int send(URI service, Snippet text) {
+        if (pipeline != null || user != null || !groups.isEmpty() || access.local.namesStorage()) {
+            throw new ProblemException(
+                    Reason.InvalidOption,
+                    "With --server, the service knows the storage and the token says who you are.",
+                    "Leave out --storage, --pipeline, --as and --as-group.");
+        }
+        String token = tokenFile == null
+                ? access.cluster.token()
+                : SourceFiles.read(tokenFile, Place.of(tokenFile.toString()))
+                        .text()
+                        .strip();
+        String query = new dev.millrace.runner.sql.Parameters(access.local.settings(), null)
+                .fill(text)
+                .text();
+        new QueryClient(service, token, terminal).print(query, output.isJson());
+        return Exit.DONE;
     }
 
     private Snippet script() {

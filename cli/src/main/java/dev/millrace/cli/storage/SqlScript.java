@@ -1,34 +1,33 @@
 package dev.millrace.cli.storage;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.cli.terminal.TextTable;
+import dev.millrace.protocol.QueryApi;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
+import dev.millrace.runner.catalog.Results;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.sql.Script;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
-/** Runs statements in order, and prints the rows of each. */
-record SqlScript(String text, Place place, boolean json) implements Errand {
-    private static final int MOST_ROWS_AS_TEXT = 1000;
-
+/**
+ * Runs statements in order, and prints the rows of each.
+ *
+ * @param reader who policies are evaluated for, if not the storage's own reader
+ */
+record SqlScript(
+        String text, Place place, boolean json, @Nullable Identity reader) implements Errand {
     @Override
     public void run(Lake lake, Terminal terminal) {
         Findings skipped = new Findings();
@@ -37,7 +36,7 @@ record SqlScript(String text, Place place, boolean json) implements Errand {
                 .map(parameters::fill)
                 .toList();
         skipped.warnings().forEach(terminal::warning);
-        Function<String, Dataset<Row>> session = lake.sql();
+        Function<String, Dataset<Row>> session = (reader == null ? lake : lake.as(reader)).sql();
         for (Snippet sql : statements) {
             try {
                 print(session.apply(sql.text()), terminal);
@@ -57,53 +56,31 @@ record SqlScript(String text, Place place, boolean json) implements Errand {
         if (result.columns().length == 0) {
             return;
         }
-        Dataset<Row> rows = result.toDF(distinct(result.columns()));
         if (json) {
-            asJson(rows)
+            Results.asJson(result)
                     .toLocalIterator()
                     .forEachRemaining(row -> terminal.out().println(row.getString(0)));
-            return;
+        } else {
+            print(Results.asText(result, Results.MOST_AS_TEXT), terminal);
         }
-        StructField[] fields = rows.schema().fields();
-        List<Row> shown = rows.select(
-                        Arrays.stream(fields).map(SqlScript::asText).toArray(Column[]::new))
-                .takeAsList(MOST_ROWS_AS_TEXT + 1);
-        TextTable table = new TextTable(result.columns());
-        IntStream.range(0, fields.length)
-                .filter(i -> fields[i].dataType() instanceof org.apache.spark.sql.types.NumericType)
+    }
+
+    static void print(QueryApi.Answer text, Terminal terminal) {
+        List<QueryApi.Column> columns = text.columns();
+        TextTable table =
+                new TextTable(columns.stream().map(QueryApi.Column::name).toArray(String[]::new));
+        IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).isNumeric())
                 .forEach(table::alignRight);
-        shown.stream()
-                .limit(MOST_ROWS_AS_TEXT)
-                .forEach(row -> table.add(
-                        IntStream.range(0, row.size()).mapToObj(row::getString).toArray()));
+        text.rows()
+                .forEach(
+                        row -> table.add(row.valueStream().map(JsonNode::asText).toArray()));
         table.print(terminal.out());
+        int count = text.rows().size();
         terminal.err()
                 .println(
-                        shown.size() > MOST_ROWS_AS_TEXT
-                                ? "These are the first %d rows. --output json gives all.".formatted(MOST_ROWS_AS_TEXT)
-                                : shown.size() + (shown.size() == 1 ? " row." : " rows."));
-    }
-
-    static Dataset<Row> asJson(Dataset<Row> rows) {
-        return rows.select(functions.to_json(functions.struct("*"), Map.of("ignoreNullFields", "false")));
-    }
-
-    private static Column asText(StructField field) {
-        Column value = Queries.column(field.name());
-        return functions.coalesce(
-                field.dataType().equals(DataTypes.BinaryType) ? functions.hex(value) : value.cast("string"),
-                functions.lit("NULL"));
-    }
-
-    /** A repeated name gets the suffix _2, _3 and so on. */
-    private static String[] distinct(String[] names) {
-        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        String[] unique = names.clone();
-        for (int i = 0; i < names.length; i++) {
-            for (int suffix = 2; !taken.add(unique[i]); suffix++) {
-                unique[i] = names[i] + "_" + suffix;
-            }
-        }
-        return unique;
+                        text.truncated()
+                                ? "These are the first %d rows. --output json gives all.".formatted(count)
+                                : count + (count == 1 ? " row." : " rows."));
     }
 }

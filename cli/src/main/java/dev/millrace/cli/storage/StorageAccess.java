@@ -45,7 +45,7 @@ final class StorageAccess {
         Pod pod = StoragePodSpec.of(
                 pipeline, image(connected, pipeline), errand.needsSpark(), Durations.parse(podTimeout));
         return new StoragePod(connected, terminal)
-                .run(pod, new Errand.Order(Lake.of(pipeline.getSpec(), local.settings()), errand));
+                .run(pod, new Errand.Order(Lake.of(pipeline, local.settings()), errand));
     }
 
     /** Only the operator knows the default image. Its updates tell it. */

@@ -5,6 +5,8 @@ import dev.millrace.api.Expectation;
 import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.api.Reference;
+import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -33,21 +35,23 @@ public final class Cluster {
         this.events = new Events(client);
     }
 
-    public List<EventSource<?, Pipeline>> watch(EventSourceContext<Pipeline> context) {
-        return watches.open(context);
+    public List<EventSource<?, Pipeline>> watch(EventSourceContext<Pipeline> context, Settings settings) {
+        return watches.open(context, settings);
     }
 
     public void wake(ResourceID pipeline) {
         watches.wake(pipeline);
     }
 
-    /** The Pipeline that a Flow, an Expectation, an update or an object of the operator belongs to. */
+    /** The Pipeline that a Flow, an Expectation, an update or an object of the operator belongs to. With a selector, it has no name. */
     public static ResourceID pipelineOf(HasMetadata member) {
         String name;
         if (member instanceof Flow flow) {
             name = flow.getSpec().pipelineRef().name();
         } else if (member instanceof Expectation expectation) {
-            name = expectation.getSpec().pipelineRef().name();
+            name = Optional.ofNullable(expectation.getSpec().pipelineRef())
+                    .map(Reference::name)
+                    .orElse("");
         } else if (member instanceof PipelineUpdate update) {
             name = update.getSpec().pipelineRef().name();
         } else {
@@ -91,6 +95,11 @@ public final class Cluster {
 
     public <T extends HasMetadata> List<T> membersOf(Class<T> type, Pipeline pipeline) {
         return watches.membersOf(type, ResourceID.fromResource(pipeline));
+    }
+
+    /** The Expectations of this namespace that have a pipelineSelector. */
+    public List<Expectation> selectingIn(String namespace) {
+        return watches.membersOf(Expectation.class, new ResourceID("", namespace));
     }
 
     public List<Pod> podsOf(Pipeline pipeline) {

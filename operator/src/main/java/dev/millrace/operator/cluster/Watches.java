@@ -7,8 +7,10 @@ import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.Reference;
+import dev.millrace.operator.settings.Settings;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -21,8 +23,10 @@ import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInbound
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.ManagedInformerEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.TransformingItemStore;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +41,7 @@ final class Watches {
     private final SimpleInboundEventSource<Pipeline> wakeUps = new SimpleInboundEventSource<>();
     private final Map<Class<?>, ManagedInformerEventSource<?, ?, ?>> caches = new ConcurrentHashMap<>();
 
-    List<EventSource<?, Pipeline>> open(EventSourceContext<Pipeline> context) {
+    List<EventSource<?, Pipeline>> open(EventSourceContext<Pipeline> context, Settings settings) {
         caches.put(Pipeline.class, (ManagedInformerEventSource<?, ?, ?>) context.getPrimaryCache());
         var configMaps = new InformerEventSource<>(
                 informer(ConfigMap.class)
@@ -47,15 +51,57 @@ final class Watches {
                         .build(),
                 context);
         caches.put(ConfigMap.class, configMaps);
-        return List.of(
+        var expectations = informer(Expectation.class);
+        if (!settings.watchNamespaces().isEmpty()) {
+            // Rules for many namespaces live in the operator's.
+            expectations
+                    .withNamespaces(Stream.concat(settings.watchNamespaces().stream(), Stream.of(settings.namespace()))
+                            .collect(Collectors.toSet()))
+                    .withFollowControllerNamespacesChanges(false);
+        }
+        List<EventSource<?, Pipeline>> sources = new ArrayList<>(List.of(
                 wakeUps,
                 configMaps,
                 members(informer(Flow.class), context),
-                members(informer(Expectation.class), context),
+                members(expectations, context),
                 members(informer(PipelineUpdate.class), context),
                 members(informer(Deployment.class).withLabelSelector(Labels.ENDPOINT), context),
                 members(informer(Service.class).withLabelSelector(Labels.ENDPOINT), context),
-                members(informer(Pod.class).withLabelSelector(Labels.ROLE), context));
+                members(informer(Pod.class).withLabelSelector(Labels.ROLE), context)));
+        if (settings.watchNamespaces().isEmpty()) {
+            sources.add(namespaces(context));
+        }
+        return sources;
+    }
+
+    private InformerEventSource<Namespace, Pipeline> namespaces(EventSourceContext<Pipeline> context) {
+        var source = new InformerEventSource<>(
+                informer(Namespace.class)
+                        .withSecondaryToPrimaryMapper(
+                                namespace -> ids(cache(Pipeline.class).list(Names.of(namespace))))
+                        .withOnUpdateFilter((namespace, before) -> !namespace
+                                .getMetadata()
+                                .getLabels()
+                                .equals(before.getMetadata().getLabels()))
+                        .build(),
+                context);
+        caches.put(Namespace.class, source);
+        return source;
+    }
+
+    /** For a rule with a selector, all that it could select. */
+    private Set<ResourceID> concerned(HasMetadata member) {
+        if (member instanceof Expectation rule && rule.getSpec().pipelineSelector() != null) {
+            return ids(
+                    rule.getSpec().namespaceSelector() == null
+                            ? neighbours(rule)
+                            : cache(Pipeline.class).list());
+        }
+        return Set.of(Cluster.pipelineOf(member));
+    }
+
+    private static Set<ResourceID> ids(Stream<Pipeline> pipelines) {
+        return pipelines.map(ResourceID::fromResource).collect(Collectors.toSet());
     }
 
     private static <T extends HasMetadata> InformerEventSourceConfiguration.Builder<T> informer(Class<T> type) {
@@ -68,14 +114,15 @@ final class Watches {
 
     private <T extends HasMetadata> InformerEventSource<T, Pipeline> members(
             InformerEventSourceConfiguration.Builder<T> informer, EventSourceContext<Pipeline> context) {
-        informer.withSecondaryToPrimaryMapper(member -> Set.of(Cluster.pipelineOf(member)))
-                .withOnUpdateFilter((member, before) -> {
-                    // A Flow that moves to another Pipeline also changes the one that it left.
-                    if (!Cluster.pipelineOf(before).equals(Cluster.pipelineOf(member))) {
-                        wake(Cluster.pipelineOf(before));
-                    }
-                    return true;
-                });
+        informer.withSecondaryToPrimaryMapper(this::concerned).withOnUpdateFilter((member, before) -> {
+            boolean edited = !Objects.equals(
+                    member.getMetadata().getGeneration(), before.getMetadata().getGeneration());
+            // A Flow that moves to another Pipeline also changes the one that it left.
+            if (edited || !Cluster.pipelineOf(before).equals(Cluster.pipelineOf(member))) {
+                concerned(before).forEach(this::wake);
+            }
+            return edited || !Cluster.pipelineOf(member).getName().isEmpty();
+        });
         var source = new InformerEventSource<>(informer.build(), context);
         source.addIndexer(
                 BY_PIPELINE, member -> List.of(Cluster.pipelineOf(member).toString()));

@@ -2,6 +2,7 @@ package dev.millrace.operator.console;
 
 import static dev.millrace.protocol.Attachment.GRAPH;
 
+import dev.millrace.access.Right;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;

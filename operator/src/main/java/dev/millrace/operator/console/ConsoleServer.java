@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.millrace.access.Reviews;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.console.Assets.Content;
 import dev.millrace.protocol.Json;
@@ -56,7 +57,7 @@ public final class ConsoleServer implements AutoCloseable {
             throws IOException {
         this.access = access;
         this.ready = ready;
-        reviews = new Reviews(cluster.client(), clock);
+        reviews = new Reviews(cluster.client(), "millrace-console", clock);
         api = new ConsoleApi(cluster);
         server = HttpServer.create(access.address(port), 0);
         server.createContext("/", this::serve);
@@ -103,7 +104,8 @@ public final class ConsoleServer implements AutoCloseable {
         } else if (!uri.getRawPath().startsWith(API)) {
             return Assets.at(uri.getRawPath());
         }
-        var viewer = access == Access.Token ? reviews.viewer(headers.getFirst("Authorization")) : Viewer.UNRESTRICTED;
+        var viewer =
+                access == Access.Token ? Viewer.of(reviews, headers.getFirst("Authorization")) : Viewer.UNRESTRICTED;
         if (!ready.getAsBoolean()) {
             throw new Refusal(503, "The operator is starting.");
         }

@@ -1,5 +1,6 @@
 package dev.millrace.operator.console;
 
+import dev.millrace.access.Right;
 import dev.millrace.api.Pipeline;
 import java.util.Comparator;
 import java.util.List;

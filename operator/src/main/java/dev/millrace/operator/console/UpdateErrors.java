@@ -3,6 +3,7 @@ package dev.millrace.operator.console;
 import static dev.millrace.protocol.Attachment.EXCERPTS;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.access.Right;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;

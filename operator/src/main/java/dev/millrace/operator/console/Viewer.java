@@ -1,5 +1,7 @@
 package dev.millrace.operator.console;
 
+import dev.millrace.access.Reviews;
+import dev.millrace.access.Right;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,15 @@ import org.jspecify.annotations.Nullable;
  */
 record Viewer(@Nullable String name, Predicate<Right> rights) {
     static final Viewer UNRESTRICTED = new Viewer(null, right -> true);
+
+    static Viewer of(Reviews reviews, @Nullable String authorization) {
+        String token = Reviews.bearer(authorization)
+                .orElseThrow(() -> new Refusal(401, "Sign in with a Kubernetes token of at most 16 KiB."));
+        var user = reviews.user(token)
+                .orElseThrow(() ->
+                        new Refusal(401, "Kubernetes does not accept this token. If it has expired, make another."));
+        return new Viewer(user.getUsername(), right -> reviews.has(user, right));
+    }
 
     boolean has(Right right) {
         return rights.test(right);

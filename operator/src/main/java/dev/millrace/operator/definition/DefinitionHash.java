@@ -54,6 +54,8 @@ public final class DefinitionHash {
                 push.retain("schema");
             }
         });
+        // Which other Pipelines a rule selects is nothing to this one.
+        parts.get(3).forEach(rule -> ((ObjectNode) rule).remove(List.of("pipelineSelector", "namespaceSelector")));
         return Hashes.of(withoutBlanks(parts));
     }
 

@@ -33,10 +33,12 @@ public final class Definitions {
     private record Sighting(String hash, Instant since) {}
 
     private final Cluster cluster;
+    private final SharedRules shared;
     private final Timing timing;
     private final Map<ResourceID, Sighting> sightings = new ConcurrentHashMap<>();
 
-    public Definitions(Cluster cluster, Timing timing) {
+    public Definitions(Cluster cluster, SharedRules shared, Timing timing) {
+        this.shared = shared;
         this.cluster = cluster;
         this.timing = timing;
     }
@@ -45,6 +47,7 @@ public final class Definitions {
         var spec = pipeline.getSpec();
         var flows = specs(Flow.class, pipeline);
         var expectations = specs(Expectation.class, pipeline);
+        shared.of(pipeline).forEach((name, rule) -> expectations.put(name, rule.getSpec()));
         var missing = new ArrayList<String>();
         spec.requires().flows().stream()
                 .filter(name -> !flows.containsKey(name))

@@ -32,8 +32,10 @@ import java.util.stream.Collectors;
 /** The status of Flows and Expectations, from the reports of their Pipeline's updates. */
 public final class MemberStatuses {
     private final Cluster cluster;
+    private final SharedRuleStatuses shared;
 
-    public MemberStatuses(Cluster cluster) {
+    public MemberStatuses(Cluster cluster, SharedRuleStatuses shared) {
+        this.shared = shared;
         this.cluster = cluster;
     }
 
@@ -50,6 +52,12 @@ public final class MemberStatuses {
                 && (report.state() == UpdateState.Running
                         || report.state() == UpdateState.Completed
                         || !report.problems().isEmpty());
+        if (judges) {
+            shared.record(
+                    round.pipeline(),
+                    byRule,
+                    resource -> problemOf(resource, report).map(Texts::clip));
+        }
         edit(round, Flow.class, (flow, status) -> {
             var own = byFlow.getOrDefault(key(flow), List.of()).stream().findFirst();
             own.ifPresent(counts -> {
@@ -61,7 +69,7 @@ public final class MemberStatuses {
                 status.quarantinedRows = counts.quarantinedRows();
             });
             if (judges) {
-                status.problem = problemOf(flow, report)
+                status.problem = problemOf(key(flow), report)
                         .or(() -> own.flatMap(counts -> failure(counts, report)))
                         .map(Texts::clip)
                         .orElse(null);
@@ -77,7 +85,8 @@ public final class MemberStatuses {
                         rules.stream().mapToLong(ExpectationReport::failed).sum();
             }
             if (judges) {
-                status.problem = problemOf(expectation, report).map(Texts::clip).orElse(null);
+                status.problem =
+                        problemOf(key(expectation), report).map(Texts::clip).orElse(null);
             }
         });
     }
@@ -138,10 +147,10 @@ public final class MemberStatuses {
                 .orElseGet(() -> Verdict.ready("Accepted", "No update has found an error in it."));
     }
 
-    private static Optional<Problem> problemOf(HasMetadata member, Report report) {
+    private static Optional<Problem> problemOf(String resource, Report report) {
         return report.problems().stream()
                 .filter(problem -> problem.place() != null
-                        && key(member).equals(problem.place().resource()))
+                        && resource.equals(problem.place().resource()))
                 .findFirst();
     }
 

@@ -3,6 +3,8 @@ package dev.millrace.runner.catalog;
 import dev.millrace.api.CatalogSpec;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.metastore.Listing;
+import dev.millrace.runner.catalog.metastore.Metastore;
 import dev.millrace.runner.spark.catalog.CommandSessions;
 import dev.millrace.runner.spark.catalog.FolderCatalog;
 import dev.millrace.runner.storage.Storage;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,20 +23,28 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
-/** Finds tables and views by name, with no server: a catalog is a folder in the main storage root or in another. */
+/** Finds tables and views by name, in the main storage root or in another, and through its metastore if a catalog has one. */
 public final class Catalogs {
-    private record Root(Storage storage, boolean readOnly) {}
+    private record Root(CatalogSpec spec, Storage storage, Optional<Metastore> metastore) {}
 
     private final Storage main;
     private final List<CatalogSpec> specs;
     private final Map<String, Root> others = new HashMap<>();
+    private final Map<TableName, Listing> listings = new ConcurrentHashMap<>();
     private final Set<Root> formatChecked = ConcurrentHashMap.newKeySet();
 
     public Catalogs(Storage main, List<CatalogSpec> others, Configuration hadoop) {
         this.main = main;
         this.specs = List.copyOf(others);
         for (CatalogSpec other : others) {
-            var root = new Root(Storage.at(other.uri(), hadoop), other.readOnly());
+            var root =
+                    new Root(other, other.uri() == null ? main : Storage.at(other.uri(), hadoop), Metastore.of(other));
+            if (other.uri() == null && !(other.readOnly() && root.metastore().isPresent())) {
+                throw new ProblemException(
+                        Reason.InvalidDefinition,
+                        "The catalog %s has no uri.".formatted(other.name()),
+                        "Give it the storage root for its tables' files. Only a readOnly one with hive or unity needs none.");
+            }
             if (this.others.put(lower(other.name()), root) != null) {
                 throw new ProblemException(
                         Reason.DuplicateName,
@@ -61,37 +72,69 @@ public final class Catalogs {
         return other.storage();
     }
 
+    /** The folder that a table of this name has if Millrace makes it. No metastore is asked. */
+    public Path home(TableName name) {
+        return storage(name.catalog()).table(name);
+    }
+
     /** The table's folder, whether or not it exists. */
     public Path locate(TableName name) {
-        return storage(name.catalog()).table(name);
+        Path home = home(name);
+        return listing(name)
+                .filter(listed -> !listed.isDeltaAt(home))
+                .map(listed -> listed.folder(name))
+                .orElse(home);
+    }
+
+    /** The entry of spec.catalogs, if the catalog has a metastore. */
+    public Optional<CatalogSpec> withMetastore(String catalog) {
+        return metastore(catalog)
+                .map(found -> Objects.requireNonNull(others.get(lower(catalog))).spec());
+    }
+
+    public Optional<Metastore> metastore(String catalog) {
+        return Optional.ofNullable(others.get(lower(catalog))).flatMap(Root::metastore);
+    }
+
+    /** What has been found is remembered, so that a flow which runs does not depend on the metastore. */
+    private Optional<Listing> listing(TableName name) {
+        return metastore(name.catalog())
+                .map(metastore -> listings.computeIfAbsent(
+                        name, key -> metastore.find(key).orElse(null)));
     }
 
     public boolean isReadOnly(String catalog) {
         Root other = others.get(lower(catalog));
-        return other != null && other.readOnly();
+        return other != null && other.spec().readOnly();
     }
 
     public boolean tableExists(TableName name) {
-        return storage(name.catalog()).holdsTable(locate(name));
+        return listing(name).isPresent() || main.holdsTable(home(name));
     }
 
-    /** The catalog's schemas in order. A schema exists while it holds a table or a view. */
+    /** The catalog's schemas in order. In a root, a schema exists while it holds a table or a view. */
     public List<String> schemas(String catalog) {
         Storage storage = storage(catalog);
-        return Stream.concat(
+        Stream<String> stored = Stream.concat(
                         storage.tableFolders(lower(catalog)).stream(), storage.viewFolders(lower(catalog)).stream())
-                .distinct()
                 .filter(schema -> !views(catalog, schema).isEmpty()
-                        || !tables(catalog, schema).isEmpty())
+                        || !tables(catalog, schema).isEmpty());
+        return Stream.concat(stored, metastore(catalog).stream().flatMap(metastore -> metastore.schemas().stream()))
+                .distinct()
                 .sorted()
                 .toList();
     }
 
     /** The schema's tables in order, without its views. */
     public List<TableName> tables(String catalog, String schema) {
-        return storage(catalog).tableFolders(lower(catalog), lower(schema)).stream()
+        Stream<String> stored = storage(catalog).tableFolders(lower(catalog), lower(schema)).stream()
+                .filter(table -> main.holdsTable(home(new TableName(catalog, schema, table))));
+        return Stream.concat(
+                        stored,
+                        metastore(catalog).stream().flatMap(metastore -> metastore.tables(lower(schema)).stream()))
                 .map(table -> new TableName(catalog, schema, table))
-                .filter(this::tableExists)
+                .distinct()
+                .sorted()
                 .toList();
     }
 
@@ -113,7 +156,7 @@ public final class Catalogs {
         Storage storage = storage(name.catalog());
         Optional<PublishedView> stored = view(name);
         if (stored.isEmpty()
-                && StoredTable.at(storage, locate(name))
+                && StoredTable.at(storage, home(name))
                         .filter(table -> !table.belongsTo(view.owner()))
                         .isPresent()) {
             throw new ProblemException(

@@ -35,6 +35,13 @@ public record Ownership(Catalogs catalogs, String catalog, String schema) {
         catalogs.view(name).ifPresent(view -> {
             throw owned("view " + name, view.owner());
         });
+        if (catalogs.metastore(name.catalog()).isPresent() && !drops && !catalogs.tableExists(name)) {
+            throw new ProblemException(
+                    Reason.Unsupported,
+                    "There is no table %s, and only a pipeline's datasets are published in that catalog's metastore."
+                            .formatted(name),
+                    "Declare it as a dataset, or make it with another engine.");
+        }
         StoredTable.at(catalogs.storage(name.catalog()), catalogs.locate(name))
                 .flatMap(StoredTable::owner)
                 .filter(owner -> !(drops && Inventory.listsAsRemoved(catalogs.main(), owner, name)))

@@ -16,19 +16,25 @@ public record DatasetDefinition(
         boolean isPrivate,
         TableShape shape,
         Place place,
-        @Nullable Sink sink) {
+        @Nullable Sink sink,
+        Policy policy) {
     public static final String RESET_ALLOWED = "pipelines.reset.allowed";
 
     public DatasetDefinition(TableName name, DatasetKind kind, boolean isPrivate, TableShape shape, Place place) {
-        this(name, kind, isPrivate, shape, place, null);
+        this(name, kind, isPrivate, shape, place, null, Policy.NONE);
     }
 
     public static DatasetDefinition ofSink(TableName name, Sink sink, Place place) {
-        return new DatasetDefinition(name, DatasetKind.StreamingTable, true, TableShape.PLAIN, place, sink);
+        return new DatasetDefinition(
+                name, DatasetKind.StreamingTable, true, TableShape.PLAIN, place, sink, Policy.NONE);
     }
 
     public DatasetDefinition as(DatasetKind other) {
-        return new DatasetDefinition(name, other, isPrivate, shape, place, sink);
+        return new DatasetDefinition(name, other, isPrivate, shape, place, sink, policy);
+    }
+
+    public DatasetDefinition with(Policy other) {
+        return new DatasetDefinition(name, kind, isPrivate, shape, place, sink, other);
     }
 
     public boolean isSink() {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.sql.functions;
 
 /**
  * Everything that a pipeline declares, whatever it was written in.
@@ -16,6 +17,8 @@ public record Definitions(
         List<DatasetDefinition> datasets,
         List<FlowDefinition> flows,
         List<RuleDefinition> rules,
+        List<FunctionDefinition> functions,
+        List<PolicyClause.On> policies,
         List<EventHook> hooks,
         Set<TableName> broken) {
 
@@ -24,6 +27,8 @@ public record Definitions(
         private final List<DatasetDefinition> datasets = new ArrayList<>();
         private final List<FlowDefinition> flows = new ArrayList<>();
         private final List<RuleDefinition> rules = new ArrayList<>();
+        private final List<FunctionDefinition> functions = new ArrayList<>();
+        private final List<PolicyClause.On> policies = new ArrayList<>();
         private final List<EventHook> hooks = new ArrayList<>();
         private final Set<TableName> broken = new HashSet<>();
 
@@ -37,6 +42,14 @@ public record Definitions(
 
         public void add(RuleDefinition rule) {
             rules.add(rule);
+        }
+
+        public void add(FunctionDefinition function) {
+            functions.add(function);
+        }
+
+        public void add(PolicyClause.On policy) {
+            policies.add(policy);
         }
 
         public void add(EventHook hook) {
@@ -65,6 +78,8 @@ public record Definitions(
                     List.copyOf(datasets),
                     List.copyOf(flows),
                     List.copyOf(rules),
+                    List.copyOf(functions),
+                    List.copyOf(policies),
                     List.copyOf(hooks),
                     Set.copyOf(broken));
         }

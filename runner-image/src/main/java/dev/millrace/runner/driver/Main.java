@@ -2,6 +2,7 @@ package dev.millrace.runner.driver;
 
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.QueryApi;
 import dev.millrace.protocol.TaskRequest;
 import dev.millrace.protocol.TaskResult;
 import dev.millrace.runner.secret.Redaction;
@@ -44,6 +45,7 @@ public final class Main {
                 terminationMessage.write(PushCommand.run());
                 return 1;
             }
+            case QueryApi.COMMAND -> QueryCommand.run();
             case DriverApi.GIT_COMMAND -> {
                 return task(Tasks::gitCommits, terminationMessage);
             }

@@ -9,6 +9,7 @@ import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.PolicyClause;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
@@ -30,7 +31,7 @@ import org.apache.commons.io.FilenameUtils;
 /** The definitions by dataset, checked against each other. */
 final class Declarations {
     private final Map<TableName, DatasetDefinition> datasets = new LinkedHashMap<>();
-    private final Map<String, List<DatasetDefinition>> byLastPart = new HashMap<>();
+    private final Map<String, List<TableName>> byLastPart = new HashMap<>();
     private final Map<TableName, List<FlowDefinition>> flows = new HashMap<>();
     private final Map<TableName, List<Rule>> rules = new HashMap<>();
     private final Map<TableName, DatasetDefinition> quarantined = new HashMap<>();
@@ -41,6 +42,14 @@ final class Declarations {
         this.broken = new HashSet<>(definitions.broken());
         this.findings = findings;
         definitions.datasets().forEach(this::add);
+        Policies policies = new Policies(definitions.functions(), findings);
+        for (PolicyClause.On written : definitions.policies()) {
+            findings.check(
+                    written.clause().place(),
+                    () -> datasets.computeIfPresent(
+                            written.dataset(),
+                            (name, dataset) -> dataset.with(policies.add(dataset.policy(), written))));
+        }
         definitions.flows().forEach(this::add);
         definitions.rules().forEach(rule -> findings.check(rule.place(), () -> add(rule)));
         all().forEach(this::checkFlows);
@@ -74,6 +83,7 @@ final class Declarations {
         TableName name = scope.qualify(parts);
         boolean live = Scope.isLive(parts) && parts.size() == 2;
         List<DatasetDefinition> others = byLastPart.getOrDefault(name.table(), List.of()).stream()
+                .map(datasets::get)
                 .filter(dataset -> live || (parts.size() == 1 && !dataset.isPublished()))
                 .toList();
         return Optional.ofNullable(datasets.get(name))
@@ -97,7 +107,7 @@ final class Declarations {
         if (first == null) {
             byLastPart
                     .computeIfAbsent(dataset.name().table(), key -> new ArrayList<>())
-                    .add(dataset);
+                    .add(dataset.name());
         } else {
             refuse(
                     dataset.name(),
@@ -207,13 +217,26 @@ final class Declarations {
                         "Rename one of them.");
             }
             rules.computeIfAbsent(dataset.name(), key -> new ArrayList<>())
-                    .add(new Rule(dataset.name(), rule.name(), rule.condition(), rule.action(), rule.place()));
+                    .add(new Rule(
+                            dataset.name(),
+                            rule.name(),
+                            rule.condition(),
+                            rule.action(),
+                            rule.skippable(),
+                            rule.place()));
         }
     }
 
     private Stream<DatasetDefinition> matching(RuleDefinition rule, List<String> parts) {
+        if (rule.reach() == RuleDefinition.Reach.ANYWHERE) {
+            String pattern = new Scope("*", "*", Map.of()).qualify(parts).dotted();
+            return all().stream()
+                    .filter(dataset -> !dataset.kind().isView()
+                            && !dataset.isSink()
+                            && FilenameUtils.wildcardMatch(dataset.name().dotted(), pattern));
+        }
         TableName name = rule.scope().qualify(parts);
-        if (rule.globs() && name.dotted().matches(".*[*?].*")) {
+        if (rule.reach() == RuleDefinition.Reach.GLOBS && name.dotted().matches(".*[*?].*")) {
             List<DatasetDefinition> found = all().stream()
                     .filter(dataset -> dataset.kind() != DatasetKind.PublishedView && !dataset.isSink())
                     .filter(dataset ->
@@ -255,7 +278,8 @@ final class Declarations {
         } else if (dataset.kind().isView()) {
             Snippet all = Snippet.of("SELECT * FROM " + dataset.name(), dataset.place());
             Scope scope = flows(dataset.name()).get(0).scope();
-            add(new DatasetDefinition(name, DatasetKind.MaterializedView, false, TableShape.PLAIN, dataset.place()));
+            add(new DatasetDefinition(name, DatasetKind.MaterializedView, false, TableShape.PLAIN, dataset.place())
+                    .with(dataset.policy()));
             add(new FlowDefinition(
                     name,
                     name,

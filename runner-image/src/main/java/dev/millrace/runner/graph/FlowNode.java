@@ -5,6 +5,7 @@ import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.SnapshotFunction;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.policy.FunctionBodies;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
 import java.util.Objects;
@@ -15,9 +16,11 @@ import java.util.stream.Stream;
 
 /** A flow whose names are resolved. */
 public record FlowNode(FlowDefinition definition, DatasetDefinition target, Query query) {
-    /** The tables of this pipeline that must be up to date before it runs. */
+    /** The tables of this pipeline that must be up to date before it runs, and any that its sources' policies read. */
     public Set<TableName> upstream() {
-        return declared(query.leaves().stream());
+        Set<TableName> tables = declared(query.leaves().stream());
+        query.policies().forEach(policy -> tables.addAll(FunctionBodies.tables(policy)));
+        return tables;
     }
 
     public Set<TableName> streamedUpstream() {

@@ -66,6 +66,13 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
     /** A view, whose query runs inside the reader. */
     public record View(DatasetDefinition definition, Query query, List<Rule> rules) implements Origin {}
 
+    /** A table that a policy reads. It is looked up when the policy is applied, and is no input of any query. */
+    public record OfPolicy(TableName name) implements Origin {}
+
+    public static Input ofPolicy(TableName table, Place place) {
+        return new Input(new OfPolicy(table), List.of(table.table()), false, Map.of(), place);
+    }
+
     public boolean hasFlag(String option) {
         return Boolean.parseBoolean(options.get(option));
     }

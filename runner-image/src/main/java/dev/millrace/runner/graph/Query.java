@@ -4,6 +4,8 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.definition.QueryFunction;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.SnapshotFunction;
@@ -58,6 +60,19 @@ public record Query(Snippet text, Scope scope, Body body, List<Input> inputs) {
                 .flatMap(input -> input.origin() instanceof Input.View view
                         ? Stream.concat(view.query().views().stream(), Stream.of(view))
                         : Stream.empty())
+                .toList();
+    }
+
+    /** Those of the views and of the pipeline's own tables that it reads. */
+    public List<Policy> policies() {
+        return Stream.concat(
+                        views().stream().map(Input.View::definition),
+                        leaves().stream()
+                                .flatMap(input -> input.origin() instanceof Input.Declared own
+                                        ? Stream.of(own.table())
+                                        : Stream.empty()))
+                .map(DatasetDefinition::policy)
+                .filter(Policy::restricts)
                 .toList();
     }
 

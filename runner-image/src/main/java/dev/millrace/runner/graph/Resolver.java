@@ -12,11 +12,13 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Limits;
+import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.definition.RefreshPolicy;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.spark.Relation;
+import dev.millrace.runner.spark.policy.FunctionBodies;
 import dev.millrace.runner.storage.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -79,6 +81,8 @@ public final class Resolver {
         }
         path.add(name);
         List<FlowNode> nodes = new ArrayList<>();
+        findings.check(
+                dataset.place(), () -> FunctionBodies.tables(dataset.policy()).forEach(this::lookUpForPolicy));
         for (FlowDefinition flow : flows) {
             findings.check(
                     flow.place(),
@@ -92,6 +96,24 @@ public final class Resolver {
                 : Optional.of(add(dataset, nodes));
         resolved.put(name, origin);
         return origin;
+    }
+
+    /** A table that a policy reads comes before the dataset, and so before its readers. */
+    private void lookUpForPolicy(TableName name) {
+        declarations
+                .find(List.of(name.catalog(), name.schema(), name.table()), new Scope("", "", Map.of()))
+                .ifPresent(table -> {
+                    if (table.kind().isView()
+                            || !table.isPublished()
+                            || table.policy().restricts()) {
+                        throw new ProblemException(
+                                Reason.InvalidDefinition,
+                                "A row filter or a mask reads %s, which is a view, is private or has a policy itself."
+                                        .formatted(name),
+                                "Let it read a plain table, which every reader of the dataset can find.");
+                    }
+                    dataset(table, declarations.flows(name));
+                });
     }
 
     /** The dataset, of the kind that the query makes it. Where that cannot be told yet, it stays what it is. */
@@ -245,11 +267,12 @@ public final class Resolver {
                 .toList();
         return dataset(
                 new DatasetDefinition(
-                        name,
-                        DatasetKind.PublishedView,
-                        false,
-                        new TableShape(columns, null, List.of(), List.of(), Map.of(), RefreshPolicy.AUTO),
-                        place),
+                                name,
+                                DatasetKind.PublishedView,
+                                false,
+                                new TableShape(columns, null, List.of(), List.of(), Map.of(), RefreshPolicy.AUTO),
+                                place)
+                        .with(Policy.of(view.properties(), name.toString())),
                 List.of(new FlowDefinition(
                         name,
                         name,

@@ -54,6 +54,7 @@ public final class SyntaxCheck {
         definitions
                 .rules()
                 .forEach(rule -> findings.check(statementOf(rule, definitions), () -> parse(rule.condition())));
+        definitions.functions().forEach(function -> findings.check(function.place(), function::parsed));
         definitions
                 .datasets()
                 .forEach(dataset -> findings.check(dataset.place(), () -> {

@@ -22,8 +22,14 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
         return definition.kind() == DatasetKind.StreamingTable;
     }
 
+    /** Whether it has a rule that quarantines, if perhaps one that passes over it. */
     public boolean quarantines() {
         return rules.stream().anyMatch(rule -> rule.action() == Action.Quarantine);
+    }
+
+    /** Whether it has a quarantine table whatever its columns are. */
+    public boolean surelyQuarantines() {
+        return rules.stream().anyMatch(rule -> rule.action() == Action.Quarantine && !rule.skippable());
     }
 
     /** Every rule that judges this flow's rows: those of the views that it reads, then the table's. */

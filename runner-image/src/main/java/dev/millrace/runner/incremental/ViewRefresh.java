@@ -6,6 +6,7 @@ import dev.millrace.report.RecomputeReason;
 import dev.millrace.report.Technique;
 import dev.millrace.runner.definition.RefreshPolicy;
 import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -87,7 +88,8 @@ public final class ViewRefresh {
         Choice.Way way = choice.after(stored.get());
         return way instanceof Choice.Whole
                         || target.hasQuarantine(spark)
-                        || !target.node().quarantines()
+                        || !Judge.quarantines(
+                                spark, target.node().rules(), stored.get().schema())
                 ? way
                 : Choice.whole(RecomputeReason.StateMissing, "Its quarantine table is missing.");
     }

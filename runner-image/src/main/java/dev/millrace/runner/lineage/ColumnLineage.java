@@ -52,8 +52,9 @@ public record ColumnLineage(Map<String, List<Column>> datasets) {
                             .flatMap(rows -> trace(() -> asWritten(flow, rows, schema), inputs).stream()))
                     .toList();
             datasets.put(table.name().dotted(), table.definition().isSink() ? given : columns(schema, given));
-            if (table.quarantines()) {
-                TableName quarantine = table.definition().quarantineName();
+            TableName quarantine = table.definition().quarantineName();
+            if (table.surelyQuarantines()
+                    || (table.quarantines() && analysis.schema(quarantine).isPresent())) {
                 datasets.put(quarantine.dotted(), columns(analysis.schema(quarantine), given));
             }
         }

@@ -40,7 +40,10 @@ public final class Description {
                 ? Kind.Sink
                 : table.isStreamingTable() ? Kind.StreamingTable : Kind.MaterializedView;
         declared(definition, kind, table.rules(), flows);
-        if (table.quarantines()) {
+        if (table.surelyQuarantines()
+                || (table.quarantines()
+                        && columns.datasets()
+                                .containsKey(definition.quarantineName().dotted()))) {
             add(definition.quarantineName().dotted(), Kind.Quarantine, null, definition.place(), List.of(), flows);
         }
     }

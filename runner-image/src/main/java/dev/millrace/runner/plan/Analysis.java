@@ -1,6 +1,7 @@
 package dev.millrace.runner.plan;
 
 import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetDefinition;
@@ -15,6 +16,7 @@ import dev.millrace.runner.incremental.ViewQuery;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.DeltaRules;
+import dev.millrace.runner.spark.policy.Enforcement;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Alignment;
 import dev.millrace.runner.table.Batch;
@@ -47,6 +49,7 @@ public final class Analysis {
     private final Map<TableName, String> whyRowsChange = new HashMap<>();
     private final Map<FlowId, Dataset<Row>> rows = new HashMap<>();
     private final Map<TableName, Dataset<Row>> unreadViews = new HashMap<>();
+    private final Set<TableName> declared = new HashSet<>();
     private final Set<TableName> checkedViews = new HashSet<>();
     private final Map<TableName, List<ProblemException>> obstacles = new LinkedHashMap<>();
 
@@ -62,13 +65,14 @@ public final class Analysis {
         targets.values()
                 .forEach(target -> table(target, emptied.contains(target.node().name())));
         for (Input.View view : graph.views()) {
-            if (!checkedViews.contains(view.definition().name())) {
+            if (!checkedViews.contains(view.definition().name())
+                    || view.definition().policy().restricts()) {
                 attempt(view.definition(), view.definition().place(), () -> {
                     SparkSession spark = sessions.of(view.query().scope());
-                    unreadViews.put(
-                            view.definition().name(),
-                            planner.rehearsal(spark, input -> open(spark, input))
-                                    .view(view));
+                    Dataset<Row> rows = planner.rehearsal(spark, input -> open(spark, input))
+                            .view(view);
+                    unreadViews.put(view.definition().name(), rows);
+                    checkPolicy(view.definition(), rows);
                 });
             }
         }
@@ -97,7 +101,7 @@ public final class Analysis {
     void table(Target target, boolean emptied) {
         TableNode table = target.node();
         DatasetDefinition definition = table.definition();
-
+        declared.add(table.name());
         if (!table.isStreamingTable()) {
             whyRowsChange.put(table.name(), "is a materialized view");
         }
@@ -138,19 +142,35 @@ public final class Analysis {
                         .orElseGet(() -> blank.layout(definition, queries).schema());
                 DeltaRules.check(spark, schema);
                 schemas.put(table.name(), schema);
-                if (table.quarantines()) {
-                    schemas.put(
-                            definition.quarantineName(),
-                            Schemas.ofQuarantine(
-                                    table.cdc().isEmpty()
-                                            ? List.of(schema)
-                                            : plans.stream()
-                                                    .map(plan -> plan.rows().schema())
-                                                    .toList()));
+                checkPolicy(definition, Queries.placeholder(spark, schema, false));
+                List<StructType> judged = table.cdc().isEmpty()
+                        ? List.of(schema)
+                        : plans.stream().map(plan -> plan.rows().schema()).toList();
+                if (table.surelyQuarantines()
+                        || judged.stream().anyMatch(columns -> Judge.quarantines(spark, table.rules(), columns))) {
+                    schemas.put(definition.quarantineName(), Schemas.ofQuarantine(judged));
                 }
                 plans.forEach(plan -> findings.check(plan.flow().place(), () -> checkWrite(table, plan, schema)));
             }
         });
+    }
+
+    /** What would deny every reader is a mistake. */
+    private void checkPolicy(DatasetDefinition dataset, Dataset<Row> rows) {
+        SparkSession spark = rows.sparkSession();
+        try {
+            new Enforcement(
+                            spark,
+                            dataset.policy(),
+                            dataset.name().toString(),
+                            name -> open(spark, Input.ofPolicy(name, dataset.place())))
+                    .apply(rows);
+        } catch (ProblemException e) {
+            Problem problem = e.problem();
+            if (problem.reason() == Reason.AccessDenied) {
+                findings.error(Reason.InvalidDefinition, dataset.place(), problem.message(), problem.remedy());
+            }
+        }
     }
 
     private FlowPlan plan(TableNode table, FlowNode flow, TargetState state) {
@@ -183,12 +203,17 @@ public final class Analysis {
     }
 
     Dataset<Row> open(SparkSession spark, Input input) {
+        if (input.origin() instanceof Input.OfPolicy table && declared.contains(table.name())) {
+            return Queries.placeholder(
+                    spark, schema(table.name()).orElseThrow(() -> TableReads.notMadeYet(table.name())), false);
+        }
         if (!(input.origin() instanceof Input.Declared own)) {
             return reads.open(spark, input);
         }
         Optional.ofNullable(whyRowsChange.get(own.table().name()))
                 .ifPresent(why -> TableReads.checkMayChange(input, why));
-        return TableReads.placeholder(spark, input, schema(own.name()).orElseThrow(() -> TableReads.notMadeYet(own)));
+        return TableReads.placeholder(
+                spark, input, schema(own.name()).orElseThrow(() -> TableReads.notMadeYet(own.name())));
     }
 
     private void attempt(DatasetDefinition dataset, Place place, Runnable check) {

@@ -14,6 +14,7 @@ import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Relations;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.spark.StreamOrder;
+import dev.millrace.runner.spark.policy.Enforcement;
 import dev.millrace.runner.spark.query.ColumnSources;
 import dev.millrace.runner.spark.query.RuleMarks;
 import dev.millrace.runner.storage.TableName;
@@ -132,7 +133,12 @@ final class Binding implements ViewRules {
 
     private Dataset<Row> unmarked(Input input) {
         if (input.origin() instanceof Input.View view) {
-            return view(view);
+            return new Enforcement(
+                            spark,
+                            view.definition().policy(),
+                            input.dataset(),
+                            name -> leaves.apply(Input.ofPolicy(name, input.place())))
+                    .apply(view(view));
         }
         try {
             Dataset<Row> rows = leaves.apply(input);

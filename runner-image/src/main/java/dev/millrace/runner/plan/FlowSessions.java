@@ -1,6 +1,7 @@
 package dev.millrace.runner.plan;
 
 import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.spark.catalog.CommandSessions;
@@ -13,11 +14,14 @@ import org.apache.spark.sql.SparkSession;
 public final class FlowSessions {
     private static final String HADOOP = "spark.hadoop.";
 
+    private final Identity identity;
     private volatile Supplier<SparkSession> fresh;
     private volatile Map<Map<String, String>, SparkSession> sessions;
 
     /** Adds to the sessions made so far, by their settings. They hold nothing else, so updates can share them. */
-    public FlowSessions(Supplier<SparkSession> base, Map<Map<String, String>, SparkSession> sessions) {
+    public FlowSessions(
+            Supplier<SparkSession> base, Map<Map<String, String>, SparkSession> sessions, Identity identity) {
+        this.identity = identity;
         this.fresh = () -> base.get().newSession();
         this.sessions = sessions;
     }
@@ -39,6 +43,7 @@ public final class FlowSessions {
                 settings.put(key, value);
             }
         });
+        settings.put(Identity.SETTING, identity.json());
         SparkSession spark = sessions.computeIfAbsent(settings, key -> {
             SparkSession session = fresh.get();
             settings.forEach(session.conf()::set);

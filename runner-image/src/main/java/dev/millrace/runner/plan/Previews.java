@@ -8,6 +8,7 @@ import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Preview;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.policy.FunctionBodies;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Target;
@@ -49,6 +50,10 @@ public final class Previews implements Preview {
     @Override
     public Dataset<Row> open(SparkSession spark, Input input, List<TableNode> tables) {
         return planner.rehearsal(spark, leaf -> {
+                    if (leaf.origin() instanceof Input.OfPolicy table) {
+                        analyse(table.name(), tables);
+                        return analysis.open(spark, leaf);
+                    }
                     if (!(leaf.origin() instanceof Input.Declared own)) {
                         return reads.open(spark, leaf);
                     }
@@ -58,7 +63,10 @@ public final class Previews implements Preview {
                             .map(TableVersion::schema);
                     Optional<StructType> coming = analysis.schema(own.name());
                     // Code that takes its next read from these rows gets further with the real ones.
-                    return stored.isPresent() && (coming.isEmpty() || coming.equals(stored))
+                    return stored.isPresent()
+                                    && FunctionBodies.tables(own.table().policy())
+                                            .isEmpty()
+                                    && (coming.isEmpty() || coming.equals(stored))
                             ? reads.open(spark, leaf)
                             : analysis.open(spark, leaf);
                 })
@@ -75,12 +83,11 @@ public final class Previews implements Preview {
 
     private void analyse(TableName name, List<TableNode> tables) {
         if (analysed.add(name)) {
-            TableNode table = tables.stream()
-                    .filter(each -> each.name().equals(name))
-                    .findFirst()
-                    .orElseThrow();
-            table.flows().forEach(flow -> flow.upstream().forEach(source -> analyse(source, tables)));
-            analysis.table(new Target(table, writer), emptied);
+            tables.stream().filter(each -> each.name().equals(name)).forEach(table -> {
+                table.flows().forEach(flow -> flow.upstream().forEach(source -> analyse(source, tables)));
+                FunctionBodies.tables(table.definition().policy()).forEach(source -> analyse(source, tables));
+                analysis.table(new Target(table, writer), emptied);
+            });
         }
     }
 }

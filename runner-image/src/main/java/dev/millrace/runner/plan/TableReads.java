@@ -4,9 +4,12 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.Query;
+import dev.millrace.runner.policy.PolicyReads;
 import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
@@ -29,7 +32,7 @@ public final class TableReads {
     /** The table's folder; empty for files. */
     public Optional<Path> locate(Input input) {
         if (input.origin() instanceof Input.Declared own) {
-            return Optional.of(own.quarantine() ? writer.catalogs().locate(own.name()) : writer.locate(own.table()));
+            return Optional.of(own.quarantine() ? writer.catalogs().home(own.name()) : writer.locate(own.table()));
         } else if (input.origin() instanceof Input.Stored stored) {
             return Optional.of(writer.catalogs().locate(stored.name()));
         }
@@ -42,12 +45,14 @@ public final class TableReads {
     public Dataset<Row> open(SparkSession spark, Input input) {
         if (input.origin() instanceof Input.External external) {
             return new ExternalReads(writer).open(spark, external, input.streaming());
+        } else if (input.origin() instanceof Input.OfPolicy table) {
+            return new PolicyReads(spark, writer.catalogs()).table(table.name());
         }
         Path folder = locate(input).orElseThrow();
         Optional<TableVersion> stored = TableVersion.at(spark, folder);
         if (stored.isEmpty()) {
             throw input.origin() instanceof Input.Declared own
-                    ? notMadeYet(own)
+                    ? notMadeYet(own.name())
                     : new ProblemException(
                             Reason.SourceNotFound,
                             "There is no Delta table at " + folder + ".",
@@ -58,9 +63,20 @@ public final class TableReads {
         } else if (!stored.get().property(Target.SCD_TYPE).isEmpty()) {
             checkMayChange(input, "is kept by AUTO CDC");
         }
-        return input.streaming()
+        Dataset<Row> rows = input.streaming()
                 ? spark.readStream().format("delta").options(input.options()).load(folder.toString())
                 : spark.read().format("delta").options(input.options()).load(folder.toString());
+        return new PolicyReads(spark, writer.catalogs())
+                .apply(stored.get().policy(input.dataset()), input.dataset(), rows);
+    }
+
+    /** Whether a policy stands between the query and a source. Then its rows can change though no source does. */
+    public boolean isGuarded(SparkSession spark, Query query) {
+        return !query.policies().isEmpty()
+                || query.leaves().stream()
+                        .flatMap(input -> locate(input).flatMap(folder -> TableVersion.at(spark, folder)).stream())
+                        .anyMatch(
+                                table -> !table.property(TableProperties.POLICY).isEmpty());
     }
 
     /** Stands in for a table of the pipeline while it is validated. */
@@ -73,10 +89,10 @@ public final class TableReads {
         return Queries.placeholder(spark, columns, input.streaming());
     }
 
-    static ProblemException notMadeYet(Input.Declared table) {
+    static ProblemException notMadeYet(TableName table) {
         return new ProblemException(
                 Reason.WaitingForFiles,
-                "The table " + table.name() + " has not been made yet.",
+                "The table " + table + " has not been made yet.",
                 "This flow starts once it has.");
     }
 

@@ -81,7 +81,10 @@ final class Declarer {
             ItemList items = Names.columns(given.sql(given.text("columns")));
             columns = items.columns();
             properties.putAll(items.keys());
-            items.rules(name, given.scope()).forEach(out::add);
+            items.declare(name, given.scope(), out);
+        }
+        if (given.has("rowFilter")) {
+            out.add(Names.rowFilter(given.sql(given.text("rowFilter"))).on(name, given.scope()));
         }
         DatasetKind kind = switch (given.text("kind")) {
             case "view" -> DatasetKind.TemporaryView;
@@ -160,10 +163,11 @@ final class Declarer {
         out.add(new RuleDefinition(
                 given.text("name"),
                 List.of(Names.parts(given.text("dataset"), given.place())),
-                false,
+                RuleDefinition.Reach.NAMED,
                 given.scope(),
                 given.expression("condition").orElseGet(() -> given.sql("")),
                 Action.valueOf(given.text("action")),
+                false,
                 given.place()));
     }
 

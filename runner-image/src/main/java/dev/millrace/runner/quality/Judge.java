@@ -10,6 +10,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.graph.Rule;
 import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.SparkErrors;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -18,8 +19,10 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 
 /** Applies one dataset's rules to rows on their way to being written, and counts in that same pass. */
 public final class Judge {
@@ -30,6 +33,7 @@ public final class Judge {
 
     private final List<Rule> rules;
     private final Tally tally;
+    private List<Rule> skipped = List.of();
 
     public Judge(List<Rule> rules) {
         this.rules = rules;
@@ -42,6 +46,7 @@ public final class Judge {
             return rows;
         }
         rows.sparkSession().sparkContext().register(tally);
+        skipped = rules.stream().filter(rule -> passesOver(rule, rows)).toList();
         Column[] flags = rules.stream()
                 .map(rule -> when(condition(rows, rule), lit("0")).otherwise(lit(String.valueOf(Verdict.VIOLATED))))
                 .toArray(Column[]::new);
@@ -92,7 +97,9 @@ public final class Judge {
         counts.put(Counts.QUARANTINED, counted[Verdict.QUARANTINE]);
         for (int i = 0; i < rules.size(); i++) {
             counts.put(Counts.failed(rules.get(i)), counted[Verdict.FIRST_RULE + i]);
-            counts.put(Counts.passed(rules.get(i)), rows - counted[Verdict.FIRST_RULE + i]);
+            counts.put(
+                    Counts.passed(rules.get(i)),
+                    skipped.contains(rules.get(i)) ? 0 : rows - counted[Verdict.FIRST_RULE + i]);
         }
         return new Counts(counts);
     }
@@ -100,7 +107,7 @@ public final class Judge {
     /** The rule's condition, if it suits these rows. */
     public static Column condition(Dataset<Row> rows, Rule rule) {
         try {
-            return Queries.condition(rows, rule.condition());
+            return passesOver(rule, rows) ? lit(true) : Queries.condition(rows, rule.condition());
         } catch (ProblemException e) {
             Problem problem = e.problem();
             throw new ProblemException(new Problem(
@@ -108,6 +115,26 @@ public final class Judge {
                     "The expectation %s does not suit %s. %s".formatted(rule.name(), rule.dataset(), problem.message()),
                     problem.remedy(),
                     problem.place()));
+        }
+    }
+
+    /** Whether one of the rules can quarantine rows with these columns. */
+    public static boolean quarantines(SparkSession spark, List<Rule> rules, StructType columns) {
+        return rules.stream()
+                .anyMatch(rule -> rule.action() == Action.Quarantine
+                        && !(rule.skippable() && passesOver(rule, Queries.placeholder(spark, columns, false))));
+    }
+
+    /** It is asked anew for each plan, so a rule starts to hold with the batch that brings its column. */
+    private static boolean passesOver(Rule rule, Dataset<Row> rows) {
+        try {
+            if (rule.skippable()) {
+                Queries.condition(rows, rule.condition());
+            }
+            return false;
+        } catch (ProblemException e) {
+            return e.getCause() != null
+                    && SparkErrors.condition(e.getCause()).matches("UNRESOLVED_COLUMN.*|FIELD_NOT_FOUND");
         }
     }
 

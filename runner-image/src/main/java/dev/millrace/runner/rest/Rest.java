@@ -109,8 +109,10 @@ public final class Rest {
     public Runnable before(SparkSession spark, TableNode table, FlowNode flow) {
         worked = true;
         caughtUp.remove(flow.id());
-        boolean connects = flow.query().leaves().stream().anyMatch(input -> input.origin() instanceof Input.External);
-        Optional<Note.Inputs> inputs = !digests.containsKey(flow.id()) || connects
+        boolean unforeseeable =
+                flow.query().leaves().stream().anyMatch(input -> input.origin() instanceof Input.External)
+                        || (digests.containsKey(flow.id()) && !flow.isOnce() && reads.isGuarded(spark, flow.query()));
+        Optional<Note.Inputs> inputs = !digests.containsKey(flow.id()) || unforeseeable
                 ? Optional.empty()
                 : flow.isOnce()
                         ? Optional.of(new Note.Inputs(Map.of(), 0))
@@ -163,8 +165,10 @@ public final class Rest {
 
     private List<Path> folders(TableNode table) {
         Path own = writer.locate(table.definition());
-        return table.quarantines()
-                ? List.of(own, writer.catalogs().locate(table.definition().quarantineName()))
+        Path quarantine = writer.catalogs().home(table.definition().quarantineName());
+        return table.surelyQuarantines()
+                        || (table.quarantines() && writer.catalogs().main().holdsTable(quarantine))
+                ? List.of(own, quarantine)
                 : List.of(own);
     }
 

@@ -174,7 +174,11 @@ final class Resources {
             ItemList items = Names.columns(sql(target.schema(), place, "spec.target.schema"));
             columns = items.columns();
             properties.putAll(items.keys());
-            items.rules(name, scope).forEach(out::add);
+            items.declare(name, scope, out);
+        }
+        if (target.rowFilter() != null) {
+            out.add(Names.rowFilter(sql(target.rowFilter(), place, "spec.target.rowFilter"))
+                    .on(name, scope));
         }
         DatasetKind kind = switch (type) {
             case StreamingTable -> DatasetKind.StreamingTable;
@@ -200,10 +204,11 @@ final class Resources {
                 spec.datasets().stream()
                         .map(name -> Names.parts(parameters.fill(name, place), place))
                         .toList(),
-                true,
+                spec.pipelineRef() == null ? RuleDefinition.Reach.ANYWHERE : RuleDefinition.Reach.GLOBS,
                 scope,
                 sql(spec.condition(), place, "spec.condition"),
                 spec.action(),
+                spec.onMissingColumn() == ExpectationSpec.OnMissingColumn.Skip,
                 place));
     }
 

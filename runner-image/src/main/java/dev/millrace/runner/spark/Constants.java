@@ -7,7 +7,6 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -31,13 +30,7 @@ final class Constants {
     }
 
     private static Expression resolve(Expression written) {
-        Alias named = new Alias(
-                written,
-                "value",
-                NamedExpression.newExprId(),
-                Scala.seq(List.of()),
-                Option.empty(),
-                Scala.seq(List.of()));
+        Alias named = Trees.alias(written, "value");
         LogicalPlan analyzed = ResolveDefaultColumns.DefaultColumnAnalyzer$.MODULE$.execute(
                 new Project(Scala.seq(List.of(named)), new OneRowRelation()));
         if (!analyzed.resolved()) {

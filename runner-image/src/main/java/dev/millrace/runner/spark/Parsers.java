@@ -13,8 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.parser.NamedParameterContext;
 import org.apache.spark.sql.catalyst.parser.ParameterContext;
@@ -132,6 +134,10 @@ public final class Parsers {
                         "Brackets are nested more than " + Limits.NESTING + " deep.", statement.placeOf(token.line()));
             }
         }
+    }
+
+    public static boolean isColumnOrConstant(Expression expression) {
+        return expression instanceof UnresolvedAttribute || expression instanceof Literal;
     }
 
     public static boolean hasSubquery(Expression expression) {

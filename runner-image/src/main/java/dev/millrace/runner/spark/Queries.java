@@ -41,6 +41,7 @@ public final class Queries {
     private static final Pattern MOVING_DATE =
             Pattern.compile("(?i)\\b(date|timestamp\\w*)\\s*['\"]\\s*(now|today|tomorrow|yesterday)\\b");
 
+    private static final Pattern USER = Pattern.compile("(?i)\\buser\\s*\\(");
     private static final int LONGEST_PLAN = 16 << 10;
 
     private Queries() {}
@@ -179,7 +180,7 @@ public final class Queries {
         return Dataset$.MODULE$.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
     }
 
-    /** Whether the query reads the clock, so that its result can change while its sources do not. */
+    /** Whether the query reads the clock or its identity, so that its result can change while its sources do not. */
     public static boolean readsClock(Snippet sql) {
         return MOVING_DATE.matcher(sql.text()).find()
                 || Lexer.tokens(sql.text()).stream()
@@ -191,6 +192,11 @@ public final class Queries {
                                 "now",
                                 "getdate",
                                 "localtimestamp",
-                                "unix_timestamp"));
+                                "unix_timestamp",
+                                "current_user",
+                                "session_user",
+                                "is_member",
+                                "is_account_group_member"))
+                || USER.matcher(sql.text()).find();
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -27,6 +28,11 @@ public final class Scala {
 
     public static <K, V> scala.collection.immutable.Map<K, V> scalaMap(Map<K, V> map) {
         return scala.collection.immutable.Map.from(CollectionConverters.asScala(map));
+    }
+
+    /** Defined where the function gives something. */
+    public static <A, B> scala.PartialFunction<A, B> partial(Function<A, Optional<B>> function) {
+        return scala.Function.unlift(value -> OptionConverters.toScala(function.apply(value)));
     }
 
     public static <T> Optional<T> optional(Option<T> option) {

@@ -51,7 +51,8 @@ public final class SparkErrors {
             message = "There is no function " + parameters.get("routineName") + ".";
             remedy = "`secret`".equalsIgnoreCase(parameters.get("routineName"))
                     ? "A secret may stand only in an option of read_kafka."
-                    : "Check its spelling; docs/sql.md lists the Databricks functions that do not run here.";
+                    : "Check its spelling. A function that the pipeline declares serves only row filters and masks,"
+                            + " and docs/sql.md lists the Databricks functions that do not run here.";
         }
         return new ProblemException(new Problem(reason, message, remedy, place), null, error);
     }

@@ -40,6 +40,10 @@ final class CreateStatement {
             return;
         }
         boolean hidden = in.accept("PRIVATE") || in.accept("TEMPORARY") || in.accept("TEMP");
+        if (in.accept("FUNCTION")) {
+            out.add(CreateFunction.read(in, scope, place));
+            return;
+        }
         DatasetKind kind = kind(hidden);
         in.accept("IF", "NOT", "EXISTS");
         TableName name = scope.qualify(in.parts());
@@ -60,12 +64,10 @@ final class CreateStatement {
             throw in.unsupported(
                     "CREATE TABLE in a pipeline",
                     "Write CREATE STREAMING TABLE or CREATE MATERIALIZED VIEW, or run it with millrace sql --file.");
-        } else if (in.atAny("FUNCTION", "SCHEMA", "DATABASE", "CATALOG", "VOLUME", "WIDGET")) {
+        } else if (in.atAny("SCHEMA", "DATABASE", "CATALOG", "VOLUME", "WIDGET")) {
             throw in.unsupported(
                     "CREATE " + in.word() + " in a pipeline",
-                    in.at("FUNCTION")
-                            ? "Write the function's expression where it is called."
-                            : "Remove the statement: catalogs and schemas come with their first table.");
+                    "Remove the statement: catalogs and schemas come with their first table.");
         }
         throw in.expected(
                 "STREAMING TABLE, MATERIALIZED VIEW, VIEW or FLOW",
@@ -87,7 +89,7 @@ final class CreateStatement {
             addFlow(name, name, false, null);
         }
         out.add(new DatasetDefinition(name, kind, isPrivate, shape, place));
-        items.rules(name, scope).forEach(out::add);
+        items.declare(name, scope, out);
     }
 
     /** With AS left out, a bracket may also open the query. The other words that start one can name a column. */

@@ -4,6 +4,8 @@ import dev.millrace.api.ExpectationSpec.Action;
 import dev.millrace.report.Place;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.ColumnDefinition;
+import dev.millrace.runner.definition.Definitions;
+import dev.millrace.runner.definition.PolicyClause;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
@@ -16,7 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The bracketed list after a dataset's name: columns, keys and expectations, in any order. */
+/** The bracketed list after a dataset's name: columns, masks, keys and expectations, in any order. */
 public final class ItemList {
     public static final String KEY_PROPERTY = "millrace.constraint.";
     private static final String[] AFTER_TYPE = {
@@ -27,6 +29,7 @@ public final class ItemList {
 
     private final List<ColumnDefinition> columns = new ArrayList<>();
     private final List<Expect> expectations = new ArrayList<>();
+    private final List<PolicyClause> policies = new ArrayList<>();
     private final Map<String, String> keys = new LinkedHashMap<>();
 
     ItemList() {}
@@ -52,12 +55,23 @@ public final class ItemList {
         return keys;
     }
 
-    public List<RuleDefinition> rules(TableName dataset, Scope scope) {
+    /** Adds the expectations, the masks and the row filter. */
+    public void declare(TableName dataset, Scope scope, Definitions.Builder out) {
         List<List<String>> target = List.of(List.of(dataset.catalog(), dataset.schema(), dataset.table()));
-        return expectations.stream()
-                .map(rule -> new RuleDefinition(
-                        rule.name(), target, false, scope, rule.condition(), rule.action(), rule.place()))
-                .toList();
+        expectations.forEach(rule -> out.add(new RuleDefinition(
+                rule.name(),
+                target,
+                RuleDefinition.Reach.NAMED,
+                scope,
+                rule.condition(),
+                rule.action(),
+                false,
+                rule.place())));
+        policies.forEach(clause -> out.add(clause.on(dataset, scope)));
+    }
+
+    void add(PolicyClause clause) {
+        policies.add(clause);
     }
 
     private void item(Cursor in) {
@@ -173,8 +187,8 @@ public final class ItemList {
                 constraint(in, in.name(), name, clause);
             } else if (in.atAny("PRIMARY", "FOREIGN", "REFERENCES")) {
                 key(in, null, name);
-            } else if (in.at("MASK")) {
-                throw in.unsupported("MASK", "Leave the column out, or mask it in the query.");
+            } else if (in.accept("MASK")) {
+                add(PolicyClauses.mask(in, name));
             } else {
                 throw in.expected("a comma or ) after the column " + name);
             }
@@ -183,7 +197,7 @@ public final class ItemList {
     }
 
     /** In a type, angle brackets nest too. */
-    private static int typeNesting(SqlToken token) {
+    static int typeNesting(SqlToken token) {
         return token.is("<") ? 1 : token.isAny(">", ">>", ">>>") ? -token.text().length() : token.nesting();
     }
 

@@ -4,6 +4,7 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.PolicyClause;
 import dev.millrace.runner.definition.Snippet;
 import java.util.Arrays;
 import java.util.List;
@@ -30,6 +31,16 @@ public final class Names {
                     place));
         }
         return parts;
+    }
+
+    /** A clause such as {@code ROW FILTER in_region ON (region)}, whose first words may be left out. */
+    public static PolicyClause rowFilter(Snippet clause) {
+        Cursor cursor = new Cursor(clause);
+        cursor.accept("WITH");
+        cursor.accept("ROW", "FILTER");
+        PolicyClause filter = PolicyClauses.filter(cursor);
+        cursor.expectEnd();
+        return filter;
     }
 
     /** A list such as {@code id BIGINT NOT NULL, note STRING}. */

@@ -34,7 +34,11 @@ final class TableClauses {
         TableClauses clauses = new TableClauses(in, kind, findings);
         clauses.properties.putAll(items.keys());
         while (!in.atEnd() && !in.atAny("AS", "FLOW") && (!in.atQuery() || in.at("WITH", "ROW", "FILTER"))) {
-            clauses.clause();
+            if (in.accept("WITH", "ROW", "FILTER") || in.accept("ROW", "FILTER")) {
+                items.add(PolicyClauses.filter(in));
+            } else {
+                clauses.clause();
+            }
         }
         return new TableShape(
                 items.columns(),
@@ -109,8 +113,6 @@ final class TableClauses {
                     "LOCATION", "Remove it: a table's folder follows from its name and the storage root.");
         } else if (in.at("DEFAULT", "COLLATION")) {
             return in.unsupported("DEFAULT COLLATION", "Remove it, and write COLLATE in the query where it matters.");
-        } else if (in.at("WITH", "ROW", "FILTER")) {
-            return in.unsupported("WITH ROW FILTER", "Filter the rows in the query, into a table for those readers.");
         }
         return in.expected("AS or a table clause", "COMMENT", "TBLPROPERTIES", "PARTITIONED", "CLUSTER", "SELECT");
     }

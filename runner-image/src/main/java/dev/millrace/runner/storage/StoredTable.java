@@ -7,12 +7,19 @@ import io.delta.kernel.Table;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.internal.SnapshotImpl;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
-/** A Delta table's properties as they are stored now. Reading them needs no Spark. */
-public record StoredTable(Map<String, String> properties) {
+/** A Delta table's metadata as it is stored now, with the schema as JSON. Reading it needs no Spark. */
+public record StoredTable(
+        Map<String, String> properties,
+        String schema,
+        List<String> partitionBy,
+        @Nullable String comment) {
     /** Empty if the folder holds no table. */
     public static Optional<StoredTable> at(Storage storage, Path folder) {
         if (!storage.holdsTable(folder)) {
@@ -20,8 +27,13 @@ public record StoredTable(Map<String, String> properties) {
         }
         Engine engine = DefaultEngine.create(storage.hadoop());
         try {
-            Table table = Table.forPath(engine, folder.toString());
-            return Optional.of(new StoredTable(table.getLatestSnapshot(engine).getTableProperties()));
+            SnapshotImpl latest =
+                    (SnapshotImpl) Table.forPath(engine, folder.toString()).getLatestSnapshot(engine);
+            return Optional.of(new StoredTable(
+                    latest.getTableProperties(),
+                    latest.getMetadata().getSchemaString(),
+                    latest.getPartitionColumnNames(),
+                    latest.getMetadata().getDescription().orElse(null)));
         } catch (KernelException e) {
             var problem = new Problem(
                     Reason.CheckpointDamaged,

@@ -14,5 +14,8 @@ public final class TableProperties {
     /** The update that began the generation, so that its retry does not empty the table again. */
     public static final String GENERATION_UPDATE = "millrace.generation.update";
 
+    /** The row filter and the masks, as JSON. A published view has it too. */
+    public static final String POLICY = "millrace.policy";
+
     private TableProperties() {}
 }

@@ -51,13 +51,14 @@ final class BatchWrite {
         removeReplaced(commit, window);
         try (Snapshots fixed = new Snapshots()) {
             Dataset<Row> marked = judge.judge(window.map(rows::filter).orElse(rows));
-            Dataset<Row> judged = table.quarantines() ? fixed.of(marked) : marked;
+            boolean quarantines = Judge.quarantines(spark, table.rules(), rows.schema());
+            Dataset<Row> judged = quarantines ? fixed.of(marked) : marked;
             Dataset<Row> kept = judge.kept(judged);
             Optional<Dataset<Row>> gone = batch.removed().map(old -> Judge.passing(table.rules(), old));
             Counts written =
                     cdc == null ? Counts.NONE.plus(Counts.OUTPUT, write(commit, kept, gone)) : merge(cdc, kept, schema);
             Counts counts = judge.take();
-            if (table.quarantines()
+            if (quarantines
                     && (counts.get(Counts.QUARANTINED) > 0 || !batch.mode().accumulates() || gone.isPresent())) {
                 Companion quarantine = Companion.quarantine(table.definition(), writer, ledger.generation());
                 DeltaCommit own = quarantine.table().begin(spark);

@@ -41,15 +41,16 @@ final class Companion {
 
     private Companion(DatasetDefinition definition, Path folder, Writer writer, String generation, String role) {
         this.definition = definition;
-        this.table = new OwnedTable(definition.name(), folder, writer);
+        this.table = new OwnedTable(definition, folder, writer);
         this.writer = writer;
         this.generation = generation;
         this.tokenKey = "millrace-" + role + "/" + generation;
     }
 
     static Companion quarantine(DatasetDefinition main, Writer writer, String generation) {
-        DatasetDefinition own =
-                new DatasetDefinition(main.quarantineName(), main.kind(), false, TableShape.PLAIN, main.place());
+        DatasetDefinition own = new DatasetDefinition(
+                        main.quarantineName(), main.kind(), false, TableShape.PLAIN, main.place())
+                .with(main.policy());
         return new Companion(own, writer.locate(own), writer, generation, "quarantine");
     }
 

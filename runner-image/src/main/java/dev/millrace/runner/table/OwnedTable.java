@@ -3,7 +3,9 @@ package dev.millrace.runner.table;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.DeltaRules;
 import dev.millrace.runner.spark.delta.TableLayout;
@@ -13,6 +15,7 @@ import dev.millrace.runner.storage.TableProperties;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -24,11 +27,13 @@ final class OwnedTable {
     private static final String TYPE_WIDENING = "delta.enableTypeWidening";
 
     private final TableName name;
+    private final Policy policy;
     private final Path folder;
     private final Writer writer;
 
-    OwnedTable(TableName name, Path folder, Writer writer) {
-        this.name = name;
+    OwnedTable(DatasetDefinition dataset, Path folder, Writer writer) {
+        this.name = dataset.name();
+        this.policy = dataset.policy();
         this.folder = folder;
         this.writer = writer;
     }
@@ -78,11 +83,29 @@ final class OwnedTable {
             own.put(TableProperties.GENERATION, generation);
             own.put(TableProperties.GENERATION_UPDATE, writer.update());
         }
-        TableLayout layout = Layouts.over(stored, declared, own);
+        TableLayout layout = Layouts.over(stored, declared, stored.isEmpty() ? policy.storedIn(own) : own);
         if (stored.isEmpty() || differs(stored.get().layout(), layout)) {
             commit.define(layout, keepsRows);
         }
         return commit;
+    }
+
+    /** Stores the policy, if the table exists, is this pipeline's and has another. A new table gets it with its first commit. */
+    void protect(SparkSession spark, Set<String> columns) {
+        Optional<TableVersion> stored =
+                writer.catalogs().main().holdsTable(folder) ? TableVersion.at(spark, folder) : Optional.empty();
+        stored.filter(table -> table.property(TableProperties.PIPELINE)
+                        .equals(writer.folder().id()))
+                .ifPresent(table -> {
+                    Policy earlier = table.policy(name.toString());
+                    Policy wanted = policy.succeeding(earlier, columns);
+                    if (!wanted.equals(earlier)) {
+                        DeltaCommit commit = begin(spark);
+                        TableLayout layout = commit.base().orElseThrow().layout();
+                        commit.define(layout.withProperties(wanted.storedIn(layout.properties())), true);
+                        commit(commit, Map.of("policy", true));
+                    }
+                });
     }
 
     /** @param note what DESCRIBE HISTORY should show besides the update */

@@ -20,7 +20,7 @@ public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Ru
 
     /** Where the rows of a table of this pipeline are. */
     public Path locate(DatasetDefinition table) {
-        return table.isPrivate() ? folder.privateTable(table.name()) : catalogs.locate(table.name());
+        return table.isPrivate() ? folder.privateTable(table.name()) : catalogs.home(table.name());
     }
 
     /** The checkpoints of the flows of one generation of a table. */

@@ -3,6 +3,7 @@ package dev.millrace.runner.update;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.runner.connector.Jars;
 import dev.millrace.runner.plan.FlowSessions;
+import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.Map;
@@ -38,7 +39,12 @@ public final class Engine {
                 configuration -> {
                     jars.load(request.pipeline().spec().compute().jars(), StorageSettings.hadoop(configuration));
                     shipJars();
-                    return new FlowSessions(() -> spark(configuration), sessions);
+                    return new FlowSessions(
+                            () -> spark(configuration),
+                            sessions,
+                            Identity.of(
+                                    request.pipeline().namespace(),
+                                    request.pipeline().spec()));
                 },
                 beforeWrite,
                 listener);

@@ -2,7 +2,9 @@ package dev.millrace.runner.update;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.FlowState;
+import dev.millrace.report.ProblemException;
 import dev.millrace.report.Technique;
+import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
@@ -24,6 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -32,7 +35,8 @@ import java.util.stream.Stream;
  */
 final class Execution {
     private static final Duration STOP_CHECK = Duration.ofMillis(100);
-    private static final Duration UPKEEP_INTERVAL = Duration.ofHours(1);
+    private static final Duration LISTING_INTERVAL = Duration.ofMinutes(1);
+    private static final int LISTINGS_TO_AN_UPKEEP = 60;
 
     private static final Duration FOR_EVER = Duration.ofDays(Integer.MAX_VALUE);
 
@@ -57,6 +61,7 @@ final class Execution {
 
     void run() {
         publication.before();
+        plan.graph().tables().forEach(this::protect);
         empty();
         int parallel =
                 Math.max(4, Math.min(16, 2 * context.spark().sparkContext().defaultParallelism()));
@@ -66,8 +71,12 @@ final class Execution {
             await(all(ready.values()), FOR_EVER);
             keepUp();
             CompletableFuture<?> ended = all(ends);
-            while (!await(ended, UPKEEP_INTERVAL)) {
-                keepUp();
+            for (int round = 1; !await(ended, LISTING_INTERVAL); round++) {
+                if (round % LISTINGS_TO_AN_UPKEEP == 0) {
+                    keepUp();
+                } else {
+                    list();
+                }
             }
             if (!context.isStopping()) {
                 plan.rest()
@@ -104,11 +113,21 @@ final class Execution {
             events.forEach(context.events());
         }
         publication.after(view -> true);
+        publication.list();
     }
 
     private static Event excluded(FlowNode flow) {
         return new Event.FlowChanged(
                 flow.id(), FlowState.Excluded, flow.definition().suspended() ? "It is suspended." : null);
+    }
+
+    private void protect(TableNode table) {
+        Stream<String> listed = table.definition().shape().columns().stream().map(ColumnDefinition::name);
+        Stream<String> selected = table.flows().stream()
+                .flatMap(flow -> plan.analysis().rows(flow).stream())
+                .flatMap(rows -> Stream.of(rows.columns()));
+        plan.target(table.name())
+                .protect(context.spark(), Stream.concat(listed, selected).collect(Collectors.toSet()));
     }
 
     /** Readers go first. After a crash midway, no stream is then left with a checkpoint on an emptied source. */
@@ -130,7 +149,21 @@ final class Execution {
             return;
         }
         publication.after(plan::isSelected);
+        list();
         await(CompletableFuture.runAsync(upkeep::run, work -> Threads.start("upkeep", work)), FOR_EVER);
+    }
+
+    /** Streams go on while a metastore is away. */
+    private void list() {
+        try {
+            publication.list();
+        } catch (ProblemException e) {
+            if (context.isContinuous()) {
+                context.events().warn(e.problem());
+            } else {
+                context.events().fail(e);
+            }
+        }
     }
 
     private void schedule(TableNode table, ExecutorService pool) {

@@ -72,6 +72,8 @@ final class FlowRecord {
 
     FlowReport report() {
         List<ExpectationReport> expectations = rules.stream()
+                .filter(rule ->
+                        !rule.skippable() || counts.get(Counts.passed(rule)) + counts.get(Counts.failed(rule)) > 0)
                 .map(rule -> new ExpectationReport(
                         rule.name(),
                         rule.dataset().dotted(),

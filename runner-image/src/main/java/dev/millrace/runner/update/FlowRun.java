@@ -12,6 +12,7 @@ import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.rest.Rest;
+import dev.millrace.runner.spark.Jobs;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.table.Target;
 import java.time.Duration;
@@ -180,17 +181,30 @@ final class FlowRun {
             pause(delay);
             return Optional.empty();
         }
-        context.events().fail(error);
+        context.events().fail(withoutGuardedRows(error));
         change(FlowState.Failed, problem.toString());
         return Optional.of(retryable ? Outcome.OUT_OF_RETRIES : Outcome.FAILED);
     }
 
-    /** Empty if the query reads files, which have no version. */
+    /** The event log and the console would show a row to readers from whom the policy keeps it. */
+    private ProblemException withoutGuardedRows(ProblemException error) {
+        return error.detail() != null
+                        && (flow.target().policy().restricts()
+                                || !flow.query().policies().isEmpty())
+                ? new ProblemException(
+                        error.problem(), "The row is not shown, since a row filter or a mask applies to it.", null)
+                : error;
+    }
+
+    /** Empty if the query reads files, which have no version, or reads through a policy. */
     private Optional<List<String>> inputVersions() {
         if (!readsOnlyTables() || flow.definition().replaceWhere() != null) {
             return Optional.empty();
         }
         SparkSession spark = context.sessions().of(flow.definition().scope());
+        if (context.reads().isGuarded(spark, flow.query())) {
+            return Optional.empty();
+        }
         return Optional.of(flow.query().leaves().stream()
                 .flatMap(input -> context.reads().locate(input).stream())
                 .map(folder -> TableVersion.at(spark, folder)

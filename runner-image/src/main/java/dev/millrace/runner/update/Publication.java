@@ -1,8 +1,11 @@
 package dev.millrace.runner.update;
 
 import dev.millrace.report.Place;
+import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.catalog.metastore.Description;
+import dev.millrace.runner.catalog.metastore.Listings;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Scope;
@@ -13,15 +16,18 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.dialect.Respelling;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.upkeep.Inventory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Notes what a pipeline owns, publishes its views and drops what it has given up. None of that needs Spark. */
+/** Notes what a pipeline owns, publishes its views, lists its tables in metastores and drops what it has given up. None of that needs Spark. */
 final class Publication {
     static final Place LOG_SETTING = Place.of("the setting " + EventLogs.NAME);
 
@@ -59,6 +65,14 @@ final class Publication {
         log.ifPresent(name -> owned.add(new Inventory.Owned(name, Inventory.Kind.View)));
         inventory.record(owned, fence);
         log.ifPresent(this::publishLog);
+        // A stricter policy must not wait for the flows, which may fail.
+        published().stream()
+                .filter(view -> view.definition().policy().restricts()
+                        && context.writer()
+                                .catalogs()
+                                .view(view.definition().name())
+                                .isPresent())
+                .forEach(this::publish);
     }
 
     private void publishLog(TableName name) {
@@ -91,6 +105,25 @@ final class Publication {
         inventory.sweep(context.spec().removedDatasets(), fence).forEach(context.events()::warn);
     }
 
+    /** Brings the metastores up to date with the tables that exist. */
+    void list() {
+        Catalogs catalogs = context.writer().catalogs();
+        String pipeline = context.writer().folder().id();
+        graph.tables().stream()
+                .flatMap(table -> Stream.of(
+                        table.definition().isPublished() ? table.name() : null,
+                        table.quarantines() ? table.definition().quarantineName() : null))
+                .filter(Objects::nonNull)
+                .forEach(name -> catalogs.metastore(name.catalog())
+                        .ifPresent(metastore -> StoredTable.at(catalogs.main(), catalogs.home(name))
+                                .filter(table -> table.belongsTo(pipeline))
+                                .ifPresent(table -> {
+                                    fence.run();
+                                    new Listings(metastore, pipeline)
+                                            .publish(name, Description.of(catalogs.home(name), table));
+                                })));
+    }
+
     private List<Input.View> published() {
         return graph.views().stream()
                 .filter(view -> view.definition().isPublished())
@@ -114,6 +147,6 @@ final class Publication {
                                         .map(ColumnDefinition::name)
                                         .toList(),
                                 shape.comment(),
-                                shape.properties()));
+                                view.definition().policy().storedIn(shape.properties())));
     }
 }

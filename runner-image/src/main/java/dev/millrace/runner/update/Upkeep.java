@@ -8,6 +8,7 @@ import dev.millrace.runner.events.EventTable;
 import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.push.inbox.StrandedRows;
+import dev.millrace.runner.spark.Jobs;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;

@@ -6,6 +6,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.catalog.metastore.Listings;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Definitions;
@@ -15,6 +16,7 @@ import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.PathMappings;
 import dev.millrace.runner.graph.Resolver;
+import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.lineage.ColumnLineage;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.Previews;
@@ -65,6 +67,13 @@ final class Validation {
         definitions.datasets().stream()
                 .filter(DatasetDefinition::isPublished)
                 .forEach(dataset -> findings.check(dataset.place(), () -> checkName(dataset)));
+        graph.tables().stream()
+                .filter(TableNode::quarantines)
+                .map(TableNode::definition)
+                .forEach(table -> findings.check(
+                        table.place(),
+                        () -> checkName(new DatasetDefinition(
+                                table.quarantineName(), table.kind(), false, TableShape.PLAIN, table.place()))));
         findings.check(
                 Publication.LOG_SETTING,
                 () -> Publication.logName(context.scope()).ifPresent(name -> checkLogName(name, definitions)));
@@ -154,9 +163,13 @@ final class Validation {
     private void checkName(DatasetDefinition dataset) {
         Catalogs catalogs = context.writer().catalogs();
         catalogs.requireWritable(dataset.name());
+        catalogs.metastore(dataset.name().catalog())
+                .ifPresent(metastore -> new Listings(
+                                metastore, context.writer().folder().id())
+                        .requireFree(dataset.name(), catalogs.home(dataset.name())));
         Optional<String> owner = catalogs.view(dataset.name()).map(PublishedView::owner);
         if (owner.isEmpty() && dataset.kind().isView()) {
-            owner = StoredTable.at(catalogs.storage(dataset.name().catalog()), catalogs.locate(dataset.name()))
+            owner = StoredTable.at(catalogs.storage(dataset.name().catalog()), catalogs.home(dataset.name()))
                     .map(table -> table.owner().orElse(""));
         }
         if (owner.isPresent() && !owner.get().equals(context.writer().folder().id())) {

@@ -1,5 +1,6 @@
 package dev.millrace.runner.upkeep;
 
+import dev.millrace.api.CatalogSpec;
 import dev.millrace.runner.storage.TableName;
 import java.time.Instant;
 import java.util.List;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One dataset in a pipeline's inventory. This is a stored format.
  *
  * @param root the storage root of its catalog; null for the pipeline's own, which may therefore be moved
+ * @param metastore its catalog, if that has one, in which it is then listed
  * @param removedAt when an update first lacked it, in milliseconds since 1970; null while it is declared
  * @param deleting its deletion has begun, so it may be incomplete
  */
@@ -18,7 +20,8 @@ record Entry(
         Inventory.Kind kind,
         @Nullable String root,
         @Nullable Long removedAt,
-        boolean deleting) {
+        boolean deleting,
+        @Nullable CatalogSpec metastore) {
     /** The inventory's file. */
     record Listing(List<Entry> datasets) {}
 
@@ -27,10 +30,10 @@ record Entry(
     }
 
     Entry removed(Instant when) {
-        return new Entry(name, kind, root, when.toEpochMilli(), deleting);
+        return new Entry(name, kind, root, when.toEpochMilli(), deleting, metastore);
     }
 
     Entry beingDeleted() {
-        return new Entry(name, kind, root, removedAt, true);
+        return new Entry(name, kind, root, removedAt, true, metastore);
     }
 }

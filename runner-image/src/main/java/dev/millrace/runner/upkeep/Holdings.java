@@ -3,6 +3,8 @@ package dev.millrace.runner.upkeep;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.catalog.metastore.Listings;
+import dev.millrace.runner.catalog.metastore.Metastore;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
@@ -53,6 +55,9 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
     boolean delete(Entry entry) {
         boolean ours = isOursToDelete(entry);
         if (ours) {
+            Optional.ofNullable(entry.metastore())
+                    .flatMap(Metastore::of)
+                    .ifPresent(metastore -> new Listings(metastore, pipeline.id()).withdraw(entry.name(), path(entry)));
             save(entries().stream()
                     .map(other -> other.sameAs(entry) ? other.beingDeleted() : other)
                     .toList());

@@ -119,7 +119,15 @@ public final class Inventory {
         String root = storage.root().equals(catalogs.main().root())
                 ? null
                 : storage.root().toString();
-        return new Entry(owned.name(), owned.kind(), root, null, false);
+        return new Entry(
+                owned.name(),
+                owned.kind(),
+                root,
+                null,
+                false,
+                owned.kind() == Kind.Table
+                        ? catalogs.withMetastore(owned.name().catalog()).orElse(null)
+                        : null);
     }
 
     private static Problem note(Entry entry, String fate, String remedy) {

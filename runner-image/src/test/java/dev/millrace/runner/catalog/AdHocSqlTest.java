@@ -124,7 +124,7 @@ class AdHocSqlTest {
     @Test
     void readsAnotherRootByNameAndKeepsItReadOnly() {
         Catalogs reader = catalogs(
-                "elsewhere", new CatalogSpec("Depot", catalogs.main().root().toString(), true));
+                "elsewhere", new CatalogSpec("Depot", catalogs.main().root().toString(), true, null, null));
 
         assertThat(AdHocSql.run(SPARK, reader, "SELECT id FROM depot.trips.rides")
                         .first()

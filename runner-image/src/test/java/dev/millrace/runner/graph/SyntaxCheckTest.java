@@ -71,7 +71,11 @@ class SyntaxCheckTest {
             CREATE STREAMING TABLE t SCHEDULE EVERY 6 HOURS                             | 1 | Unsupported       | spec.schedule: {every: 6h}
             CREATE STREAMING TABLE t SCHEDULE CRON '0 0 2 * * ?' AT TIME ZONE 'UTC'     | 1 | Unsupported       | {cron: "0 0 2 * * ?", timeZone: UTC}
             CREATE STREAMING TABLE t LOCATION '/x'                                      | 1 | Unsupported       | LOCATION
-            CREATE STREAMING TABLE t (a INT MASK f)                                     | 1 | Unsupported       | MASK
+            CREATE STREAMING TABLE t (a INT MASK f USING COLUMNS (b + 1))               | 1 | SyntaxError       | neither a column
+            CREATE STREAMING TABLE t WITH ROW FILTER f (a)                              | 1 | SyntaxError       | Expected ON
+            CREATE FUNCTION f(a INT) RETURNS INT LANGUAGE PYTHON AS 'x'                 | 1 | Unsupported       | another language
+            CREATE FUNCTION f(a INT) RETURNS TABLE (b INT) RETURN SELECT 1              | 1 | Unsupported       | returns a table
+            CREATE FUNCTION f(a INT) RETURN a +                                         | 1 | SyntaxError       | Syntax error
             CREATE VIEW v AS SELECT\\na?::INT FROM t                                     | 2 | Unsupported       | try_cast
             CREATE VIEW v AS SELECT * FROM t@v3                                         | 1 | Unsupported       | VERSION AS OF
             CREATE VIEW v AS SELECT * REPLACE (a + 1 AS a) FROM t                       | 1 | Unsupported       | EXCEPT

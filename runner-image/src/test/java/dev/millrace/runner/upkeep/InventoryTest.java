@@ -137,7 +137,7 @@ class InventoryTest {
     void aHalfDeletedTableIsFinishedBeforeItsNameIsUsedAgain() throws IOException {
         Path table = lake.table("a", US);
         var holdings = new Holdings(lake.storage, lake.pipeline, () -> {});
-        holdings.save(List.of(new Entry(name("a"), Kind.Table, null, 0L, true)));
+        holdings.save(List.of(new Entry(name("a"), Kind.Table, null, 0L, true, null)));
         lake.storage.files().delete(new Path(table, "_delta_log/00000000000000000000.json"));
         lake.storage.files().write(new Path(table, "_delta_log/00000000000000000001.json"), Map.of());
 

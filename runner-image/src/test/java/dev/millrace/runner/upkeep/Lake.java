@@ -23,7 +23,9 @@ final class Lake {
     Lake(java.nio.file.Path folder) {
         storage = Storage.at(folder.resolve("the lake").toString(), new Configuration());
         catalogs = new Catalogs(
-                storage, List.of(new CatalogSpec("hr", folder.resolve("hr").toString(), false)), storage.hadoop());
+                storage,
+                List.of(new CatalogSpec("hr", folder.resolve("hr").toString(), false, null, null)),
+                storage.hadoop());
         pipeline = storage.pipeline("shop", "orders");
     }
 

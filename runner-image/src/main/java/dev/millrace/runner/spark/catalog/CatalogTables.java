@@ -2,7 +2,9 @@ package dev.millrace.runner.spark.catalog;
 
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.dialect.DialectExtension;
 import dev.millrace.runner.storage.TableName;
 import java.net.URI;
@@ -37,9 +39,12 @@ final class CatalogTables {
                 .orElseGet(() -> session().catalog().currentCatalog());
     }
 
-    /** Without a description beside the path, Delta cannot stream from a table by name. */
+    /** Without a description beside the path, Delta cannot stream from a table by name. {@link PolicyRule} needs it too. */
     static DeltaTableV2 delta(TableName name, Path folder) {
-        CatalogTable table = describe(name, folder.toUri(), new StructType(), Map.of(), null);
+        Policy policy = TableVersion.at(session(), folder)
+                .map(stored -> stored.policy(name.toString()))
+                .orElse(Policy.NONE);
+        CatalogTable table = describe(name, folder.toUri(), new StructType(), policy.storedIn(Map.of()), null);
         return new DeltaTableV2(
                 session(),
                 folder,

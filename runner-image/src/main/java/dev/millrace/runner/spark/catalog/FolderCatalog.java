@@ -6,6 +6,7 @@ import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.catalog.metastore.Listings;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
@@ -196,6 +197,15 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
             return false;
         }
         Path folder = catalogs().locate(table);
+        catalogs().metastore(table.catalog()).ifPresent(metastore -> {
+            String pipeline = StoredTable.at(catalogs().main(), folder)
+                    .flatMap(StoredTable::owner)
+                    .filter(owner -> folder.equals(catalogs().home(table)))
+                    .orElseThrow(() -> unsupported(
+                            "No pipeline has published %s in that catalog.".formatted(table),
+                            "Drop it with the engine that made it."));
+            new Listings(metastore, pipeline).withdraw(table, folder);
+        });
         StoredTable.delete(catalogs().storage(table.catalog()), folder);
         DeltaLog.invalidateCache(CatalogTables.session(), folder);
         return true;

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.delta;
 
+import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.Scala;
 import java.time.Instant;
 import java.util.List;
@@ -50,6 +51,11 @@ public final class TableVersion {
     /** The property's value, or empty text. */
     public String property(String key) {
         return Scala.optional(snapshot.metadata().configuration().get(key)).orElse("");
+    }
+
+    /** Throws if it cannot be understood, naming the table as given. */
+    public Policy policy(String name) {
+        return Policy.of(Scala.javaMap(snapshot.metadata().configuration()), name);
     }
 
     public TableLayout layout() {

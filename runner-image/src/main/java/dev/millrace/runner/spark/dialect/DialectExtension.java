@@ -3,8 +3,12 @@ package dev.millrace.runner.spark.dialect;
 import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.catalog.EventLogFunction;
+import dev.millrace.runner.spark.catalog.PolicyRule;
 import dev.millrace.runner.spark.formats.ReadFilesFunction;
+import dev.millrace.runner.spark.policy.Barrier;
+import dev.millrace.runner.spark.policy.IdentityFunctions;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -21,10 +25,12 @@ import scala.runtime.BoxedUnit;
 
 /** Gives every session the dialect. It replaces the parser, so it must be listed before Delta's, which wraps it. */
 public final class DialectExtension implements Function1<SparkSessionExtensions, BoxedUnit> {
-    static final String JSON_PATH = "millrace_json_path";
+    public static final String JSON_PATH = "millrace_json_path";
 
     /** The functions that it adds and that a published view may call. */
-    public static final List<String> FUNCTIONS = List.of(JSON_PATH, EventLogs.FUNCTION);
+    public static final List<String> FUNCTIONS = Stream.concat(
+                    Stream.of(JSON_PATH, EventLogs.FUNCTION), IdentityFunctions.MEMBERSHIP.stream())
+            .toList();
 
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
@@ -35,6 +41,9 @@ public final class DialectExtension implements Function1<SparkSessionExtensions,
                 DialectExtension::jsonPath));
         ReadFilesFunction.addTo(extensions);
         EventLogFunction.addTo(extensions);
+        IdentityFunctions.addTo(extensions);
+        extensions.injectPostHocResolutionRule(PolicyRule::new);
+        extensions.injectOptimizerRule(session -> new Barrier());
         return BoxedUnit.UNIT;
     }
 

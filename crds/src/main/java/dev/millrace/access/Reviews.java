@@ -1,4 +1,4 @@
-package dev.millrace.operator.console;
+package dev.millrace.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,37 +17,38 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Asks Kubernetes whose a token is and what they may see. The token is used for nothing else, and is not kept. */
-final class Reviews {
-    /** A token made for this audience opens the console, and is worthless to the API server. */
-    private static final String AUDIENCE = "millrace-console";
-
+public final class Reviews {
     private static final Pattern BEARER = Pattern.compile("(?i:Bearer) +(\\p{Graph}{1,16384})");
     private static final Duration LIFETIME = Duration.ofSeconds(10);
 
     private record Question(UserInfo user, Right right) {}
 
     private final KubernetesClient client;
+    private final String audience;
     private final BriefCache<String, Optional<UserInfo>> users;
     private final BriefCache<Question, Boolean> decisions;
 
-    Reviews(KubernetesClient client, InstantSource clock) {
+    /** A token that is made for the audience is taken too, and is worthless to the API server. */
+    public Reviews(KubernetesClient client, String audience, InstantSource clock) {
+        this.audience = audience;
         this.client = client;
         users = new BriefCache<>(1_000, LIFETIME, clock);
         decisions = new BriefCache<>(10_000, LIFETIME, clock);
     }
 
-    Viewer viewer(@Nullable String authorization) {
+    /** The token in an Authorization header, if it has one of at most 16 KiB. */
+    public static Optional<String> bearer(@Nullable String authorization) {
         var bearer = BEARER.matcher(authorization == null ? "" : authorization);
-        if (!bearer.matches()) {
-            throw new Refusal(401, "Sign in with a Kubernetes token of at most 16 KiB.");
-        }
-        String token = bearer.group(1);
-        var user = users.get(
-                        digest(token), () -> identify(token, List.of(AUDIENCE)).or(() -> identify(token, List.of())))
-                .orElseThrow(() ->
-                        new Refusal(401, "Kubernetes does not accept this token. If it has expired, make another."));
-        return new Viewer(
-                user.getUsername(), right -> decisions.get(new Question(user, right), () -> allows(user, right)));
+        return bearer.matches() ? Optional.of(bearer.group(1)) : Optional.empty();
+    }
+
+    /** Empty if Kubernetes does not accept the token. */
+    public Optional<UserInfo> user(String token) {
+        return users.get(digest(token), () -> identify(token, List.of(audience)).or(() -> identify(token, List.of())));
+    }
+
+    public boolean has(UserInfo user, Right right) {
+        return decisions.get(new Question(user, right), () -> allows(user, right));
     }
 
     private Optional<UserInfo> identify(String token, List<String> audiences) {

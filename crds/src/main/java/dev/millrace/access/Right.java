@@ -1,4 +1,4 @@
-package dev.millrace.operator.console;
+package dev.millrace.access;
 
 import dev.millrace.api.Api;
 import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
@@ -10,17 +10,20 @@ import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributesBuilde
  * @param resource as a Role names it, such as pods/log
  * @param namespace empty for all, as is {@code name}
  */
-record Right(String verb, String resource, String namespace, String name) {
-    static final String PIPELINES = "pipelines";
-    static final String UPDATES = "pipelineupdates";
-    static final String CONFIG_MAPS = "configmaps";
-    static final String LOGS = "pods/log";
+public record Right(String verb, String resource, String namespace, String name) {
+    public static final String PIPELINES = "pipelines";
+    /** No such subresource is served. It lets a Role grant a Pipeline's rows apart from the Pipeline. */
+    public static final String TABLES = "pipelines/tables";
 
-    static Right get(String resource, String namespace, String name) {
+    public static final String UPDATES = "pipelineupdates";
+    public static final String CONFIG_MAPS = "configmaps";
+    public static final String LOGS = "pods/log";
+
+    public static Right get(String resource, String namespace, String name) {
         return new Right("get", resource, namespace, name);
     }
 
-    static Right list(String resource, String namespace) {
+    public static Right list(String resource, String namespace) {
         return new Right("list", resource, namespace, "");
     }
 
@@ -28,7 +31,7 @@ record Right(String verb, String resource, String namespace, String name) {
         String[] parts = resource.split("/", 2);
         return new ResourceAttributesBuilder()
                 .withVerb(verb)
-                .withGroup(resource.equals(PIPELINES) || resource.equals(UPDATES) ? Api.GROUP : "")
+                .withGroup(parts[0].equals(PIPELINES) || resource.equals(UPDATES) ? Api.GROUP : "")
                 .withResource(parts[0])
                 .withSubresource(parts.length > 1 ? parts[1] : "")
                 .withNamespace(namespace)
@@ -36,7 +39,7 @@ record Right(String verb, String resource, String namespace, String name) {
                 .build();
     }
 
-    String denial() {
+    public String denial() {
         return "You may not %s %s in the namespace %s. Ask for a Role that allows it."
                 .formatted(verb, resource, namespace);
     }

@@ -1,4 +1,4 @@
-package dev.millrace.operator.console;
+package dev.millrace.access;
 
 import java.time.Duration;
 import java.time.Instant;

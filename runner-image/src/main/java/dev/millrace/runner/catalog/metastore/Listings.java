@@ -1,0 +1,55 @@
+package dev.millrace.runner.catalog.metastore;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.storage.TableName;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+
+/** A pipeline's entries in a metastore. One that anybody else has made is never changed. */
+public record Listings(Metastore metastore, String pipeline) {
+    /** Throws unless the name is free, or is that of the table in this folder. */
+    public void requireFree(TableName name, Path folder) {
+        metastore.checkName(name);
+        find(name, folder);
+    }
+
+    public void publish(TableName name, Description table) {
+        Optional<Listing> listed = find(name, table.folder());
+        if (listed.isEmpty()) {
+            metastore.create(name, table);
+        } else if (isOurs(listed.get()) && !listed.get().describes(table)) {
+            metastore.replace(name, table);
+        }
+    }
+
+    public void withdraw(TableName name, Path folder) {
+        if (metastore
+                .find(name)
+                .filter(listed -> listed.isDeltaAt(folder) && isOurs(listed))
+                .isPresent()) {
+            metastore.remove(name);
+        }
+    }
+
+    private boolean isOurs(Listing listed) {
+        return listed.owner().equals(Optional.of(pipeline));
+    }
+
+    private Optional<Listing> find(TableName name, Path folder) {
+        Optional<Listing> found = metastore.find(name);
+        found.filter(listed -> !listed.isDeltaAt(folder)).ifPresent(other -> {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "The catalog already lists %s%s%s."
+                            .formatted(
+                                    name,
+                                    other.location() == null ? " as a view" : ", at " + other.location(),
+                                    other.owner()
+                                            .map(owner -> ", for the pipeline " + owner)
+                                            .orElse("")),
+                    "Give this dataset another name or schema, or drop that entry first.");
+        });
+        return found;
+    }
+}

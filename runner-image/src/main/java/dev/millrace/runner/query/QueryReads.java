@@ -1,0 +1,179 @@
+package dev.millrace.runner.query;
+
+import dev.millrace.access.Right;
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.definition.Policy;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.policy.PolicyReads;
+import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.Relation;
+import dev.millrace.runner.spark.Relations;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.policy.Barrier;
+import dev.millrace.runner.spark.policy.Enforcement;
+import dev.millrace.runner.spark.policy.QueryGate;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/** Opens what one query names, for one caller. A view gives no rights of its own: its tables are checked as if they were named. */
+final class QueryReads {
+    private static final Pattern OPTIONS =
+            Pattern.compile("(?i)(version|timestamp)AsOf|readChangeFeed|(starting|ending)(Version|Timestamp)");
+    private static final int MOST_READS = 200;
+
+    private final SparkSession spark;
+    private final Catalogs catalogs;
+    private final Caller caller;
+    private final Set<String> named = new ConcurrentSkipListSet<>();
+    private final Deque<TableName> views = new ArrayDeque<>();
+    private int reads;
+    private volatile boolean guarded;
+
+    QueryReads(SparkSession spark, Catalogs catalogs, Caller caller) {
+        this.spark = spark;
+        this.catalogs = catalogs;
+        this.caller = caller;
+    }
+
+    Dataset<Row> query(Snippet sql, Scope scope) {
+        return QueryGate.analyze(
+                spark,
+                Queries.inScope(Parsers.query(sql, scope.settings()), scope),
+                sql,
+                relation -> open(relation, scope));
+    }
+
+    /** All tables and views that it has been asked for. */
+    Set<String> named() {
+        return named;
+    }
+
+    /** Whether one of them has a policy. */
+    boolean isGuarded() {
+        return guarded;
+    }
+
+    private LogicalPlan open(Relation relation, Scope scope) {
+        if (!(relation instanceof Relation.Named table)
+                || table.streaming()
+                || table.parts().stream().anyMatch(part -> part.contains("/"))) {
+            throw QueryGate.refusal("Paths and streams cannot be read here.", "Read a table or a view by its name.");
+        } else if (++reads > MOST_READS) {
+            throw new ProblemException(
+                    Reason.LimitExceeded,
+                    "With its views written out, the query has over %d reads.".formatted(MOST_READS),
+                    "Split it.");
+        }
+        table.options().keySet().stream()
+                .filter(OPTIONS.asMatchPredicate().negate())
+                .findFirst()
+                .ifPresent(option -> {
+                    throw QueryGate.refusal(
+                            "The option " + option + " is not allowed here.",
+                            "Only time travel and change feeds have options.");
+                });
+        TableName name = scope.qualify(table.parts());
+        named.add(name.dotted());
+        if (!Storage.canHold(name)) {
+            throw unreadable(name);
+        }
+        Dataset<Row> rows = catalogs.view(name)
+                .map(view -> view(name, view, table, scope))
+                .orElseGet(() -> table(name, table.options()));
+        // The projection keeps the column _metadata, which names files, out of reach.
+        return Relations.named(List.of(name.catalog(), name.schema(), name.table()), rows.toDF(rows.columns()));
+    }
+
+    private Dataset<Row> table(TableName name, Map<String, String> options) {
+        TableVersion table = TableVersion.at(spark, catalogs.locate(name)).orElseThrow(() -> unreadable(name));
+        String owner = table.property(TableProperties.PIPELINE);
+        require(owner, name);
+        return guard(
+                name,
+                owner,
+                table.policy(name.toString()),
+                spark.read()
+                        .format("delta")
+                        .options(options)
+                        .load(catalogs.locate(name).toString()));
+    }
+
+    private Dataset<Row> view(TableName name, PublishedView view, Relation.Named read, Scope reader) {
+        require(view.owner(), name);
+        if (views.contains(name)) {
+            throw new ProblemException(
+                    Reason.DependencyCycle,
+                    "The view " + name + " reads itself.",
+                    "Change its query, or that of a view that it reads.");
+        } else if (!read.options().isEmpty()) {
+            throw new ProblemException(
+                    Reason.Unsupported, name + " is a view, and has no history.", "Read its tables as of that time.");
+        }
+        views.push(name);
+        Dataset<Row> rows = query(
+                Snippet.of(view.query(), Place.of("the view " + name)),
+                new Scope(view.catalog(), view.schema(), reader.settings()));
+        views.pop();
+        String[] columns = rows.columns().clone();
+        IntStream.range(0, Math.min(columns.length, view.columns().size()))
+                .forEach(i -> columns[i] = view.columns().get(i));
+        return guard(name, view.owner(), Policy.of(view.properties(), name.toString()), rows.toDF(columns));
+    }
+
+    private Dataset<Row> guard(TableName name, String owner, Policy policy, Dataset<Row> rows) {
+        if (!policy.restricts()) {
+            return rows;
+        }
+        guarded = true;
+        Enforcement.Analyzer gate = (parsed, sql, tables) -> QueryGate.analyze(spark, parsed, sql, tables);
+        return Barrier.above(
+                new Enforcement(policy, name.toString(), table -> forPolicy(table, owner), gate).apply(rows));
+    }
+
+    /** A policy may read what its own namespace owns. Anything else takes the caller's right, or a mask could copy any table out. */
+    private Dataset<Row> forPolicy(TableName name, String policyOwner) {
+        String owner = TableVersion.at(spark, catalogs.locate(name))
+                .map(table -> table.property(TableProperties.PIPELINE))
+                .orElse("");
+        if (!owner.startsWith(StringUtils.substringBefore(policyOwner, "/") + "/")) {
+            require(owner, name);
+        }
+        return new PolicyReads(spark, catalogs).table(name);
+    }
+
+    private void require(String owner, TableName name) {
+        if (!caller.mayRead().test(owner)) {
+            throw unreadable(name);
+        }
+    }
+
+    /** The same whether or not it exists. */
+    private ProblemException unreadable(TableName name) {
+        return new ProblemException(
+                Reason.AccessDenied,
+                "There is no table or view %s that %s may read."
+                        .formatted(name, caller.identity().user()),
+                "Check the name, or ask for a Role that allows get on %s of the Pipeline that owns it."
+                        .formatted(Right.TABLES));
+    }
+}

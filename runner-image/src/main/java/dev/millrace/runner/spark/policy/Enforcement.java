@@ -1,0 +1,183 @@
+package dev.millrace.runner.spark.policy;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Policy;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.Relation;
+import dev.millrace.runner.spark.Relations;
+import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.Trees;
+import dev.millrace.runner.storage.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedStar;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias$;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/**
+ * Puts a policy over rows. Each function is evaluated where the only columns that it can name are its parameters, so Spark's own
+ * scoping applies in its subqueries. All of them get the values as they are stored, whatever is masked.
+ */
+public final class Enforcement {
+    private static final String OWN = "__millrace_";
+
+    /** Analyzes a plan, with these rows for each table that it names. */
+    public interface Analyzer {
+        Dataset<Row> analyze(LogicalPlan parsed, Snippet sql, Function<Relation, LogicalPlan> tables);
+    }
+
+    private final Policy policy;
+    private final String dataset;
+    private final Function<TableName, Dataset<Row>> tables;
+    private final Analyzer analyzer;
+
+    /** @param tables opens a table that a function reads */
+    public Enforcement(Policy policy, String dataset, Function<TableName, Dataset<Row>> tables, Analyzer analyzer) {
+        this.policy = policy;
+        this.dataset = dataset;
+        this.tables = tables;
+        this.analyzer = analyzer;
+    }
+
+    public Enforcement(SparkSession spark, Policy policy, String dataset, Function<TableName, Dataset<Row>> tables) {
+        this(
+                policy,
+                dataset,
+                tables,
+                (parsed, sql, plans) -> Queries.analyze(
+                        spark, Relations.replace(parsed, sql, relation -> Optional.of(plans.apply(relation))), sql));
+    }
+
+    /** The same columns, as the session's identity may see them. Throws AccessDenied if that cannot be worked out. */
+    public Dataset<Row> apply(Dataset<Row> rows) {
+        if (!policy.restricts()) {
+            return rows;
+        }
+        StructField[] fields = rows.schema().fields();
+        Dataset<Row> judged = rows.toDF(
+                IntStream.range(0, fields.length).mapToObj(Enforcement::stored).toArray(String[]::new));
+        if (policy.filter() != null) {
+            judged = call(judged, rows.schema(), policy.filter(), "row filter", Filter::new);
+        }
+        List<Column> shown = new ArrayList<>();
+        for (int i = 0; i < fields.length; i++) {
+            StructField field = fields[i];
+            String name = field.name().toLowerCase(Locale.ROOT);
+            Policy.Call mask = policy.masks().get(name);
+            String masked = OWN + "masked_" + i;
+            if (mask != null) {
+                judged = call(
+                        judged,
+                        rows.schema(),
+                        mask,
+                        "mask of " + field.name(),
+                        (body, scope) -> plus(
+                                scope,
+                                Map.of(masked, new Cast(body, field.dataType().asNullable(), Option.empty()))));
+            }
+            Column value = policy.hidden().contains(name)
+                    ? functions.lit(null).cast(field.dataType())
+                    : functions.col(mask == null ? stored(i) : masked);
+            shown.add(value.as(field.name(), field.metadata()));
+        }
+        return judged.select(shown.toArray(Column[]::new));
+    }
+
+    private Dataset<Row> call(
+            Dataset<Row> rows,
+            StructType columns,
+            Policy.Call call,
+            String role,
+            BiFunction<Expression, LogicalPlan, LogicalPlan> use) {
+        try {
+            Policy.Function function = policy.functions().get(call.function());
+            if (function == null
+                    || function.parameters().size() != call.arguments().size()) {
+                throw new ProblemException(
+                        Reason.InvalidDefinition,
+                        "Its function is not stored with it.",
+                        "Update the pipeline that owns it.");
+            }
+            Map<String, Expression> parameters = new LinkedHashMap<>();
+            for (Policy.Parameter parameter : function.parameters()) {
+                parameters.put(
+                        parameter.name(),
+                        FunctionBodies.cast(
+                                argument(call.arguments().get(parameters.size()), columns), parameter.type()));
+            }
+            LogicalPlan scope = SubqueryAlias$.MODULE$.apply(
+                    function.name(), plus(rows.queryExecution().analyzed(), parameters));
+            return analyzer.analyze(
+                            use.apply(FunctionBodies.of(policy, function), scope), function.expression(), relation -> {
+                                TableName name = FunctionBodies.table(relation, function.scope());
+                                return Relations.named(
+                                        List.of(name.catalog(), name.schema(), name.table()), tables.apply(name));
+                            })
+                    .drop(parameters.keySet().toArray(String[]::new));
+        } catch (ProblemException e) {
+            Problem cause = e.problem();
+            throw cause.reason().isRetryable() || cause.reason() == Reason.WaitingForFiles
+                    ? e
+                    : new ProblemException(
+                            Reason.AccessDenied,
+                            "%s cannot be read, since its %s, %s, cannot be evaluated. %s"
+                                    .formatted(dataset, role, call.function(), cause.message()),
+                            cause.remedy());
+        }
+    }
+
+    private static Expression argument(String sql, StructType columns) {
+        Expression written = Parsers.expression(Snippet.of(sql, Place.of("a policy")));
+        if (!(written instanceof UnresolvedAttribute column)) {
+            return written;
+        }
+        List<String> parts = new ArrayList<>(Scala.list(column.nameParts()));
+        StructField field = Queries.field(columns, parts.get(0))
+                .orElseThrow(() -> new ProblemException(
+                        Reason.InvalidDefinition,
+                        "There is no column " + sql + ".",
+                        Suggestions.orElse(
+                                parts.get(0),
+                                List.of(columns.fieldNames()),
+                                "Give the function a column that the rows have.")));
+        parts.set(0, stored(columns.fieldIndex(field.name())));
+        return new UnresolvedAttribute(Scala.seq(parts));
+    }
+
+    private static LogicalPlan plus(LogicalPlan rows, Map<String, Expression> more) {
+        List<NamedExpression> columns = new ArrayList<>(List.of(new UnresolvedStar(Option.empty())));
+        more.forEach((name, value) -> columns.add(Trees.alias(value, name)));
+        return new Project(Scala.seq(columns), rows);
+    }
+
+    private static String stored(int column) {
+        return OWN + "stored_" + column;
+    }
+}
