@@ -80,7 +80,19 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- Only the metastore's Thrift interface, which needs nothing else of Hive. -->
+    <!-- Only the metastore's Thrift interface, and the one class of Hive that it calls. -->
+    <dependency>
+      <groupId>org.apache.hive</groupId>
+      <artifactId>hive-common</artifactId>
+      <version>2.3.10</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-metastore</artifactId>

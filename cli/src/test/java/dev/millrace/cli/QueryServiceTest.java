@@ -28,6 +28,7 @@ class QueryServiceTest {
             SELECT * FROM managers TIMESTAMP AS OF from_xml('<a/>', 'a STRING').a        | from_xml
             SELECT IDENTIFIER(concat('ref', 'lect'))('java.util.UUID', 'randomUUID')           | not allowed
             SELECT from_json('1', '{"type": "udt", "class": "java.lang.Object"}')        | from_json
+            SELECT variant_get(parse_json('1'), '$', concat('{"type": ', '"udt"}'))      | variant_get
             SELECT * FROM hosts                                                          | reflect
             SELECT TRANSFORM (name) USING 'cat' FROM managers                            | ScriptTransformation
             SELECT /*+ REPARTITION(9) */ * FROM managers                                 | Hint

@@ -1,5 +1,9 @@
 package dev.millrace.runner.catalog;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,4 +22,16 @@ public record PublishedView(
         String schema,
         List<String> columns,
         @Nullable String comment,
-        Map<String, String> properties) {}
+        Map<String, String> properties) {
+
+    /** Names go by position, so once its tables have more or fewer columns, a mask could fall on the wrong one. */
+    public void checkWidth(TableName name, int width) {
+        if (properties.containsKey(TableProperties.POLICY) && !columns.isEmpty() && columns.size() != width) {
+            throw new ProblemException(
+                    Reason.AccessDenied,
+                    "The view %s has a policy and names %d columns, and its query now gives %d."
+                            .formatted(name, columns.size(), width),
+                    "Correct the view in the pipeline " + owner + ".");
+        }
+    }
+}

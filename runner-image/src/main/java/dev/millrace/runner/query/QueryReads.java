@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -105,17 +106,14 @@ final class QueryReads {
     }
 
     private Dataset<Row> table(TableName name, Map<String, String> options) {
-        TableVersion table = TableVersion.at(spark, catalogs.locate(name)).orElseThrow(() -> unreadable(name));
+        TableVersion table = TableVersion.at(spark, locate(name)).orElseThrow(() -> unreadable(name));
         String owner = table.property(TableProperties.PIPELINE);
         require(owner, name);
         return guard(
                 name,
                 owner,
                 table.policy(name.toString()),
-                spark.read()
-                        .format("delta")
-                        .options(options)
-                        .load(catalogs.locate(name).toString()));
+                spark.read().format("delta").options(options).load(locate(name).toString()));
     }
 
     private Dataset<Row> view(TableName name, PublishedView view, Relation.Named read, Scope reader) {
@@ -134,6 +132,7 @@ final class QueryReads {
                 Snippet.of(view.query(), Place.of("the view " + name)),
                 new Scope(view.catalog(), view.schema(), reader.settings()));
         views.pop();
+        view.checkWidth(name, rows.columns().length);
         String[] columns = rows.columns().clone();
         IntStream.range(0, Math.min(columns.length, view.columns().size()))
                 .forEach(i -> columns[i] = view.columns().get(i));
@@ -152,13 +151,22 @@ final class QueryReads {
 
     /** A policy may read what its own namespace owns. Anything else takes the caller's right, or a mask could copy any table out. */
     private Dataset<Row> forPolicy(TableName name, String policyOwner) {
-        String owner = TableVersion.at(spark, catalogs.locate(name))
+        String owner = TableVersion.at(spark, locate(name))
                 .map(table -> table.property(TableProperties.PIPELINE))
                 .orElse("");
         if (!owner.startsWith(StringUtils.substringBefore(policyOwner, "/") + "/")) {
             require(owner, name);
         }
         return new PolicyReads(spark, catalogs).table(name);
+    }
+
+    /** That it is listed in another format is nothing for the caller to know. */
+    private Path locate(TableName name) {
+        try {
+            return catalogs.locate(name);
+        } catch (ProblemException e) {
+            throw e.problem().reason() == Reason.Unsupported ? unreadable(name) : e;
+        }
     }
 
     private void require(String owner, TableName name) {

@@ -83,6 +83,11 @@ final class Resources {
                     place));
             if (spec.target().type() != null) {
                 declare(target, spec.target().type(), spec.target(), place);
+            } else if (spec.target().rowFilter() != null || spec.target().schema() != null) {
+                throw new ProblemException(
+                        Reason.InvalidDefinition,
+                        "target.schema and target.rowFilter need target.type, since they declare the dataset.",
+                        "Set it, or move them to the declaration.");
             }
         });
     }

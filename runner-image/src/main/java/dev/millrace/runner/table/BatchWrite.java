@@ -51,7 +51,7 @@ final class BatchWrite {
         removeReplaced(commit, window);
         try (Snapshots fixed = new Snapshots()) {
             Dataset<Row> marked = judge.judge(window.map(rows::filter).orElse(rows));
-            boolean quarantines = Judge.quarantines(spark, table.rules(), rows.schema());
+            boolean quarantines = Companion.quarantines(spark, table, rows.schema(), writer);
             Dataset<Row> judged = quarantines ? fixed.of(marked) : marked;
             Dataset<Row> kept = judge.kept(judged);
             Optional<Dataset<Row>> gone = batch.removed().map(old -> Judge.passing(table.rules(), old));

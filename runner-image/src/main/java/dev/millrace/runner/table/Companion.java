@@ -2,6 +2,8 @@ package dev.millrace.runner.table;
 
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.TableProperties;
@@ -52,6 +54,16 @@ final class Companion {
                         main.quarantineName(), main.kind(), false, TableShape.PLAIN, main.place())
                 .with(main.policy());
         return new Companion(own, writer.locate(own), writer, generation, "quarantine");
+    }
+
+    /** Whether the rules can quarantine such rows, or could earlier ones, which must still be replaced with the table's. */
+    static boolean quarantines(SparkSession spark, TableNode main, StructType columns, Writer writer) {
+        return main.quarantines()
+                && (Judge.quarantines(spark, main.rules(), columns)
+                        || writer.catalogs()
+                                .main()
+                                .holdsTable(
+                                        writer.catalogs().home(main.definition().quarantineName())));
     }
 
     static Companion events(DatasetDefinition main, Writer writer, String generation) {

@@ -11,7 +11,6 @@ import dev.millrace.runner.events.BatchNote;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Counts;
-import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableLayout;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -128,17 +126,6 @@ public final class Target {
     /** Whether this is a materialized view that the update has yet to recompute, whatever has changed. */
     public synchronized boolean awaitsFullRefresh() {
         return awaitsFullRefresh;
-    }
-
-    /**
-     * Gives the table and its quarantine the declared policy now, whether or not a flow will write.
-     *
-     * @param columns those that the definition has; a column that is not among them does not lose its mask
-     */
-    public synchronized void protect(SparkSession spark, Set<String> columns) {
-        table.protect(spark, columns);
-        // Even one that no rule fills any longer.
-        quarantine(nextGeneration).table().protect(spark, columns);
     }
 
     public boolean hasQuarantine(SparkSession spark) {
@@ -303,7 +290,7 @@ public final class Target {
         TableLayout layout = withProperties(state.layout(node.definition(), all));
         boolean keepsRows = state.kept().isPresent();
         Optional<StructType> judged = node.cdc().isPresent() ? rows : Optional.of(layout.schema());
-        if (judged.isPresent() && Judge.quarantines(spark, node.rules(), judged.get())) {
+        if (judged.isPresent() && Companion.quarantines(spark, node, judged.get(), writer)) {
             quarantine(state.generation()).prepare(spark, Schemas.ofQuarantine(List.of(judged.get())), keepsRows);
         }
         DeltaCommit commit = table.begin(spark, layout, node.definition().kind(), state.generation(), keepsRows);

@@ -4,12 +4,13 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Technique;
-import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Batch;
+import dev.millrace.runner.table.Protection;
 import dev.millrace.runner.update.FlowRun.Outcome;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +27,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -61,7 +61,8 @@ final class Execution {
 
     void run() {
         publication.before();
-        plan.graph().tables().forEach(this::protect);
+        new Protection(context.spark(), context.writer(), plan.graph())
+                .run(flow -> plan.analysis().rows(flow).map(rows -> Batch.columns(flow, rows)));
         empty();
         int parallel =
                 Math.max(4, Math.min(16, 2 * context.spark().sparkContext().defaultParallelism()));
@@ -119,15 +120,6 @@ final class Execution {
     private static Event excluded(FlowNode flow) {
         return new Event.FlowChanged(
                 flow.id(), FlowState.Excluded, flow.definition().suspended() ? "It is suspended." : null);
-    }
-
-    private void protect(TableNode table) {
-        Stream<String> listed = table.definition().shape().columns().stream().map(ColumnDefinition::name);
-        Stream<String> selected = table.flows().stream()
-                .flatMap(flow -> plan.analysis().rows(flow).stream())
-                .flatMap(rows -> Stream.of(rows.columns()));
-        plan.target(table.name())
-                .protect(context.spark(), Stream.concat(listed, selected).collect(Collectors.toSet()));
     }
 
     /** Readers go first. After a crash midway, no stream is then left with a checkpoint on an emptied source. */

@@ -67,11 +67,7 @@ final class Publication {
         log.ifPresent(this::publishLog);
         // A stricter policy must not wait for the flows, which may fail.
         published().stream()
-                .filter(view -> view.definition().policy().restricts()
-                        && context.writer()
-                                .catalogs()
-                                .view(view.definition().name())
-                                .isPresent())
+                .filter(view -> view.definition().policy().restricts())
                 .forEach(this::publish);
     }
 

@@ -33,6 +33,10 @@ record Entry(
         return new Entry(name, kind, root, when.toEpochMilli(), deleting, metastore);
     }
 
+    Entry listedIn(CatalogSpec catalog) {
+        return new Entry(name, kind, root, removedAt, deleting, catalog);
+    }
+
     Entry beingDeleted() {
         return new Entry(name, kind, root, removedAt, true, metastore);
     }

@@ -2,6 +2,7 @@ package dev.millrace.runner.upkeep;
 
 import dev.millrace.api.PipelineSpec.RemovedDatasets;
 import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.storage.PipelineFolder;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** What a pipeline owns, and what becomes of a dataset that has left its definition. Its methods need the lease. */
 public final class Inventory {
@@ -105,11 +107,28 @@ public final class Inventory {
                         entry,
                         "will be dropped by the first update after " + due,
                         "To keep it, declare it again or set removedDatasets: Retain."));
-            } else if (holdings.drop(entry)) {
-                notes.add(note(entry, "has been dropped", "Declare it again to build it anew."));
+            } else {
+                drop(holdings, entry).ifPresent(notes::add);
             }
         }
         return notes;
+    }
+
+    /** Its catalog may have moved since, and one that is away must stop no flow. */
+    private Optional<Problem> drop(Holdings holdings, Entry entry) {
+        try {
+            return holdings.drop(catalogs.withMetastore(entry.name().catalog())
+                            .filter(spec -> entry.metastore() != null)
+                            .map(entry::listedIn)
+                            .orElse(entry))
+                    ? Optional.of(note(entry, "has been dropped", "Declare it again to build it anew."))
+                    : Optional.empty();
+        } catch (ProblemException e) {
+            if (e.problem().reason() != Reason.CatalogUnavailable) {
+                throw e;
+            }
+            return Optional.of(e.problem());
+        }
     }
 
     private Entry entry(Owned owned) {

@@ -65,6 +65,7 @@ final class Views {
                         state.analyzer().checkAnalysis(plan);
                         return BoxedUnit.UNIT;
                     });
+            view.checkWidth(name, resolved.schema().length());
             return resolved.schema();
         } catch (ParseException e) {
             throw new IllegalStateException(e);

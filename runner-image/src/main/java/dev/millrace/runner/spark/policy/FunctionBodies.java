@@ -23,6 +23,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -119,13 +120,14 @@ public final class FunctionBodies {
                     "The function %s has %d parameters, and is given %d."
                             .formatted(callee.name(), callee.parameters().size(), arguments.size()),
                     "Correct the call.");
-        } else if (!arguments.isEmpty() && Parsers.hasSubquery(body)) {
-            // Until its tables are known, a name in the subquery could be a parameter or a column.
+        } else if (!arguments.isEmpty()
+                && (Parsers.hasSubquery(body) || body.exists(part -> part instanceof LambdaFunction))) {
+            // Until it is analyzed, a name in there could be a parameter or something else.
             throw new ProblemException(
                     Reason.Unsupported,
-                    "The function %s has parameters and a subquery, and so cannot be called by another."
+                    "The function %s has parameters and a subquery or a lambda, and so cannot be called by another."
                             .formatted(callee.name()),
-                    "Write its subquery in the caller.");
+                    "Write that part in the caller.");
         }
         return Trees.up(
                 body,

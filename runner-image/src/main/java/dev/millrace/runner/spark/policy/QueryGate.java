@@ -10,6 +10,7 @@ import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.dialect.DialectExtension;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -93,6 +94,10 @@ public final class QueryGate {
     private static final Pattern TABLE_FUNCTIONS =
             Pattern.compile("range|json_tuple|stack|table_changes|((pos|variant_)?explode|inline)(_outer)?");
 
+    /** The arguments that give a type. One in JSON can name a class, which Spark would load. */
+    private static final Map<String, Integer> TYPE_ARGUMENTS =
+            Map.of("from_json", 1, "from_csv", 1, "variant_get", 2, "try_variant_get", 2);
+
     private QueryGate() {}
 
     /** Analyzes the query with these rows for its tables. Spark is left no name that it could look up itself. */
@@ -158,12 +163,15 @@ public final class QueryGate {
             throw refusal(
                     "The function %s does not exist, or is not allowed here.".formatted(name),
                     "docs/query-service.md lists those that are.");
-        } else if (name.equals("from_json")
-                && arguments.size() > 1
-                && !(arguments.get(1) instanceof Literal schema
-                        && !schema.toString().contains("{"))) {
-            // A schema in JSON can name a class, which Spark would load.
-            throw refusal("Here from_json takes its schema only as text in SQL.", "Write it as in 'a INT, b STRING'.");
+        }
+        Integer type = TYPE_ARGUMENTS.get(name);
+        if (type != null
+                && arguments.size() > type
+                && !(arguments.get(type) instanceof Literal text
+                        && !text.toString().contains("{"))) {
+            throw refusal(
+                    "Here " + name + " takes its type only as text in SQL.",
+                    "Write it as in 'INT' or 'a INT, b STRING'.");
         }
     }
 
