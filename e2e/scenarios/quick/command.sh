@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A new user's path with the millrace command, from init to the row that failed a pipeline.
+# A new user's path with the millrace command, from init to the row that failed a pipeline, and past it.
 source e2e/scenario.sh
 
 millrace() { target/millrace/bin/millrace --namespace "$namespace" "$@"; }
@@ -47,6 +47,12 @@ wait $events
 expect_match "events has the row too" 'The row: .*IS.*-2.5' "$(<"$scratch/events")"
 expect_match "logs reads a past update from storage" 'orders has written 3 rows' "$(millrace logs shop --update "$first")"
 expect "the command leaves no pod" 0 "$(left)"
+
+expect_match "the error offers a way on" '--quarantine positive_amount' "$status"
+expect "which one update takes, together with a statement" '["Completed",1,["CopiesRemain"]]' \
+  "$(millrace start shop --wait --output json --quarantine positive_amount --statement "DELETE FROM orders WHERE country = 'DE'" 2>/dev/null |
+    jq -c '[.state, (.flows[] | select(.name == "main.sales.orders") | .quarantinedRows), [.warnings[].reason]]')"
+await "the Pipeline is Ready again" pipeline/shop 'any(.status.conditions[]; .type == "Ready" and .status == "True")'
 
 samples=cli/src/test/resources/databricks
 expect "the API server takes what import makes" 8 "$({

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.cli.graph.GraphCommand;
 import dev.millrace.cli.importing.ImportCommand;
+import dev.millrace.cli.local.CloneCommand;
 import dev.millrace.cli.local.RunCommand;
 import dev.millrace.cli.local.ValidateCommand;
 import dev.millrace.cli.project.InitCommand;
@@ -110,6 +111,7 @@ public final class Main {
                         new EventsCommand(terminal),
                         new GraphCommand(terminal),
                         new SqlCommand(terminal),
+                        new CloneCommand(terminal),
                         new CompletionCommand(terminal),
                         new ErrandCommand(terminal))
                 .forEach(command::addSubcommand);

@@ -85,10 +85,10 @@ final class Case {
     }
 
     private void update(String command, String flags, String body, Integer... codes) throws IOException {
-        String[] arguments = Pattern.compile("'([^']*)'|\\S+")
+        String[] arguments = Pattern.compile("(['\"])(.*?)\\1|\\S+")
                 .matcher(flags)
                 .results()
-                .map(word -> fill(word.group(1) == null ? word.group() : word.group(1)))
+                .map(word -> fill(word.group(2) == null ? word.group() : word.group(2)))
                 .toArray(String[]::new);
         Workspace.Result result = workspace.start(command, arguments).await();
         check(result, body, codes);

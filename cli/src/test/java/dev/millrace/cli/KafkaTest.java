@@ -132,6 +132,22 @@ class KafkaTest {
     }
 
     @Test
+    void aResetStartsAtOffsetsOrAtATime() throws Exception {
+        declare("again");
+        send("again", "1", "2", "3");
+        workspace.succeeds();
+
+        workspace.succeeds("--reset-checkpoint=numbers={\"again\": {\"0\": 2}}");
+        send("again", "4");
+        workspace.succeeds("--reset-checkpoint=numbers=latest");
+        send("again", "5");
+        workspace.succeeds();
+
+        assertThat(workspace.rows("SELECT n FROM numbers ORDER BY n"))
+                .containsExactly("[1]", "[2]", "[3]", "[3]", "[5]");
+    }
+
+    @Test
     void saysThatABrokerIsAway() throws IOException {
         workspace.write("src/p.sql", """
                 CREATE MATERIALIZED VIEW v AS SELECT value FROM read_kafka(bootstrapServers => '127.0.0.1:%d', subscribe => 't',

@@ -1,10 +1,12 @@
 package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.Json;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -13,9 +15,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** A folder in which a test uses the command as a user would, in the one warm JVM. */
 record Workspace(Path folder) {
@@ -58,6 +63,12 @@ record Workspace(Path folder) {
         for (String file : files) {
             write("src/" + file, Files.readAllBytes(Path.of("../examples", example, file)));
         }
+    }
+
+    /** The files below a folder, with the times at which they were written. */
+    Map<String, Long> files(String name) {
+        return FileUtils.listFiles(folder.resolve(name).toFile(), null, true).stream()
+                .collect(Collectors.toMap(File::toString, File::lastModified));
     }
 
     String secretsFlag() {

@@ -36,9 +36,14 @@ public record PipelineSpec(
         String schema,
 
         @JsonPropertyDescription(
-                "Other storage roots, each under a catalog name. Any other catalog name is in storage.")
+                "Other storage roots and metastores, each under a catalog name. Any other catalog name is in storage.")
         @Size(max = 64)
         List<CatalogSpec> catalogs,
+
+        @JsonPropertyDescription(
+                "Tables to take over with their rows. An entry does nothing once the pipeline owns its table.")
+        @Size(max = 2000)
+        List<AdoptSpec> adopt,
 
         @JsonPropertyDescription("The pipeline's code. Flows and Expectations that refer to the Pipeline add to it.")
         @Size(max = 100)
@@ -134,6 +139,7 @@ public record PipelineSpec(
         catalog = requireNonNullElse(catalog, "main");
         schema = requireNonNullElse(schema, "default");
         catalogs = Api.listOrEmpty(catalogs);
+        adopt = Api.listOrEmpty(adopt);
         sources = Api.listOrEmpty(sources);
         configuration = Api.mapOrEmpty(configuration);
         pathMappings = Api.mapOrEmpty(pathMappings);

@@ -1,6 +1,8 @@
 package dev.millrace.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.millrace.protocol.UpdateRequest.Repairs;
+import dev.millrace.protocol.UpdateRequest.Selection;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -12,7 +14,8 @@ import java.util.Map;
         value =
                 "self.pipelineRef == oldSelf.pipelineRef && self.refresh == oldSelf.refresh && self.fullRefresh == oldSelf.fullRefresh"
                         + " && self.fullRefreshAll == oldSelf.fullRefreshAll && self.validateOnly == oldSelf.validateOnly"
-                        + " && self.configuration == oldSelf.configuration",
+                        + " && self.configuration == oldSelf.configuration && self.quarantine == oldSelf.quarantine"
+                        + " && self.resetCheckpoints == oldSelf.resetCheckpoints && self.statements == oldSelf.statements && self.backfill == oldSelf.backfill",
         message = "only cancel may change")
 @ValidationRule(
         value = "!self.fullRefreshAll || size(self.refresh) + size(self.fullRefresh) == 0",
@@ -40,6 +43,28 @@ public record PipelineUpdateSpec(
         @JsonPropertyDescription("Laid over the Pipeline's configuration, for this update only.") @Default("{}")
         Map<String, String> configuration,
 
+        @JsonPropertyDescription("Expectations, by name, whose violations go to quarantine in this update.")
+        @Default("[]")
+        @Size(max = 100)
+        List<String> quarantine,
+
+        @JsonPropertyDescription("Streams that start again at a given place. Their tables keep their rows.")
+        @Default("[]")
+        @Size(max = 100)
+        List<CheckpointReset> resetCheckpoints,
+
+        @JsonPropertyDescription(
+                "DELETE or UPDATE statements on the pipeline's streaming tables. Each runs once, before the flows.")
+        @Default("[]")
+        @Size(max = 100)
+        List<String> statements,
+
+        @JsonPropertyDescription(
+                "Runs only these ONCE or REPLACE WHERE flows, over the range that configuration gives.")
+        @Default("[]")
+        @Size(max = 100)
+        List<String> backfill,
+
         @JsonPropertyDescription("Stops the update. It is the only field that may change.")
         boolean cancel) {
 
@@ -47,5 +72,31 @@ public record PipelineUpdateSpec(
         refresh = Api.listOrEmpty(refresh);
         fullRefresh = Api.listOrEmpty(fullRefresh);
         configuration = Api.mapOrEmpty(configuration);
+        quarantine = Api.listOrEmpty(quarantine);
+        resetCheckpoints = Api.listOrEmpty(resetCheckpoints);
+        statements = Api.listOrEmpty(statements);
+        backfill = Api.listOrEmpty(backfill);
+    }
+
+    public static PipelineUpdateSpec of(
+            String pipeline, Selection selection, boolean validateOnly, Map<String, String> configuration) {
+        Repairs repairs = selection.repairs();
+        return new PipelineUpdateSpec(
+                new Reference(pipeline),
+                selection.refresh(),
+                selection.fullRefresh(),
+                selection.fullRefreshAll(),
+                validateOnly,
+                configuration,
+                repairs.quarantine(),
+                repairs.resetCheckpoints(),
+                repairs.statements(),
+                repairs.backfill(),
+                false);
+    }
+
+    public Selection selection() {
+        return new Selection(
+                refresh, fullRefresh, fullRefreshAll, new Repairs(quarantine, resetCheckpoints, statements, backfill));
     }
 }

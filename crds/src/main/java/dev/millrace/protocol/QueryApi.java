@@ -16,10 +16,10 @@ public final class QueryApi {
     /** The variable with {@link Settings} as JSON. */
     public static final String SETTINGS = "MILLRACE_QUERY";
 
-    /** @param text whether values are wanted as a terminal shows them. Then only the first rows of a long result come. */
+    /** With text, values come as a terminal shows them, and only the first rows of a long result. */
     public record Request(String statement, boolean text) {}
 
-    /** @param rows each an object; or for text an array of strings */
+    /** Each row is an object; or for text an array of strings. */
     public record Answer(List<Column> columns, List<JsonNode> rows, boolean truncated) {}
 
     public record Column(String name, String type) {
@@ -28,7 +28,7 @@ public final class QueryApi {
         }
     }
 
-    /** @param timeout a duration, such as 60s */
+    /** The timeout is a duration, such as 60s. */
     public record Settings(
             String storage,
             String catalog,

@@ -1,5 +1,6 @@
 package dev.millrace.protocol;
 
+import dev.millrace.api.CheckpointReset;
 import java.util.List;
 import java.util.Map;
 
@@ -24,7 +25,20 @@ public record UpdateRequest(
         Map<String, String> configuration) {
 
     /** Which datasets to update. With nothing named, all are refreshed. */
-    public record Selection(List<String> refresh, List<String> fullRefresh, boolean fullRefreshAll) {
+    public record Selection(List<String> refresh, List<String> fullRefresh, boolean fullRefreshAll, Repairs repairs) {
         public static final Selection ALL = new Selection(List.of(), List.of(), false);
+
+        public Selection(List<String> refresh, List<String> fullRefresh, boolean fullRefreshAll) {
+            this(refresh, fullRefresh, fullRefreshAll, Repairs.NONE);
+        }
+    }
+
+    /** What this one update does beyond the definition. The fields are those of a PipelineUpdate. */
+    public record Repairs(
+            List<String> quarantine,
+            List<CheckpointReset> resetCheckpoints,
+            List<String> statements,
+            List<String> backfill) {
+        public static final Repairs NONE = new Repairs(List.of(), List.of(), List.of(), List.of());
     }
 }

@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 
 /** Kubernetes objects as text for kubectl. */
-final class Manifests {
+public final class Manifests {
     /** YAML's readers differ in what they take for a number, a time or a truth, so only plain words go unquoted. */
     private static final class Quoting extends StringQuotingChecker {
         private static final long serialVersionUID = 1L;
@@ -28,7 +28,7 @@ final class Manifests {
 
     private Manifests() {}
 
-    static ObjectNode of(String apiVersion, String kind, String name) {
+    public static ObjectNode of(String apiVersion, String kind, String name) {
         ObjectNode manifest = JsonNodeFactory.instance
                 .objectNode()
                 .put("apiVersion", apiVersion)
@@ -44,7 +44,7 @@ final class Manifests {
         return list + "\n";
     }
 
-    static String yaml(List<ObjectNode> manifests) {
+    public static String yaml(List<ObjectNode> manifests) {
         YAMLMapper yaml = new YAMLMapper(com.fasterxml.jackson.dataformat.yaml.YAMLFactory.builder()
                 .stringQuotingChecker(new Quoting())
                 .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)

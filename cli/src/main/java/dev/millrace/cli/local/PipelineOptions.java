@@ -75,11 +75,18 @@ public final class PipelineOptions {
     }
 
     public PipelineBundle load(PipelineSpec.Mode mode, boolean development) {
-        requirePaths();
-        PipelineBundle found = LocalPipeline.read(paths, name);
+        PipelineBundle found = read();
         ObjectNode spec = Json.MAPPER.valueToTree(found.spec());
         spec.put("mode", mode.name())
                 .put("development", development || found.spec().development());
+        return LocalPipeline.withSpec(found, Json.MAPPER.convertValue(spec, PipelineSpec.class));
+    }
+
+    /** In the mode that its manifest has. */
+    PipelineBundle read() {
+        requirePaths();
+        PipelineBundle found = LocalPipeline.read(paths, name);
+        ObjectNode spec = Json.MAPPER.valueToTree(found.spec());
         if (secrets != null) {
             spec.withObjectProperty("configuration").put(Secrets.FOLDER, secrets.toString());
         }

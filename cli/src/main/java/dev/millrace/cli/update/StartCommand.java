@@ -5,7 +5,6 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateSpec;
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.api.Reference;
 import dev.millrace.cli.cluster.Choice;
 import dev.millrace.cli.cluster.Cluster;
 import dev.millrace.cli.cluster.ClusterOptions;
@@ -74,16 +73,8 @@ public final class StartCommand implements Callable<Integer> {
 
     private PipelineUpdate start(Cluster connected, Pipeline pipeline) {
         String name = pipeline.getMetadata().getName();
-        var selection = refresh.selection();
         PipelineUpdate update = new Updates(connected, pipeline)
-                .create(new PipelineUpdateSpec(
-                        new Reference(name),
-                        selection.refresh(),
-                        selection.fullRefresh(),
-                        selection.fullRefreshAll(),
-                        validateOnly,
-                        settings,
-                        false));
+                .create(PipelineUpdateSpec.of(name, refresh.selection(), validateOnly, settings));
         String made = "pipelineupdate/" + update.getMetadata().getName() + " created";
         if (waiting.waits) {
             terminal.note(made + ". Ctrl-C ends the wait, and not the update.");

@@ -73,8 +73,7 @@ final class Triggers {
                         .map(stream -> round.isCurrent(stream.getStatus().definitionHash))
                         .orElse(round.isCurrent(round.status().appliedDefinitionHash));
         boolean underWay = round.queue().open().stream()
-                .filter(update ->
-                        Updates.validates(update) && Updates.isWhole(update) && !Updates.refreshesFully(update))
+                .filter(update -> Updates.validates(update) && Updates.isRoutine(update))
                 .anyMatch(update -> !Updates.isPinned(update) || round.isCurrent(update.getStatus().definitionHash));
         return holdsBack && !known && !underWay;
     }

@@ -2,12 +2,11 @@ package dev.millrace.operator.trigger;
 
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateSpec;
-import dev.millrace.api.Reference;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Labels;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.update.Round;
-import java.util.List;
+import dev.millrace.protocol.UpdateRequest;
 import java.util.Map;
 
 /** Makes the operator's own updates. */
@@ -40,14 +39,8 @@ public final class UpdateRequests {
                     .withOwnerReferences(Labels.owner(pipeline))
                     .addToAnnotations(Labels.CAUSE, request.cause().name())
                     .build());
-            update.setSpec(new PipelineUpdateSpec(
-                    new Reference(Names.of(pipeline)),
-                    List.of(),
-                    List.of(),
-                    false,
-                    request.validateOnly(),
-                    Map.of(),
-                    false));
+            update.setSpec(PipelineUpdateSpec.of(
+                    Names.of(pipeline), UpdateRequest.Selection.ALL, request.validateOnly(), Map.of()));
             made = cluster.createOrGet(update);
         } while (!Labels.isOwnedBy(made, pipeline) || round.queue().has(Names.of(made)));
         round.queue().put(made);

@@ -36,9 +36,11 @@ final class Obstacles {
     }
 
     private static boolean isSafe(Round round, PipelineUpdate stream, PipelineUpdate next) {
-        boolean mends = Updates.refreshesFully(next)
+        boolean mends = (Updates.refreshesFully(next)
+                        || !next.getSpec().resetCheckpoints().isEmpty())
                 && round.validation()
-                        .filter(outcome -> outcome.reason() == Reason.FullRefreshNeeded)
+                        .filter(outcome ->
+                                outcome.reason() == Reason.FullRefreshNeeded || outcome.reason() == Reason.FlowRenamed)
                         .isPresent();
         return round.isCurrent(stream.getStatus().definitionHash) || round.isValidated() || mends;
     }

@@ -60,7 +60,7 @@ public final class Outcomes {
         var result = update.getStatus();
         boolean requestWasWrong = result.reason != null
                 && result.reason.isMistake()
-                && (!Updates.isWhole(update) || Updates.refreshesFully(update))
+                && !Updates.isRoutine(update)
                 && Objects.equals(result.definitionHash, status.appliedDefinitionHash);
         if (requestWasWrong) {
             return;
@@ -77,7 +77,7 @@ public final class Outcomes {
 
     private static void recordValidation(Round round, PipelineUpdate update) {
         var result = update.getStatus();
-        if (!Updates.isWhole(update) || Updates.refreshesFully(update) || result.stopCause == StopCause.Superseded) {
+        if (!Updates.isRoutine(update) || result.stopCause == StopCause.Superseded) {
             return;
         }
         // Sound code that the stored rows cannot follow would fail as soon as it ran.

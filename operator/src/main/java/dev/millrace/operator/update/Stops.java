@@ -44,7 +44,7 @@ final class Stops {
         boolean outdatedRetry = Updates.isPinned(update)
                 && !Updates.isOnDriver(update)
                 && !round.isCurrent(update.getStatus().definitionHash);
-        return outdatedRetry && Updates.isWhole(update) && !Updates.refreshesFully(update) && Updates.runsWhole(next)
+        return outdatedRetry && Updates.isRoutine(update) && Updates.runsWhole(next)
                 ? Optional.of(StopCause.Superseded)
                 : Optional.empty();
     }

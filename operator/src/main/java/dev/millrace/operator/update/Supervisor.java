@@ -79,7 +79,7 @@ public final class Supervisor {
                         step.pipeline().getMetadata().getUid(),
                         PodSpecs.storage(bundle.spec()),
                         bundle,
-                        Updates.selection(update),
+                        update.getSpec().selection(),
                         Updates.validates(update),
                         update.getSpec().configuration()));
         return links.open(step.pipeline(), update, pod, request.orElse(null));

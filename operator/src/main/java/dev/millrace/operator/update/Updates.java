@@ -57,7 +57,13 @@ public final class Updates {
         var spec = update.getSpec();
         return spec.refresh().isEmpty()
                 && spec.fullRefresh().isEmpty()
+                && spec.backfill().isEmpty()
                 && spec.configuration().isEmpty();
+    }
+
+    /** Whether it is whole and asks for nothing more, so that another update could stand in for it. */
+    public static boolean isRoutine(PipelineUpdate update) {
+        return isWhole(update) && update.getSpec().selection().equals(UpdateRequest.Selection.ALL);
     }
 
     /** Whether it brings everything up to date, and so does the work of any update that the operator would make. */
@@ -68,17 +74,12 @@ public final class Updates {
     public static boolean runsContinuously(PipelineUpdate update, PipelineSpec pipeline) {
         return pipeline.mode() == PipelineSpec.Mode.Continuous
                 && !validates(update)
-                && selection(update).equals(UpdateRequest.Selection.ALL);
+                && update.getSpec().selection().equals(UpdateRequest.Selection.ALL);
     }
 
     /** A continuous update that has taken its definition. It is one between attempts too. */
     public static boolean isStream(PipelineUpdate update) {
         return update.getStatus().continuous && isPinned(update) && !isFinal(update);
-    }
-
-    static UpdateRequest.Selection selection(PipelineUpdate update) {
-        var spec = update.getSpec();
-        return new UpdateRequest.Selection(spec.refresh(), spec.fullRefresh(), spec.fullRefreshAll());
     }
 
     static String nextPod(PipelineUpdate update) {

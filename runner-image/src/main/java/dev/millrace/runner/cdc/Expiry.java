@@ -56,7 +56,7 @@ public final class Expiry {
         }
     }
 
-    private static Dataset<Row> fold(Replay replay, Dataset<Row> state, Instant cutoff) {
+    static Dataset<Row> fold(Replay replay, Dataset<Row> state, Instant cutoff) {
         Dataset<Row> played = replay.play(
                 replay.stored(state).filter(Events.isKeyed()),
                 state.filter(col(Events.KIND).equalTo(Events.TRUNCATE)));

@@ -5,6 +5,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.table.Incompatible;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
@@ -84,7 +85,8 @@ public final class ConnectorFailures {
             return problem(
                     Reason.SourceHistoryGone,
                     "Kafka no longer has records that the flow has yet to read.",
-                    "Keep the topic's records for longer. To go on without the lost ones, set failOnDataLoss to false.");
+                    "Keep the topic's records for longer. To go on without the lost ones, set failOnDataLoss to false, or "
+                            + Incompatible.reset("FLOW") + ".");
         } else if (cause instanceof UnknownTopicOrPartitionException) {
             return problem(Reason.SourceUnavailable, "Kafka has no such topic.", "Check its name, or create it.");
         } else if (cause instanceof TimeoutException

@@ -4,6 +4,7 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.storage.TableName;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,29 @@ public record FlowDefinition(
     /** What tells this flow from the others of its target, in storage. */
     public String key() {
         return name.table();
+    }
+
+    /** A number for the rows that a flow which runs once would take, by its text or else by its settings. It is stored. */
+    public long range() {
+        return Digest.of(
+                        query instanceof Sql sql
+                                ? sql.text().text()
+                                : query instanceof FromFiles || query instanceof FromJdbc ? query : scope.settings())
+                >>> 15;
+    }
+
+    /** The same flow under a name of its own for this range, and so with its own checkpoint and its own end. */
+    public FlowDefinition asBackfill() {
+        TableName own = new TableName(name.catalog(), name.schema(), "%s@%012x".formatted(declaredKey(), range()));
+        return new FlowDefinition(own, target, query, scope, mode, replaceWhere, cdc, suspended, place);
+    }
+
+    public String declaredKey() {
+        return declaredKey(key());
+    }
+
+    public static String declaredKey(String key) {
+        return key.replaceFirst("@[0-9a-f]{12}$", "");
     }
 
     /** Whether it reads all of its source on each run. */

@@ -71,11 +71,14 @@ final class FileInput {
         return new FileInput(spark, options, survey, landing, listing, stored.map(SchemaStore.Stored::struct));
     }
 
-    static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read) {
+    static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read, @Nullable Long until) {
         ReadOptions options = options(spark, read);
-        return options.flag("includeExistingFiles", true)
+        return until == null && options.flag("includeExistingFiles", true)
                 ? List.of()
-                : new Landing(read.path(), options, FileFrames.hadoop(spark)).list();
+                : new Landing(read.path(), options, FileFrames.hadoop(spark))
+                        .list().stream()
+                                .filter(file -> until == null || file.modified() <= until)
+                                .toList();
     }
 
     ReadOptions options() {

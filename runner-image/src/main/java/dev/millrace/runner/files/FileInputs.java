@@ -52,11 +52,13 @@ public final class FileInputs {
      *
      * @param state a folder for this one read
      * @param written whether any table has committed a batch id
+     * @param until if the flow was told where to start: it passes over the files that are there then, and no newer than this
      */
-    public Dataset<Row> open(SparkSession spark, FileRead read, Path state, LongPredicate written) {
+    public Dataset<Row> open(
+            SparkSession spark, FileRead read, Path state, LongPredicate written, @Nullable Long until) {
         StateFiles files = stateFiles(spark);
         // Before anything can make the flow wait: files that arrive while it waits did not exist at its start.
-        FileLedger.recordStart(files, state, () -> FileInput.passedOverAtStart(spark, read));
+        FileLedger.recordStart(files, state, () -> FileInput.passedOverAtStart(spark, read, until));
         var store = new SchemaStore(files, state);
         var input = FileInput.resolve(spark, read, store, surveys, notes);
         store.save(input.options(), input.columns());

@@ -4,6 +4,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.storage.StateFiles;
+import dev.millrace.runner.table.Incompatible;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -161,6 +162,7 @@ final class FileLedger {
         return new ProblemException(
                 Reason.CheckpointDamaged,
                 message + " Going on could lose or repeat rows.",
-                "Restore the pipeline's folder from a backup, or run a full refresh of this table.");
+                "Restore the pipeline's folder from a backup, or run a full refresh of this table. Or "
+                        + Incompatible.reset("FLOW") + ".");
     }
 }

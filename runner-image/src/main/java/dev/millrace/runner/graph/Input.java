@@ -137,6 +137,10 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
                 : this;
     }
 
+    public Input withOptions(Map<String, String> others) {
+        return new Input(origin, alias, streaming, others, place);
+    }
+
     Input from(Origin found, List<String> name) {
         return new Input(found, name, streaming, options, place);
     }

@@ -118,7 +118,7 @@ public final class Analysis {
             List<FlowPlan> plans = new ArrayList<>();
             List<StructType> queries = new ArrayList<>();
             for (FlowNode flow : table.flows()) {
-                if (!(flow.isOnce() && state.ledger().isFinished(flow.key()))) {
+                if (!(flow.isOnce() && state.ledger().isFinished(flow.definition()))) {
                     find(definition, flow.place(), () -> plan(table, flow, state))
                             .ifPresent(plan -> {
                                 plans.add(plan);

@@ -1,7 +1,9 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.table.Incompatible;
@@ -17,6 +19,7 @@ final class Continuity {
     private final FlowNode flow;
     private final Ledger ledger;
     private final FlowFolders folders;
+    private final boolean restarts;
     private final Optional<Signature> stored;
 
     Continuity(TableNode table, FlowNode flow, Ledger ledger, FlowFolders folders) {
@@ -24,24 +27,35 @@ final class Continuity {
         this.flow = flow;
         this.ledger = ledger;
         this.folders = folders;
-        this.stored = table.isStreamingTable() ? folders.signature(flow.key()) : Optional.empty();
+        this.restarts = folders.writer().pending().restarts().contains(flow.id());
+        this.stored = table.isStreamingTable() && !restarts ? folders.signature(flow.key()) : Optional.empty();
     }
 
     /** Whether what is stored belongs to the sources that the flow now has. Throws if it had others and must go on. */
     boolean hasSameSources() {
         List<String> sources = Signature.sources(flow);
-        if (table.isStreamingTable() && stored.isEmpty() && ledger.batch(flow.key()) >= 0) {
+        if (table.isStreamingTable() && stored.isEmpty() && ledger.batch(flow.key()) >= 0 && !restarts) {
             throw damaged("its state is missing");
         } else if (stored.isPresent() && !stored.get().sources().equals(sources) && hasProgress()) {
-            throw incompatible(
-                    "has read %s, and would read %s".formatted(stored.get().sources(), sources));
+            Problem change = incompatible("has read %s, and would read %s"
+                            .formatted(stored.get().sources(), sources))
+                    .problem();
+            throw new ProblemException(
+                    change.reason(),
+                    change.message(),
+                    change.remedy() + (flow.isOnce() ? "" : " Or " + Incompatible.reset(flow.key()) + "."));
         }
         return stored.isPresent() && stored.get().sources().equals(sources);
     }
 
     /** Whether the flow goes on from its checkpoint. Otherwise it starts from nothing, which is then safe. */
     boolean resumes(Signature now) {
-        if (ledger.batch(flow.key()) < 0 && !ledger.isBlank()) {
+        if (restarts && now.mode().equals(Signature.COMPLETE)) {
+            throw flow.definition()
+                    .invalid(
+                            "replaces its whole table from its checkpoint, so a reset would lose rows",
+                            "Refresh it fully instead.");
+        } else if (restarts || (ledger.batch(flow.key()) < 0 && !ledger.isBlank())) {
             folders.signatures().forEach(other -> checkBeside(now, other));
         }
         if (stored.isPresent() && stored.get().equals(now)) {
@@ -55,6 +69,16 @@ final class Continuity {
         return false;
     }
 
+    /** What can be told without a plan. */
+    void checkSourcesAndName() {
+        if (!hasSameSources() && ledger.batch(flow.key()) < 0) {
+            folders.signatures()
+                    .forEach(other -> checkBeside(
+                            new Signature(flow.key(), other.mode(), Signature.sources(flow), List.of(), other.cdc()),
+                            other));
+        }
+    }
+
     private boolean hasProgress() {
         return ledger.batch(flow.key()) >= 0
                 || (!stored.orElseThrow().operators().isEmpty()
@@ -65,15 +89,21 @@ final class Continuity {
         if (ledger.batch(other.flow()) >= 0 && !Objects.equals(now.cdc(), other.cdc())) {
             throw incompatible(now.changeFrom(other));
         }
-        boolean gone =
-                table.flows().stream().noneMatch(declared -> declared.key().equals(other.flow()));
-        if (gone && ledger.batch(other.flow()) >= 0 && now.repeats(other)) {
+        boolean gone = table.flows().stream()
+                .noneMatch(declared ->
+                        declared.definition().declaredKey().equals(FlowDefinition.declaredKey(other.flow())));
+        boolean told = restarts || ledger.restartToken(flow.key()) != 0;
+        if (gone && !told && ledger.batch(other.flow()) >= 0 && now.repeats(other)) {
             throw new ProblemException(
                     Reason.FlowRenamed,
                     "The flow %s is new, and would read again what the flow %s has already written to %s."
                             .formatted(flow.key(), other.flow(), table.name()),
                     "Name it %s again (in a Flow, with spec.name), or %s"
-                            .formatted(other.flow(), Incompatible.refresh(table.name())));
+                            .formatted(
+                                    FlowDefinition.declaredKey(other.flow()),
+                                    flow.isOnce()
+                                            ? Incompatible.refresh(table.name())
+                                            : Incompatible.refreshOrReset(table.name(), flow.key())));
         }
     }
 
@@ -105,6 +135,6 @@ final class Continuity {
                 Reason.CheckpointDamaged,
                 "The checkpoint of the flow %s, at %s, is damaged: %s."
                         .formatted(flow.key(), folders.checkpoint(flow.key()), what),
-                "Restore it from a backup, or " + Incompatible.refresh(table.name()));
+                "Restore it from a backup, or " + Incompatible.refreshOrReset(table.name(), flow.key()));
     }
 }

@@ -102,7 +102,7 @@ public final class Failures {
 
     private static @Nullable Problem known(Throwable cause, TableName table) {
         String condition = SparkErrors.condition(cause);
-        String refresh = Incompatible.refresh(table);
+        String refresh = Incompatible.refreshOrReset(table, table.lastPart());
         if (condition.matches("DELTA_SOURCE_TABLE_IGNORE_CHANGES|DELTA_SOURCE_IGNORE_DELETE")) {
             return new Problem(
                     Reason.SourceChanged,
@@ -199,7 +199,7 @@ public final class Failures {
         return new Problem(
                 Reason.CheckpointDamaged,
                 "A checkpoint of " + table + " is damaged (" + sign + ").",
-                "Restore it from a backup, or " + Incompatible.refresh(table),
+                "Restore it from a backup, or " + Incompatible.refreshOrReset(table, table.lastPart()),
                 null);
     }
 

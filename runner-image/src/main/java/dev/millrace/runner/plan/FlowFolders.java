@@ -2,7 +2,10 @@ package dev.millrace.runner.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.protocol.Json;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,6 +68,29 @@ public record FlowFolders(Writer writer, String generation) {
         writer.files().write(new Path(state(signature.flow()), "signature.json"), signature);
     }
 
+    /**
+     * Forgets how far the flow has read, but not the columns of files that it goes on reading. The signature goes first, so
+     * that after a crash midway the flow refuses to run.
+     */
+    public void forget(FlowNode flow) {
+        boolean sameSources = signature(flow.key())
+                .filter(old -> old.sources().equals(Signature.sources(flow)))
+                .isPresent();
+        writer.fence().run();
+        writer.files().delete(new Path(state(flow.key()), "signature.json"));
+        writer.files().delete(checkpoint(flow.key()));
+        for (Path stream : writer.files().list(files(flow.key()))) {
+            writer.files().list(stream).stream()
+                    .filter(part -> !sameSources || !part.getName().equals("schema.json"))
+                    .forEach(writer.files()::delete);
+        }
+    }
+
+    /** Throws if one of these flows has other sources or another name than it has here. */
+    public void requireContinuedBy(TableNode table, Ledger ledger) {
+        table.flows().forEach(flow -> new Continuity(table, flow, ledger, this).checkSourcesAndName());
+    }
+
     /** The numbers of the batches in one of the checkpoint's logs: offsets or commits. */
     TreeSet<Long> batches(String flow, String log) {
         return writer.files().list(new Path(checkpoint(flow), log)).stream()
@@ -83,7 +109,12 @@ public record FlowFolders(Writer writer, String generation) {
         // An unfinished batch is replayed from where the one before it ended.
         long from =
                 batches(flow, "commits").contains(offsets.last()) ? offsets.last() : Math.max(0, offsets.last() - 1);
-        Path file = new Path(checkpoint(flow), "offsets/" + from);
+        return versionRead(flow, from, tableId);
+    }
+
+    /** The version of the Delta table with this id up to which a planned batch goes. */
+    OptionalLong versionRead(String flow, long batch, String tableId) {
+        Path file = new Path(checkpoint(flow), "offsets/" + batch);
         try (InputStream in =
                 file.getFileSystem(writer.catalogs().main().hadoop()).open(file)) {
             LongStream.Builder versions = LongStream.builder();

@@ -14,6 +14,7 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.StreamOrder;
 import dev.millrace.runner.spark.StreamShape;
 import dev.millrace.runner.table.Ledger;
+import dev.millrace.runner.table.Start;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import java.util.List;
@@ -62,16 +63,28 @@ public final class Planner {
         Continuity continuity = new Continuity(table, flow, ledger, folders);
         boolean usesState = continuity.hasSameSources();
         AtomicInteger streams = new AtomicInteger();
+        Start start =
+                written == null || !table.isStreamingTable() ? Start.BEGINNING : Start.of(writer, ledger, flow.key());
         Binding binding = new Binding(
                 spark,
                 input -> {
                     if (!(input.origin() instanceof Input.FromFiles from) || !input.streaming() || !usesState) {
-                        return openWithoutState(spark, input, tables);
+                        return openWithoutState(
+                                spark,
+                                written == null
+                                        ? input
+                                        : new StatementCommits(spark, folders, flow).passOver(start.applyTo(input)),
+                                tables);
                     }
                     Path state = new Path(folders.files(flow.key()), String.valueOf(streams.getAndIncrement()));
                     return written == null
                             ? files.open(spark, from.read(), state)
-                            : files.open(spark, from.read(), state, written);
+                            : files.open(
+                                    spark,
+                                    from.read(),
+                                    state,
+                                    written,
+                                    start.filesUntil().get(input.source()));
                 },
                 written == null);
         Dataset<Row> rows = binding.rows(flow);

@@ -14,6 +14,7 @@ import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import java.util.Optional;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -62,6 +63,13 @@ public final class TableReads {
             checkMayChange(input, "is a materialized view");
         } else if (!stored.get().property(Target.SCD_TYPE).isEmpty()) {
             checkMayChange(input, "is kept by AUTO CDC");
+        }
+        long first = NumberUtils.toLong(input.options().get("startingVersion"));
+        if (input.streaming() && first > stored.get().version()) {
+            throw new ProblemException(
+                    Reason.WaitingForFiles,
+                    "%s has no version %d yet.".formatted(input.dataset(), first),
+                    "This flow starts once it has.");
         }
         Dataset<Row> rows = input.streaming()
                 ? spark.readStream().format("delta").options(input.options()).load(folder.toString())

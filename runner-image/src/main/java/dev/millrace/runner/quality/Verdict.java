@@ -61,13 +61,19 @@ final class Verdict implements UDF2<String, String, Integer> {
         return verdict;
     }
 
+    /** As a shell takes it. */
+    private static String word(String name) {
+        return name.matches("[\\w./-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
+    }
+
     private static ProblemException failure(Check check, @Nullable String row) {
         return new ProblemException(
                 new Problem(
                         Reason.ExpectationFailed,
                         "A row violates the expectation %s of %s, so nothing of its batch was written."
                                 .formatted(check.name(), check.dataset()),
-                        "Correct the data or the rule, or let the rule drop or quarantine such rows.",
+                        "Correct the data or the rule. To go on for now, run one update with --quarantine %s (in a PipelineUpdate, spec.quarantine)."
+                                .formatted(word(check.name())),
                         check.place()),
                 "The row: " + StringUtils.abbreviate(row, LONGEST_ROW),
                 null);

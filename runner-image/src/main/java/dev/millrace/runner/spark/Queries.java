@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark;
 
+import dev.millrace.report.Place;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
@@ -28,6 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.classic.Dataset$;
 import org.apache.spark.sql.classic.ExpressionUtils$;
+import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -58,6 +60,17 @@ public final class Queries {
                 }
             }
             throw SparkErrors.placed(e, sql, Reason.InvalidQuery);
+        }
+    }
+
+    /** Throws if Spark would refuse the command. It does not run. */
+    public static void checkCommand(SparkSession spark, String command, Place place) {
+        try {
+            spark.sessionState()
+                    .executePlan(spark.sessionState().sqlParser().parsePlan(command), CommandExecutionMode.SKIP())
+                    .assertAnalyzed();
+        } catch (Exception e) {
+            throw SparkErrors.placed(e, place, Reason.InvalidQuery);
         }
     }
 

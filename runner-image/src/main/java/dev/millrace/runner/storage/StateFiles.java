@@ -147,7 +147,7 @@ public final class StateFiles {
                 .collect(Collectors.toMap(child -> child.getPath().getName(), FileStatus::getLen));
     }
 
-    private List<FileStatus> children(Path folder) {
+    List<FileStatus> children(Path folder) {
         return all(folder).stream().filter(child -> !isDraft(child)).toList();
     }
 
@@ -162,6 +162,14 @@ public final class StateFiles {
             } catch (FileNotFoundException e) {
                 return List.of();
             }
+        });
+    }
+
+    /** An object store passes over this. */
+    void setModified(Path file, long millis) {
+        attempt("write", file, fs -> {
+            fs.setTimes(file, millis, -1);
+            return true;
         });
     }
 

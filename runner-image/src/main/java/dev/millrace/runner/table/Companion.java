@@ -68,7 +68,11 @@ final class Companion {
 
     static Companion events(DatasetDefinition main, Writer writer, String generation) {
         DatasetDefinition own = new DatasetDefinition(main.name(), main.kind(), true, TableShape.PLAIN, main.place());
-        return new Companion(own, new Path(writer.state(generation), "~events"), writer, generation, "events");
+        return new Companion(own, eventsFolder(writer, generation), writer, generation, "events");
+    }
+
+    static Path eventsFolder(Writer writer, String generation) {
+        return new Path(writer.state(generation), "~events");
     }
 
     OwnedTable table() {

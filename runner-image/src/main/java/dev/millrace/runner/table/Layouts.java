@@ -32,7 +32,7 @@ public final class Layouts {
 
     private static final int MOST_CLUSTERING_COLUMNS = 4;
     /** With this, Delta would forget which batches it has, and take them again. */
-    private static final String FORGETS_BATCHES = "delta.setTransactionRetentionDuration";
+    static final String FORGETS_BATCHES = "delta.setTransactionRetentionDuration";
 
     private Layouts() {}
 

@@ -1,14 +1,17 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.storage.Storage;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What each flow has written to one generation of a table. It is kept in Delta's transaction identifiers, so it is
@@ -28,9 +31,27 @@ public record Ledger(String generation, Map<String, Long> marks) {
         return marks.getOrDefault(key(flow, "batch"), -1L);
     }
 
-    /** Whether a flow that runs once has done so. */
-    public boolean isFinished(String flow) {
-        return marks.containsKey(key(flow, "finished"));
+    /** Whether a flow that runs once has done so; or has taken the same range in a backfill, or the other way round. */
+    public boolean isFinished(FlowDefinition flow) {
+        return marks.containsKey(key(flow.key(), "finished"))
+                || marks.containsKey(key(flow.asBackfill().key(), "finished"))
+                || Objects.equals(marks.get(key(flow.declaredKey(), "finished")), flow.range());
+    }
+
+    /** Names the flow's {@link Start}; 0 if it has never been reset. */
+    public long restartToken(String flow) {
+        return marks.getOrDefault(key(flow, "restart"), 0L);
+    }
+
+    public boolean wasRestartedBy(String flow, String update) {
+        return restartToken(flow) == fingerprint(update);
+    }
+
+    /** The last version that something else has written, if the table was adopted. */
+    public OptionalLong adoptedVersion() {
+        return Stream.ofNullable(marks.get(adoptedKey()))
+                .mapToLong(Long::longValue)
+                .findFirst();
     }
 
     /** Whether the flow has committed a batch in any attempt at this update. */
@@ -68,8 +89,27 @@ public record Ledger(String generation, Map<String, Long> marks) {
         commit.mark(key(flow, "patched"), batch);
     }
 
-    void finish(DeltaCommit commit, String flow) {
-        commit.mark(key(flow, "finished"), 1);
+    void finish(DeltaCommit commit, FlowDefinition flow) {
+        commit.mark(key(flow.key(), "finished"), flow.range());
+    }
+
+    /** A flow that runs once counts as finished, with no range taken. */
+    void passOver(DeltaCommit commit, String flow) {
+        commit.mark(key(flow, "finished"), 0);
+    }
+
+    void restart(DeltaCommit commit, String flow, String update) {
+        commit.mark(key(flow, "batch"), -1);
+        commit.mark(key(flow, "restart"), fingerprint(update));
+    }
+
+    /** This also says that the table's rows are to be kept. */
+    void adopt(DeltaCommit commit, long version) {
+        commit.mark(adoptedKey(), version);
+    }
+
+    private String adoptedKey() {
+        return "millrace/" + generation + "/~adopted";
     }
 
     private String key(String flow, String what) {
@@ -81,7 +121,7 @@ public record Ledger(String generation, Map<String, Long> marks) {
         return "millrace-counts/" + Storage.encode(flow);
     }
 
-    private long fingerprint(String update) {
+    long fingerprint(String update) {
         return UUID.nameUUIDFromBytes((generation + "/" + update).getBytes(StandardCharsets.UTF_8))
                         .getMostSignificantBits()
                 >>> 1;

@@ -43,7 +43,9 @@ final class OwnedTable {
     }
 
     Optional<TableVersion> current(SparkSession spark) {
-        return checkOwner(TableVersion.at(spark, folder));
+        return writer.pending().adoptions().contains(name)
+                ? Optional.empty()
+                : checkOwner(TableVersion.at(spark, folder));
     }
 
     DeltaCommit begin(SparkSession spark) {
@@ -159,7 +161,7 @@ final class OwnedTable {
                     owner.isEmpty()
                             ? "The table %s already exists, and no pipeline made it.".formatted(name)
                             : "The table %s belongs to the pipeline %s.".formatted(name, owner),
-                    "Give this dataset another name or schema, or drop that table first.");
+                    "Give this dataset another name or schema, drop that table first, or take it over with spec.adopt.");
         }
         return stored;
     }

@@ -206,7 +206,7 @@ public final class Target {
             ledger.patch(commit, flow, batch.id());
         }
         if (finishes) {
-            ledger.finish(commit, flow);
+            ledger.finish(commit, batch.flow().definition());
         }
         table.commit(
                 commit,
@@ -228,8 +228,15 @@ public final class Target {
     /** Records that a stream which runs once has reached its end. */
     public synchronized void finish(SparkSession spark, FlowNode flow) {
         DeltaCommit commit = table.begin(spark);
-        state(commit.base()).ledger().finish(commit, flow.key());
+        state(commit.base()).ledger().finish(commit, flow.definition());
         table.commit(commit, Map.of("flow", flow.key()));
+    }
+
+    /** Has the flow begin at this start, with batch 0. Its old checkpoint must be gone. */
+    public synchronized void restart(SparkSession spark, FlowNode flow, Start start) {
+        DeltaCommit commit = table.begin(spark);
+        start.enter(writer, state(commit.base()).ledger(), flow.key(), commit);
+        table.commit(commit, Map.of("resetCheckpoint", flow.key()));
     }
 
     /** Completes a batch that a crash has left in the table and not yet in its companions. */

@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.Path;
  * @param update the update's id, which its retries share
  * @param fence throws unless this process still holds the lease
  */
-public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Runnable fence) {
+public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Runnable fence, Pending pending) {
     public StateFiles files() {
         return catalogs.main().files();
     }

@@ -14,6 +14,7 @@ import dev.millrace.runner.lineage.ColumnLineage;
 import dev.millrace.runner.lineage.Description;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.secret.Redaction;
+import dev.millrace.runner.storage.TableName;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,22 @@ public sealed interface Event {
         @Override
         public String describe() {
             return "%s was recomputed. %s".formatted(flow.name(), why.message());
+        }
+    }
+
+    /** A repair or an adoption has been carried out, in this attempt or an earlier one. The message holds no value of a row. */
+    record Acted(Action action, TableName dataset, String message) implements Event {
+        enum Action {
+            QUARANTINE,
+            RESET_CHECKPOINT,
+            STATEMENT,
+            BACKFILL,
+            ADOPT
+        }
+
+        @Override
+        public String describe() {
+            return message;
         }
     }
 

@@ -73,6 +73,14 @@ final class EventRecords {
             ObjectNode details =
                     Details.object().put("reason", warned.problem().reason().name());
             return List.of(record("warning", null, event.describe(), details).put("level", "WARN"));
+        } else if (event instanceof Event.Acted acted) {
+            ObjectNode record = record(
+                    "user_action",
+                    null,
+                    event.describe(),
+                    Details.object().put("action", acted.action().name()));
+            record.withObject("/origin").put("dataset_name", acted.dataset().dotted());
+            return List.of(record);
         } else if (event instanceof Event.Recomputed recomputed) {
             recomputes.put(recomputed.flow(), recomputed.why());
         } else if (event instanceof Event.Failed failed) {

@@ -61,9 +61,11 @@ final class Execution {
 
     void run() {
         publication.before();
+        plan.repairs().adopt(plan);
         new Protection(context.spark(), context.writer(), plan.graph())
                 .run(flow -> plan.analysis().rows(flow).map(rows -> Batch.columns(flow, rows)));
         empty();
+        plan.repairs().run(plan);
         int parallel =
                 Math.max(4, Math.min(16, 2 * context.spark().sparkContext().defaultParallelism()));
         ExecutorService pool = Executors.newFixedThreadPool(parallel, work -> Threads.create("flow", work));
@@ -163,7 +165,7 @@ final class Execution {
         for (FlowNode flow : table.flows()) {
             FlowRun run = new FlowRun(
                     context, plan.target(table.name()), flow, plan.analysis().schema(table.name()), plan.rest());
-            if (flow.definition().suspended() || !plan.isSelected(table.name())) {
+            if (flow.definition().suspended() || !plan.runs(flow)) {
                 context.events().accept(excluded(flow));
                 continue;
             }

@@ -63,7 +63,7 @@ final class FlowPass {
     /** Returns whether another pass would do nothing, as long as the flow and its inputs stay the same. */
     boolean run(Trigger trigger) throws StreamingQueryException, TimeoutException {
         Ledger ledger = target.state(spark).ledger();
-        if (flow.isOnce() && ledger.isFinished(flow.key())) {
+        if (flow.isOnce() && ledger.isFinished(flow.definition())) {
             target.settle(spark);
             report(flow.definition().cdc() == null ? Technique.Append : Technique.Merge, ledger);
             return true;

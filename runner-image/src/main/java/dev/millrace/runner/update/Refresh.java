@@ -59,7 +59,9 @@ final class Refresh {
         selection.fullRefresh().forEach(name -> findings.check(place, () -> emptied.add(findTable(name, place))));
         selected.addAll(emptied);
         if (selection.fullRefreshAll()
-                || (selection.refresh().isEmpty() && selection.fullRefresh().isEmpty())) {
+                || (selection.refresh().isEmpty()
+                        && selection.fullRefresh().isEmpty()
+                        && selection.repairs().backfill().isEmpty())) {
             selected.addAll(names());
         }
         for (TableNode table : graph.tables()) {

@@ -16,12 +16,14 @@ import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.PathMappings;
+import dev.millrace.runner.move.Clone;
 import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.plan.Planner;
 import dev.millrace.runner.plan.TableReads;
 import dev.millrace.runner.python.PythonPipeline;
 import dev.millrace.runner.python.Surroundings;
+import dev.millrace.runner.repair.Overrides;
 import dev.millrace.runner.rest.Rest;
 import dev.millrace.runner.source.Scratch;
 import dev.millrace.runner.source.Sources;
@@ -30,6 +32,7 @@ import dev.millrace.runner.storage.Lease;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
+import dev.millrace.runner.table.Pending;
 import dev.millrace.runner.table.Writer;
 import java.util.HashMap;
 import java.util.List;
@@ -142,8 +145,9 @@ public final class Update {
         Storage storage = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
         storage.checkFormat();
         PipelineFolder folder = storage.pipeline(pipeline.namespace(), pipeline.name());
+        Clone.requireWhole(storage, folder);
         Catalogs catalogs = new Catalogs(storage, pipeline.spec().catalogs(), storage.hadoop());
-        Writer writer = new Writer(catalogs, folder, request.id(), this::fence);
+        Writer writer = new Writer(catalogs, folder, request.id(), this::fence, new Pending());
         UpdateContext context = new UpdateContext(
                 request,
                 new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), configuration),
@@ -163,15 +167,19 @@ public final class Update {
                 line -> events.accept(new Event.Printed(line)),
                 this::fail,
                 context::isStopping));
-        Definitions definitions =
-                Sources.read(pipeline, new Parameters(configuration, null), python, scratch, findings);
+        Definitions definitions = Overrides.apply(
+                request,
+                Sources.read(pipeline, new Parameters(configuration, null), python, scratch, findings),
+                findings);
         observers.startHooks(definitions.hooks(), events::warn);
-        Validation validation = new Validation(context, findings);
-        Graph graph = validation.resolve(definitions);
+        Validation validation = new Validation(context, definitions, findings);
+        Graph graph = validation.resolve();
         boolean mayRest = findings.errors().isEmpty()
                 && !request.validateOnly()
                 && !context.isContinuous()
-                && !python.hasStarted();
+                && !python.hasStarted()
+                && writer.pending().adoptions().isEmpty()
+                && request.selection().repairs().equals(UpdateRequest.Repairs.NONE);
         Rest rest = new Rest(writer, context.reads(), mayRest ? graph : new Graph(List.of(), List.of()));
         if (context.isPlain()
                 && rest.holdsForAll()

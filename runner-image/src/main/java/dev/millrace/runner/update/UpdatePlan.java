@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.rest.Rest;
@@ -13,9 +14,15 @@ import java.util.Objects;
  *
  * @param targets in the graph's order
  */
-record UpdatePlan(Graph graph, Map<TableName, Target> targets, Analysis analysis, Refresh refresh, Rest rest) {
+record UpdatePlan(
+        Graph graph, Map<TableName, Target> targets, Analysis analysis, Refresh refresh, Rest rest, Repairs repairs) {
     Target target(TableName name) {
         return Objects.requireNonNull(targets.get(name));
+    }
+
+    /** Of a table that is selected only for a backfill, only that flow runs. */
+    boolean runs(FlowNode flow) {
+        return isSelected(flow.target().name()) || repairs.backfills(flow);
     }
 
     boolean isSelected(TableName dataset) {

@@ -36,14 +36,18 @@ import java.util.function.Supplier;
 final class Validation {
     private final UpdateContext context;
     private final Findings findings;
+    private final Adoptions adoptions;
+    private final Definitions definitions;
 
-    Validation(UpdateContext context, Findings findings) {
+    Validation(UpdateContext context, Definitions definitions, Findings findings) {
+        this.definitions = definitions;
+        this.adoptions = new Adoptions(context, definitions, findings);
         this.findings = findings;
         this.context = context;
     }
 
     /** The part that for SQL needs no Spark. */
-    Graph resolve(Definitions definitions) {
+    Graph resolve() {
         if (definitions.datasets().isEmpty()
                 && definitions.flows().isEmpty()
                 && findings.errors().isEmpty()) {
@@ -76,7 +80,7 @@ final class Validation {
                                 table.quarantineName(), table.kind(), false, TableShape.PLAIN, table.place()))));
         findings.check(
                 Publication.LOG_SETTING,
-                () -> Publication.logName(context.scope()).ifPresent(name -> checkLogName(name, definitions)));
+                () -> Publication.logName(context.scope()).ifPresent(name -> checkLogName(name)));
         SettingNotes.check(definitions, context.scope(), findings);
         return graph;
     }
@@ -89,15 +93,26 @@ final class Validation {
         if (findings.errors().isEmpty()) {
             refresh.select(findings);
         }
+        // With a dataset missing from the graph, a name in a repair would be reported as unknown too.
+        Findings ofRepairs = findings.errors().isEmpty() ? findings : new Findings();
+        Repairs repairs = new Repairs(
+                context,
+                graph,
+                adoptions,
+                new Resets(context, graph, targets, ofRepairs),
+                new Statements(context, graph, ofRepairs));
         Analysis analysis;
         do {
             analysis = new Analysis(context.planner(), context.reads(), context.sessions(), findings);
             analysis.run(graph, targets, refresh.emptied());
         } while (findings.errors().isEmpty() && refresh.mend(incompatible(analysis), findings));
+        if (findings.errors().isEmpty()) {
+            adoptions.check(graph, analysis, findings);
+        }
         if (context.request().validateOnly()) {
             analysis.obstacles().values().forEach(obstacles -> obstacles.forEach(this::foresee));
         }
-        UpdatePlan plan = new UpdatePlan(graph, targets, analysis, refresh, rest);
+        UpdatePlan plan = new UpdatePlan(graph, targets, analysis, refresh, rest, repairs);
         return report(() -> planned(plan)) ? Optional.of(plan) : Optional.empty();
     }
 
@@ -149,7 +164,7 @@ final class Validation {
         }
     }
 
-    private void checkLogName(TableName name, Definitions definitions) {
+    private void checkLogName(TableName name) {
         if (definitions.datasets().stream().anyMatch(dataset -> dataset.name().equals(name))) {
             throw new ProblemException(
                     Reason.DuplicateName,

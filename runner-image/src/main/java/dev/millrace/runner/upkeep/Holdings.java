@@ -29,10 +29,6 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         main.files().write(pipeline.inventory(), new Entry.Listing(entries));
     }
 
-    boolean exists(Entry entry) {
-        return entry.kind() == Inventory.Kind.View ? main.files().exists(path(entry)) : main.holdsTable(path(entry));
-    }
-
     boolean isOurs(Entry entry) {
         return owner(entry).equals(Optional.of(pipeline.id()));
     }
@@ -103,7 +99,7 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
                 : StoredTable.at(main, path(entry)).flatMap(StoredTable::owner);
     }
 
-    private Path path(Entry entry) {
+    Path path(Entry entry) {
         Storage storage = entry.root() == null ? main : Storage.at(entry.root(), main.hadoop());
         return switch (entry.kind()) {
             case Table -> storage.table(entry.name());

@@ -15,8 +15,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 
 /** What a pipeline owns, and what becomes of a dataset that has left its definition. Its methods need the lease. */
 public final class Inventory {
@@ -81,13 +84,23 @@ public final class Inventory {
             if (wanted.stream().anyMatch(entry::sameAs)) {
                 continue;
             }
-            if (entry.removedAt() != null ? holdings.exists(entry) : holdings.isOurs(entry)) {
+            if (holdings.isOurs(entry)) {
                 after.add(entry.removedAt() != null ? entry : entry.removed(clock.instant()));
             }
         }
         if (!after.equals(before)) {
             holdings.save(after);
         }
+    }
+
+    /** The folder of each table that exists and is the pipeline's, removed ones included. */
+    public Map<Owned, Path> tables() {
+        var holdings = new Holdings(catalogs.main(), pipeline, () -> {});
+        var tables = new LinkedHashMap<Owned, Path>();
+        holdings.entries().stream()
+                .filter(entry -> entry.kind() != Kind.View && !entry.deleting() && holdings.isOurs(entry))
+                .forEach(entry -> tables.putIfAbsent(new Owned(entry.name(), entry.kind()), holdings.path(entry)));
+        return tables;
     }
 
     /** Drops what has been removed for long enough, if the policy says so. Gives a note on each removed dataset. */
@@ -99,7 +112,13 @@ public final class Inventory {
                 continue;
             }
             Instant due = Instant.ofEpochMilli(entry.removedAt()).plus(GRACE).truncatedTo(ChronoUnit.SECONDS);
-            if (policy == RemovedDatasets.Retain
+            if (isQuarantineOfDeclared(entry, holdings)) {
+                notes.add(new Problem(
+                        Reason.DatasetRemoved,
+                        "No rule fills %s any longer, and its rows are kept.".formatted(entry.name()),
+                        "Once they are dealt with, run: millrace sql 'DROP TABLE %s'".formatted(entry.name()),
+                        null));
+            } else if (policy == RemovedDatasets.Retain
                     || catalogs.isReadOnly(entry.name().catalog())) {
                 notes.add(note(entry, "is kept as it is", "Declare it again, or set removedDatasets: Drop."));
             } else if (clock.instant().isBefore(due)) {
@@ -112,6 +131,18 @@ public final class Inventory {
             }
         }
         return notes;
+    }
+
+    /** Nothing else has the rows that one update has set aside there. */
+    private static boolean isQuarantineOfDeclared(Entry entry, Holdings holdings) {
+        return entry.kind() == Kind.Table
+                && holdings.entries().stream()
+                        .anyMatch(table -> table.removedAt() == null
+                                && entry.name()
+                                        .equals(new TableName(
+                                                table.name().catalog(),
+                                                table.name().schema(),
+                                                table.name().table() + "_quarantine")));
     }
 
     /** Its catalog may have moved since, and one that is away must stop no flow. */

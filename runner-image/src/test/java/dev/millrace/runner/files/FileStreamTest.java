@@ -153,7 +153,7 @@ class FileStreamTest {
             }
         };
         new FileInputs(notes::add)
-                .open(Sessions.start(Map.of()), read, state, table::containsKey)
+                .open(Sessions.start(Map.of()), read, state, table::containsKey, null)
                 .writeStream()
                 .option("checkpointLocation", folder.resolve("checkpoint").toString())
                 .trigger(Trigger.AvailableNow())

@@ -18,7 +18,8 @@ public record Listings(Metastore metastore, String pipeline) {
         Optional<Listing> listed = find(name, table.folder());
         if (listed.isEmpty()) {
             metastore.create(name, table);
-        } else if (isOurs(listed.get()) && !listed.get().describes(table)) {
+        } else if (listed.get().owner().isPresent() && !listed.get().describes(table)) {
+            // The table is ours, so any other pipeline that has listed it was its previous owner.
             metastore.replace(name, table);
         }
     }

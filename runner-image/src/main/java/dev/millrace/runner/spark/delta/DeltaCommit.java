@@ -46,6 +46,11 @@ public final class DeltaCommit {
         this.transaction = new Transaction(log);
     }
 
+    /** For a table whose files have been replaced from outside. */
+    public static void forget(SparkSession spark, Path folder) {
+        DeltaLog.invalidateCache(spark, folder);
+    }
+
     /** The version that the commit builds on, unless it makes the table. */
     public Optional<TableVersion> base() {
         return TableVersion.of(transaction.snapshot());

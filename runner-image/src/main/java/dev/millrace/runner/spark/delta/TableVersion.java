@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.delta;
 
 import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.Scala;
+import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.SetTransaction;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteringColumnInfo;
+import org.apache.spark.sql.delta.sources.DeltaSource;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
@@ -112,6 +114,12 @@ public final class TableVersion {
 
     Dataset<Row> rowsOf(List<AddFile> files) {
         return snapshot.deltaLog().createDataFrame(snapshot, Scala.seq(files), false, Option.empty());
+    }
+
+    /** The first version that was committed at or after this time, which may be yet to come. */
+    public long firstVersionFrom(SparkSession spark, Instant time) {
+        return DeltaSource.getStartingVersionFromTimestamp(
+                spark, snapshot.deltaLog(), Option.empty(), Timestamp.from(time), true);
     }
 
     /** What a stream knows the table by. */

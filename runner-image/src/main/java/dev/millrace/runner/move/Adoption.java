@@ -1,0 +1,100 @@
+package dev.millrace.runner.move;
+
+import dev.millrace.api.AdoptSpec;
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.Analysis;
+import dev.millrace.runner.plan.TableReads;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.StoredTable;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Fit;
+import dev.millrace.runner.table.Writer;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** One table that the pipeline is about to take over. */
+public sealed interface Adoption permits ForeignAdoption, Handover {
+    /** Empty once the pipeline owns the table. */
+    static Optional<Adoption> ifDue(AdoptSpec spec, DatasetDefinition dataset, Writer writer, Place place) {
+        Path home = writer.locate(dataset);
+        Storage storage = writer.catalogs().main();
+        boolean begun = writer.files().exists(ForeignAdoption.copyMarker(writer, dataset));
+        Optional<StoredTable> stored = begun ? Optional.empty() : StoredTable.at(storage, home);
+        String owner = stored.flatMap(StoredTable::owner).orElse("");
+        if (owner.equals(writer.folder().id())) {
+            return Optional.empty();
+        } else if (spec.path() != null
+                && (spec.previousOwner() != null
+                        || (!begun && !writer.files().list(home).isEmpty()))) {
+            throw refusal(
+                    dataset,
+                    spec.previousOwner() != null
+                            ? "is given both path and previousOwner"
+                            : "already has files in its own folder, " + home,
+                    "Remove path, or move those away.");
+        } else if (spec.path() == null && stored.isEmpty()) {
+            throw refusal(dataset, "has no Delta table at " + home, "Give the entry the table's path, or remove it.");
+        } else if (!owner.equals(Objects.requireNonNullElse(spec.previousOwner(), ""))) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "The table %s belongs to %s."
+                            .formatted(dataset.name(), owner.isEmpty() ? "no pipeline" : "the pipeline " + owner),
+                    owner.isEmpty() ? "Remove previousOwner." : "To move it here, set previousOwner to " + owner + ".");
+        } else if (owner.isEmpty()) {
+            return Optional.of(new ForeignAdoption(
+                    dataset,
+                    spec.path() == null
+                            ? home
+                            : Storage.at(spec.path(), storage.hadoop()).root(),
+                    spec.after(),
+                    writer,
+                    place));
+        }
+        String[] id = owner.split("/", 2);
+        return Optional.of(new Handover(dataset, storage.pipeline(id[0], id[1]), writer, place));
+    }
+
+    static ProblemException refusal(DatasetDefinition dataset, String what, String remedy) {
+        return new ProblemException(
+                Reason.AdoptionRefused, dataset.name() + " cannot be adopted: it " + what + ".", remedy);
+    }
+
+    /** Throws unless a streaming table has the columns that its flows give. A materialized view is computed anew anyway. */
+    static void checkFit(TableNode table, TableVersion stored, Analysis analysis) {
+        if (table.isStreamingTable()) {
+            StructType wanted = analysis.schema(table.name())
+                    .orElseThrow(() -> refusal(
+                            table.definition(),
+                            "has a definition whose columns are not known yet",
+                            "Declare its columns, or wait until its sources have a file."));
+            List<String> differences = Fit.differences(table.definition(), stored, wanted);
+            if (!differences.isEmpty()) {
+                throw refusal(
+                        table.definition(),
+                        "does not fit its definition: " + String.join("; ", differences),
+                        "Change the query, or declare the columns as the table has them.");
+            }
+        }
+    }
+
+    Place place();
+
+    /** The names that change their owner. */
+    List<TableName> tables();
+
+    /** Throws if it cannot be done. It writes nothing. */
+    void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis, Findings findings);
+
+    /** Needs the lease, and may be repeated after a crash. Says what it has done. */
+    String run(SparkSession spark, TableReads reads, TableNode table, Analysis analysis);
+}

@@ -1,0 +1,107 @@
+package dev.millrace.runner.move;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.Analysis;
+import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.plan.TableReads;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.Lease;
+import dev.millrace.runner.storage.Mirror;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.StoredTable;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Ledger;
+import dev.millrace.runner.table.Pending;
+import dev.millrace.runner.table.Takeover;
+import dev.millrace.runner.table.Writer;
+import dev.millrace.runner.upkeep.Inventory;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+
+/** Moves a table here from another pipeline of the same storage. Its checkpoints come along, so its flows go on exactly. */
+record Handover(DatasetDefinition dataset, PipelineFolder from, Writer writer, Place place) implements Adoption {
+    @Override
+    public List<TableName> tables() {
+        return List.of(dataset.name(), dataset.quarantineName());
+    }
+
+    @Override
+    public void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis, Findings findings) {
+        TableVersion stored = TableVersion.at(spark, writer.locate(dataset)).orElseThrow();
+        if (!writer.files().exists(from.inventory())) {
+            throw Adoption.refusal(
+                    dataset,
+                    "belongs to a pipeline that keeps its checkpoints in another storage",
+                    "Move that whole pipeline with millrace clone.");
+        } else if (!stored.property(TableProperties.TYPE)
+                .equals(table.definition().kind().name())) {
+            throw Adoption.refusal(dataset, "is stored as another kind of table", "Declare it as its owner does.");
+        }
+        Adoption.checkFit(table, stored, analysis);
+        if (table.isStreamingTable()) {
+            Ledger ledger = new Ledger(stored.property(TableProperties.GENERATION), stored.marks());
+            try {
+                new FlowFolders(old(writer.fence()), ledger.generation()).requireContinuedBy(table, ledger);
+            } catch (ProblemException e) {
+                throw new ProblemException(
+                        Reason.AdoptionRefused,
+                        e.problem().message(),
+                        "Declare its flows as its owner does, and change them after the move.");
+            }
+        }
+    }
+
+    @Override
+    public String run(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
+        // An owner that has given the table up may go on with its others. Any other must be idle.
+        if (Inventory.listsAsRemoved(writer.catalogs().main(), from.id(), dataset.name())) {
+            move(spark, writer.fence());
+        } else {
+            try (Lease lease = Lease.acquire(writer.catalogs().main(), from, "", lost -> {})) {
+                move(spark, () -> {
+                    lease.check();
+                    writer.fence().run();
+                });
+            }
+        }
+        writer.pending().adoptions().removeAll(tables());
+        return "%s is taken over from the pipeline %s.".formatted(dataset.name(), from.id());
+    }
+
+    private Writer old(Runnable fence) {
+        return new Writer(writer.catalogs(), from, writer.update(), fence, new Pending());
+    }
+
+    private void move(SparkSession spark, Runnable fence) {
+        Writer old = old(fence);
+        Takeover takeover = new Takeover(
+                spark, new Writer(writer.catalogs(), writer.folder(), writer.update(), fence, new Pending()));
+        Mirror mirror = new Mirror(writer.catalogs().main(), fence);
+        String generation =
+                TableVersion.at(spark, writer.locate(dataset)).orElseThrow().property(TableProperties.GENERATION);
+        mirror.copy(old.checkpoints(generation), writer.checkpoints(generation));
+        mirror.copy(old.state(generation), writer.state(generation));
+        mirror.add(from.inbox(dataset.name()), writer.folder().inbox(dataset.name()));
+        takeover.transfer(takeover.events(generation));
+        Path quarantine = writer.catalogs().home(dataset.quarantineName());
+        if (StoredTable.at(writer.catalogs().main(), quarantine)
+                .filter(table -> table.belongsTo(from.id()))
+                .isPresent()) {
+            takeover.transfer(quarantine);
+        }
+        takeover.transfer(writer.locate(dataset));
+        writer.files().delete(old.checkpoints(generation));
+        writer.files().delete(old.state(generation));
+        // A row that the old endpoint has taken meanwhile stays, and its pipeline warns of it.
+        writer.files()
+                .list(writer.folder().inbox(dataset.name()))
+                .forEach(segment -> writer.files().delete(new Path(from.inbox(dataset.name()), segment.getName())));
+    }
+}

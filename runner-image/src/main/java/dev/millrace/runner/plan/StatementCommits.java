@@ -1,0 +1,68 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.DeltaLogFiles;
+import dev.millrace.runner.table.Edits;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Lets a stream go on past the pipeline's own DELETE or UPDATE. Such a commit adds no row, and the rows that it has rewritten
+ * come from the commits that first added them. Any other change of a source still stops the stream.
+ */
+record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode flow) {
+    Input passOver(Input input) {
+        if (!input.streaming()
+                || input.readsChangeFeed()
+                || input.hasFlag("ignoreChanges")
+                || !(input.origin() instanceof Input.Declared)) {
+            return input;
+        }
+        Path folder = new TableReads(folders.writer()).locate(input).orElseThrow();
+        if (TableVersion.at(spark, folder)
+                .filter(source -> changesAreStatements(source, folder, input))
+                .isEmpty()) {
+            return input;
+        }
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        options.putAll(input.options());
+        options.put("skipChangeCommits", "true");
+        return input.withOptions(options);
+    }
+
+    /** Whether there are changes among the commits that the flow has yet to read, and statements have made them all. */
+    private boolean changesAreStatements(TableVersion source, Path folder, Input input) {
+        Long last = source.marks().get(Edits.MARK);
+        if (last == null) {
+            return false;
+        }
+        // Spark opens the last batch again on each start, even a finished one.
+        TreeSet<Long> planned = folders.batches(flow.key(), "offsets");
+        long next = NumberUtils.toLong(input.options().get("startingVersion"), Long.MAX_VALUE);
+        if (!planned.isEmpty() && (planned.last() > 0 || next == Long.MAX_VALUE)) {
+            next = folders.versionRead(flow.key(), Math.max(0, planned.last() - 1), source.id())
+                            .orElse(last)
+                    + 1;
+        }
+        return next <= last
+                && LongStream.rangeClosed(next, source.version())
+                        .mapToObj(
+                                version -> DeltaLogFiles.commit(folders.writer().files(), folder, version)
+                                        .map(DeltaLogFiles::actions)
+                                        .orElse(List.of()))
+                        .filter(actions -> actions.stream()
+                                .anyMatch(action ->
+                                        action.at("/remove/dataChange").asBoolean()))
+                        .allMatch(actions -> actions.stream()
+                                .anyMatch(action ->
+                                        action.at("/txn/appId").asText().equals(Edits.MARK)));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.storage.Storage;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Where the streams of a flow begin that has been reset or adopted. This is a stored format. It is in force once the table's
+ * ledger has its token, and counts only until the flow has a checkpoint.
+ *
+ * @param options by source, read options that replace any others of where to start
+ * @param filesUntil by source, the time up to which files are passed over, in milliseconds since 1970
+ */
+public record Start(Map<String, Map<String, String>> options, Map<String, Long> filesUntil) {
+    public static final Start BEGINNING = new Start(Map.of(), Map.of());
+
+    public static Start of(Writer writer, Ledger ledger, String flow) {
+        long token = ledger.restartToken(flow);
+        if (token == 0) {
+            return BEGINNING;
+        }
+        Path file = file(writer, ledger, flow, token);
+        return writer.files()
+                .read(file, Start.class)
+                .orElseThrow(() -> new ProblemException(
+                        Reason.CheckpointDamaged,
+                        "The file %s, which says where the flow %s starts, is missing.".formatted(file, flow),
+                        "Restore it from a backup, or " + Incompatible.reset(flow) + "."));
+    }
+
+    /** Stores it, and has the commit put it in force, with the flow's batches numbered anew. */
+    void enter(Writer writer, Ledger ledger, String flow, DeltaCommit commit) {
+        writer.fence().run();
+        writer.files().write(file(writer, ledger, flow, ledger.fingerprint(writer.update())), this);
+        ledger.restart(commit, flow, writer.update());
+    }
+
+    public Input applyTo(Input input) {
+        Map<String, String> own = input.streaming() ? options.get(input.source()) : null;
+        if (own == null) {
+            return input;
+        } else if (input.origin() instanceof Input.Connector bus) {
+            return new Input(
+                    new Input.Connector(bus.format(), bus.paths(), with(bus.options(), own), bus.schema()),
+                    input.alias(),
+                    true,
+                    input.options(),
+                    input.place());
+        }
+        return input.withOptions(with(input.options(), own));
+    }
+
+    private static Map<String, String> with(Map<String, String> written, Map<String, String> own) {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(written);
+        all.keySet().removeIf(key -> key.toLowerCase(Locale.ROOT).startsWith("starting"));
+        all.putAll(own);
+        return all;
+    }
+
+    private static Path file(Writer writer, Ledger ledger, String flow, long token) {
+        return new Path(writer.state(ledger.generation()), Storage.encode(flow) + "/start-" + token + ".json");
+    }
+}

@@ -1,0 +1,99 @@
+package dev.millrace.runner.table;
+
+import dev.millrace.protocol.Json;
+import dev.millrace.runner.cdc.ChangeFeed;
+import dev.millrace.runner.cdc.Seed;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.TableProperties;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** The commits by which a pipeline comes to own a table. Until the table's own, which is the last, nothing of it has changed. */
+public record Takeover(SparkSession spark, Writer writer) {
+    /**
+     * For a table that has no checkpoints here. It begins a generation that keeps the rows, with its ONCE flows done.
+     *
+     * @param starts by flow
+     * @param events a flow's rows, if the table is kept by AUTO CDC
+     */
+    public void begin(TableNode node, Map<String, Start> starts, Optional<Dataset<Row>> events) {
+        DatasetDefinition dataset = node.definition();
+        DeltaCommit commit = new DeltaCommit(spark, writer.locate(dataset));
+        TableVersion base = commit.base().orElseThrow();
+        Ledger ledger = new Ledger(UUID.randomUUID().toString(), Map.of());
+        // If the earlier writer is still at work, the commit fails.
+        Dataset<Row> rows = commit.rows();
+        events.ifPresent(given -> seed(node, rows, base.schema(), given, ledger));
+        if (node.isStreamingTable()) {
+            starts.forEach((flow, start) -> start.enter(writer, ledger, flow, commit));
+            node.flows().stream()
+                    .filter(FlowNode::isOnce)
+                    .forEach(flow -> ledger.passOver(commit, flow.definition().declaredKey()));
+            ledger.adopt(commit, base.version());
+        }
+        Map<String, String> properties = new HashMap<>(base.layout().properties());
+        properties
+                .keySet()
+                .removeIf(key -> key.equals(Layouts.FORGETS_BATCHES)
+                        || (key.startsWith("millrace.") && !key.equals(TableProperties.POLICY)));
+        properties.putAll(Map.of(
+                TableProperties.PIPELINE,
+                writer.folder().id(),
+                TableProperties.TYPE,
+                dataset.kind().name(),
+                TableProperties.GENERATION,
+                ledger.generation()));
+        commit(commit, dataset.policy().restricts() ? dataset.policy().storedIn(properties) : properties);
+    }
+
+    private void seed(TableNode node, Dataset<Row> table, StructType schema, Dataset<Row> given, Ledger ledger) {
+        StructType columns = new ChangeFeed(node.cdc().orElseThrow(), Queries.placeholder(spark, given.schema(), false))
+                .events(schema, (rows, wanted) -> Alignment.to(rows, node.definition(), wanted))
+                .schema();
+        Companion state = Companion.events(node.definition(), writer, ledger.generation());
+        state.prepare(spark, columns, false);
+        DeltaCommit commit = state.table().begin(spark);
+        commit.write(state.align(new Seed(node, table).events(columns), commit));
+        state.table().commit(commit, Map.of());
+    }
+
+    /** For a table of another pipeline whose checkpoints have been copied here, or a copy of one. May be repeated. */
+    public void transfer(Path folder) {
+        DeltaCommit.forget(spark, folder);
+        DeltaCommit commit = new DeltaCommit(spark, folder);
+        commit.base()
+                .filter(base -> !base.property(TableProperties.PIPELINE)
+                        .equals(writer.folder().id()))
+                .ifPresent(base -> {
+                    Map<String, String> properties = new HashMap<>(base.layout().properties());
+                    properties.put(TableProperties.PIPELINE, writer.folder().id());
+                    commit(commit, properties);
+                });
+    }
+
+    /** Where a generation's remembered change events are. */
+    public Path events(String generation) {
+        return Companion.eventsFolder(writer, generation);
+    }
+
+    private void commit(DeltaCommit commit, Map<String, String> properties) {
+        commit.define(commit.base().orElseThrow().layout().withProperties(properties), true);
+        writer.fence().run();
+        commit.commit(Json.MAPPER
+                .valueToTree(Map.of(
+                        "update", writer.update(), "owner", writer.folder().id()))
+                .toString());
+    }
+}

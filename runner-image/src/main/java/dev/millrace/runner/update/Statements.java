@@ -1,0 +1,185 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Edit;
+import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.repair.Copies;
+import dev.millrace.runner.source.SourceFiles;
+import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.sql.EditStatement;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Edits;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
+
+/** The update's statements. */
+final class Statements {
+    private record Checked(Edit edit, TableName table, Path folder, Optional<TableNode> declared) {}
+
+    private final UpdateContext context;
+    private final Graph graph;
+    private final List<Checked> statements = new ArrayList<>();
+
+    /** Checks them all. */
+    Statements(UpdateContext context, Graph graph, Findings findings) {
+        this.context = context;
+        this.graph = graph;
+        List<String> written = context.request().selection().repairs().statements();
+        for (int i = 0; i < written.size(); i++) {
+            Place place = Place.of("statement " + (i + 1));
+            String text = written.get(i);
+            findings.check(
+                    place, () -> statements.add(check(EditStatement.read(SourceFiles.text(text, place)), place)));
+        }
+    }
+
+    private Checked check(Edit edit, Place place) {
+        TableName exact = context.scope().qualify(edit.table());
+        Optional<TableNode> declared = graph.tables().stream()
+                .filter(table ->
+                        table.name().equals(exact) && !table.definition().isSink())
+                .findFirst();
+        Path folder = declared.map(table -> context.writer().locate(table.definition()))
+                .orElseGet(() -> context.writer().catalogs().locate(exact));
+        TableVersion stored = TableVersion.at(context.spark(), folder)
+                .orElseThrow(() -> new ProblemException(
+                        Reason.UnknownDataset,
+                        "There is no table " + exact + " with rows to change.",
+                        Suggestions.orElse(
+                                exact.toString(),
+                                graph.tables().stream()
+                                        .map(table -> table.name().toString())
+                                        .toList(),
+                                "Name a streaming table of this pipeline.")));
+        String owner = stored.property(TableProperties.PIPELINE);
+        if (!owner.equals(context.writer().folder().id())) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "The table %s belongs to %s."
+                            .formatted(exact, owner.isEmpty() ? "no pipeline" : "the pipeline " + owner),
+                    owner.isEmpty()
+                            ? "Change it with millrace sql."
+                            : "Give the statement to an update of that pipeline.");
+        } else if (!stored.property(TableProperties.TYPE).equals(DatasetKind.StreamingTable.name())) {
+            throw refusal(
+                    exact + " is computed from its sources, so the change would not last.",
+                    "Change the streaming tables that it reads, and it follows.");
+        } else if (Boolean.parseBoolean(stored.property("delta.appendOnly"))) {
+            throw refusal(
+                    exact + " has the property delta.appendOnly.",
+                    "Remove the property in an update of its own first.");
+        }
+        context.writer().catalogs().requireWritable(exact);
+        declared.flatMap(TableNode::cdc).ifPresent(cdc -> checkKeys(edit, cdc));
+        Queries.checkCommand(context.spark(), edit.on(folder), place);
+        return new Checked(edit, exact, folder, declared);
+    }
+
+    private static void checkKeys(Edit edit, CdcDefinition cdc) {
+        edit.assigned().stream()
+                .filter(column -> column.matches("(?i)__(START|END)_AT")
+                        || cdc.keys().stream().anyMatch(column::equalsIgnoreCase))
+                .findFirst()
+                .ifPresent(column -> {
+                    throw refusal(
+                            "AUTO CDC finds its rows by " + column + ", which therefore cannot be set.",
+                            "Delete the rows, and send them again as events.");
+                });
+    }
+
+    void run(UpdatePlan plan) {
+        Edits edits = new Edits(context.spark(), context.writer());
+        Set<TableName> edited = new HashSet<>();
+        for (int i = 0; i < statements.size(); i++) {
+            Checked statement = statements.get(i);
+            statement.declared().ifPresent(table -> plan.target(table.name()).settle(context.spark()));
+            tell(
+                    i,
+                    statement.edit(),
+                    statement.table(),
+                    edits.run(i, statement.edit(), statement.folder(), statement.declared()));
+            edited.add(statement.table());
+            Optional<TableName> quarantine = statement.declared().flatMap(this::quarantine);
+            if (quarantine.isPresent() && statement.edit().deletes()) {
+                Path folder = context.writer().catalogs().home(quarantine.get());
+                if (statement
+                        .edit()
+                        .suits(context.spark().read().format("delta").load(folder.toString()))) {
+                    tell(
+                            i,
+                            statement.edit(),
+                            quarantine.get(),
+                            edits.run(i, statement.edit(), folder, Optional.empty()));
+                    edited.add(quarantine.get());
+                }
+            }
+        }
+        if (!edited.isEmpty()) {
+            nameCopies(edited, plan);
+        }
+    }
+
+    /** Its values stay out of the event log, which they would outlive the rows in. */
+    private void tell(int index, Edit edit, TableName table, OptionalLong rows) {
+        String count = rows.isPresent() ? rows.getAsLong() + " rows" : "rows, in an earlier attempt,";
+        context.events()
+                .accept(new Event.Acted(
+                        Event.Acted.Action.STATEMENT,
+                        table,
+                        "Statement %d has %s %s in %s."
+                                .formatted(index + 1, edit.deletes() ? "deleted" : "updated", count, table)));
+    }
+
+    private void nameCopies(Set<TableName> edited, UpdatePlan plan) {
+        Set<TableName> holders = Copies.of(graph, edited, plan::isSelected);
+        graph.tables().stream()
+                .filter(table -> holders.contains(table.name()) || edited.contains(table.name()))
+                .flatMap(table -> quarantine(table).stream())
+                .filter(name -> !edited.contains(name))
+                .toList()
+                .forEach(holders::add);
+        if (!holders.isEmpty()) {
+            context.events()
+                    .warn(new Problem(
+                            Reason.CopiesRemain,
+                            "These may still hold the rows as they were: %s."
+                                    .formatted(holders.stream()
+                                            .map(TableName::toString)
+                                            .collect(Collectors.joining(", "))),
+                            "Give each streaming table a statement too. Landing files, old versions and other pipelines are not changed.",
+                            null));
+        }
+    }
+
+    /** Whether or not a rule still fills it. */
+    private Optional<TableName> quarantine(TableNode table) {
+        return Optional.of(table.definition().quarantineName())
+                .filter(name ->
+                        graph.tables().stream().noneMatch(other -> other.name().equals(name)))
+                .filter(name -> TableVersion.at(
+                                context.spark(), context.writer().catalogs().home(name))
+                        .filter(stored -> stored.property(TableProperties.PIPELINE)
+                                .equals(context.writer().folder().id()))
+                        .isPresent());
+    }
+
+    private static ProblemException refusal(String message, String remedy) {
+        return new ProblemException(Reason.InvalidQuery, message, remedy);
+    }
+}
