@@ -50,6 +50,42 @@ spec:
           spec:
             description: "What is asked for."
             properties:
+              adopt:
+                description: "Tables to take over with their rows. An entry does nothing\
+                  \ once the pipeline owns its table."
+                items:
+                  properties:
+                    after:
+                      description: "The time up to which it already has the rows of\
+                        \ files, Kafka and tables that are not adopted."
+                      maxLength: 64
+                      minLength: 1
+                      type: "string"
+                    path:
+                      description: "The folder of the Delta table, if it is not where\
+                        \ that name has its own. It is copied there."
+                      maxLength: 1024
+                      minLength: 1
+                      type: "string"
+                    previousOwner:
+                      description: "The pipeline that owns it now, as namespace/name.\
+                        \ Its checkpoints come along."
+                      maxLength: 317
+                      pattern: "^[^/]+/[^/]+$"
+                      type: "string"
+                    table:
+                      description: "A table that the pipeline declares."
+                      maxLength: 1024
+                      minLength: 1
+                      type: "string"
+                  required:
+                  - "table"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - message: "set only one of path and previousOwner"
+                    rule: "!has(self.path) || !has(self.previousOwner)"
+                maxItems: 2000
+                type: "array"
               after:
                 description: "Updates whenever one of these Pipelines completes an\
                   \ update."
@@ -72,8 +108,8 @@ spec:
                 minLength: 1
                 type: "string"
               catalogs:
-                description: "Other storage roots, each under a catalog name. Any\
-                  \ other catalog name is in storage."
+                description: "Other storage roots and metastores, each under a catalog\
+                  \ name. Any other catalog name is in storage."
                 items:
                   properties:
                     hive:

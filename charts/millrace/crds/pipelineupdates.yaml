@@ -53,6 +53,14 @@ spec:
           spec:
             description: "What is asked for."
             properties:
+              backfill:
+                default: []
+                description: "Runs only these ONCE or REPLACE WHERE flows, over the\
+                  \ range that configuration gives."
+                items:
+                  type: "string"
+                maxItems: 100
+                type: "array"
               cancel:
                 description: "Stops the update. It is the only field that may change."
                 type: "boolean"
@@ -85,12 +93,51 @@ spec:
                 required:
                 - "name"
                 type: "object"
+              quarantine:
+                default: []
+                description: "Expectations, by name, whose violations go to quarantine\
+                  \ in this update."
+                items:
+                  type: "string"
+                maxItems: 100
+                type: "array"
               refresh:
                 default: []
                 description: "Updates only these datasets, and those of fullRefresh."
                 items:
                   type: "string"
                 maxItems: 1000
+                type: "array"
+              resetCheckpoints:
+                default: []
+                description: "Streams that start again at a given place. Their tables\
+                  \ keep their rows."
+                items:
+                  properties:
+                    flow:
+                      description: "The flow; or its table, if that has only one stream."
+                      maxLength: 1024
+                      minLength: 1
+                      type: "string"
+                    from:
+                      description: "Where it starts, in quotes: a Delta version, a\
+                        \ time, Kafka's offsets as JSON, earliest or latest."
+                      maxLength: 16384
+                      minLength: 1
+                      type: "string"
+                  required:
+                  - "flow"
+                  - "from"
+                  type: "object"
+                maxItems: 100
+                type: "array"
+              statements:
+                default: []
+                description: "DELETE or UPDATE statements on the pipeline's streaming\
+                  \ tables. Each runs once, before the flows."
+                items:
+                  type: "string"
+                maxItems: 100
                 type: "array"
               validateOnly:
                 default: false
@@ -105,7 +152,9 @@ spec:
               rule: "self.pipelineRef == oldSelf.pipelineRef && self.refresh == oldSelf.refresh\
                 \ && self.fullRefresh == oldSelf.fullRefresh && self.fullRefreshAll\
                 \ == oldSelf.fullRefreshAll && self.validateOnly == oldSelf.validateOnly\
-                \ && self.configuration == oldSelf.configuration"
+                \ && self.configuration == oldSelf.configuration && self.quarantine\
+                \ == oldSelf.quarantine && self.resetCheckpoints == oldSelf.resetCheckpoints\
+                \ && self.statements == oldSelf.statements && self.backfill == oldSelf.backfill"
             - message: "fullRefreshAll leaves nothing for refresh or fullRefresh to\
                 \ name"
               rule: "!self.fullRefreshAll || size(self.refresh) + size(self.fullRefresh)\

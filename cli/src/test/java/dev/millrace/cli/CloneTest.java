@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -85,6 +87,12 @@ class CloneTest {
     }
 
     private Workspace.Running start(String... flags) {
-        return original.start("clone", flags);
+        List<String> arguments = new ArrayList<>(List.of(
+                "clone",
+                original.folder().resolve("src").toString(),
+                "--storage=" + original.folder().resolve("store"),
+                "--set=landing=" + original.folder().resolve("landing")));
+        arguments.addAll(List.of(flags));
+        return Workspace.launch(arguments.toArray(String[]::new));
     }
 }

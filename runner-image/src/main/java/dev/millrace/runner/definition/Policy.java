@@ -27,7 +27,7 @@ public record Policy(
         @Nullable Call filter, Map<String, Call> masks, Set<String> hidden, Map<String, Function> functions) {
     public static final Policy NONE = new Policy(null, Map.of(), Set.of(), Map.of());
 
-    /** @param arguments each a column or a constant, in SQL. A mask's first is its own column. */
+    /** Each argument is a column or a constant, in SQL. A mask's first is its own column. */
     public record Call(String function, List<String> arguments) {}
 
     /** Names in the body start from the catalog and the schema. */

@@ -37,7 +37,7 @@ import org.apache.spark.sql.SparkSession;
  * is all that streams and materialized views know a table by, so they go on where they were.
  */
 public record Clone(Side original, Side copy) {
-    /** @param catalog the pipeline's default, whose tables the other side has under its own */
+    /** The catalog is the pipeline's default, whose tables the other side has under its own */
     public record Side(Catalogs catalogs, PipelineFolder folder, String catalog) {}
 
     /** It is there while the copy is not whole. This is a stored format. */

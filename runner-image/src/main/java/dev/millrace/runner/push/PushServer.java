@@ -202,7 +202,8 @@ public final class PushServer implements AutoCloseable {
     @Override
     public void close() {
         closing = true;
-        Uninterruptibles.tryAcquireUninterruptibly(requests, limits.requests(), STOP_PATIENCE);
+        // One that takes longer gets no answer, so its producer sends it again.
+        boolean unused = Uninterruptibles.tryAcquireUninterruptibly(requests, limits.requests(), STOP_PATIENCE);
         server.stop(0);
         threads.shutdownNow();
         intakes.forEach(Intake::close);

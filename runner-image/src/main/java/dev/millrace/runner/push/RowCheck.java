@@ -36,11 +36,13 @@ final class RowCheck {
 
     Checked check(ByteBuffer body) throws Refusal {
         byte[] bytes = body.array();
-        int first =
-                body.limit() >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length) ? BOM.length : 0;
+        int start = body.arrayOffset();
+        int first = body.limit() >= BOM.length && Arrays.equals(bytes, start, start + BOM.length, BOM, 0, BOM.length)
+                ? start + BOM.length
+                : start;
         ByteArrayOutputStream lines = new ByteArrayOutputStream(body.limit() + 1);
         int rows = 0;
-        try (JsonParser parser = JSON.createParser(bytes, first, body.limit() - first)) {
+        try (JsonParser parser = JSON.createParser(bytes, first, start + body.limit() - first)) {
             for (JsonToken token; (token = parser.nextToken()) != null; ) {
                 boolean outerArray = token == JsonToken.END_ARRAY
                         || (token == JsonToken.START_ARRAY

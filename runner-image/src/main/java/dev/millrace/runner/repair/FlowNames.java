@@ -13,7 +13,7 @@ import org.apache.commons.lang3.StringUtils;
 public final class FlowNames {
     private FlowNames() {}
 
-    /** @param kind what the eligible ones are called */
+    /** The kind is what the eligible ones are called. */
     public static FlowDefinition find(
             List<FlowDefinition> flows, String written, Predicate<FlowDefinition> eligible, String kind) {
         String name = written.replace("`", "").strip().toLowerCase(Locale.ROOT);

@@ -6,6 +6,10 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CommonExpressionDef;
+import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.optimizer.ComputeCurrentTime;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.classic.ExpressionUtils$;
@@ -33,6 +37,22 @@ public final class Snapshots implements AutoCloseable {
         Filter filter = (Filter)
                 ComputeCurrentTime.apply(rows.filter(condition).queryExecution().analyzed());
         return ExpressionUtils$.MODULE$.column(Trees.up(
-                filter.condition(), part -> part instanceof Attribute column ? Trees.column(column.name()) : part));
+                Trees.up(filter.condition(), Snapshots::inlined),
+                part -> part instanceof Attribute column ? Trees.column(column.name()) : part));
+    }
+
+    /** BETWEEN and NULLIF share an argument through a With, which cannot hold a column that is yet to be resolved. */
+    private static Expression inlined(Expression part) {
+        if (!(part instanceof With with)) {
+            return part;
+        }
+        return Trees.up(
+                with.child(),
+                use -> Scala.list(with.defs()).stream()
+                        .filter(shared -> use instanceof CommonExpressionRef ref
+                                && ref.id().equals(shared.id()))
+                        .map(CommonExpressionDef::child)
+                        .findFirst()
+                        .orElse(use));
     }
 }

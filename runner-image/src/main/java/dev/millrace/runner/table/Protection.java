@@ -17,7 +17,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Stores the declared policies at the start of an update, whether or not a flow will write. */
 public record Protection(SparkSession spark, Writer writer, Graph graph) {
-    /** @param selected the columns that a flow gives its table, if it could be planned */
+    /** Takes the columns that each flow gives its table, if it could be planned. */
     public void run(Function<FlowNode, Optional<StructType>> selected) {
         for (TableNode table : graph.tables()) {
             DatasetDefinition dataset = table.definition();

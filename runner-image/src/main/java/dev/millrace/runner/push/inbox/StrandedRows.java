@@ -16,7 +16,7 @@ public final class StrandedRows {
 
     private StrandedRows() {}
 
-    /** @param served the tables that have a Flow with push */
+    /** The served tables are those that have a Flow with push. */
     public static List<Problem> find(StateFiles files, PipelineFolder pipeline, List<TableName> served) {
         List<Path> folders = List.of(pipeline.inboxes());
         for (int depth = 0; depth < NAME_PARTS; depth++) {
