@@ -26,10 +26,17 @@ public final class Lake {
     private static final int MOST_DEATHS = 80;
 
     private final Path folder;
+    private final Path counted;
     private final SparkSession spark = Sessions.start(Map.of());
 
     public Lake(Path folder) {
+        this(folder, folder);
+    }
+
+    /** Only the commits below the second folder make a place in the code a new point to die at. */
+    Lake(Path folder, Path counted) {
         this.folder = folder;
+        this.counted = counted;
     }
 
     public SparkSession spark() {
@@ -135,7 +142,7 @@ public final class Lake {
 
     /** Those of the tables. The event log has one for each update. */
     long commits() {
-        return org.apache.commons.io.FileUtils.listFiles(folder.toFile(), new String[] {"json"}, true).stream()
+        return org.apache.commons.io.FileUtils.listFiles(counted.toFile(), new String[] {"json"}, true).stream()
                 .filter(file -> file.getParent().endsWith("_delta_log")
                         && !file.toPath().startsWith(eventLog())
                         && !file.getName().startsWith("."))

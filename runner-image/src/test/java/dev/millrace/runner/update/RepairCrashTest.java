@@ -29,7 +29,7 @@ class RepairCrashTest {
 
     @Test
     void aStatementAndAResetAreEachDoneOnceWhereverTheUpdateDies() {
-        Lake lake = new Lake(folder);
+        Lake lake = lake();
         append(lake, "source", "(1, 10)");
         assertThat(lake.run(PIPELINE).problems()).isEmpty();
         append(lake, "source", "(2, 20)");
@@ -50,7 +50,7 @@ class RepairCrashTest {
 
     @Test
     void anAdoptionKeepsEveryRowOnceWhereverItDies() {
-        Lake lake = new Lake(folder);
+        Lake lake = lake();
         append(lake, "source", "(1, 10)");
         append(lake, "old", "(1, 10)");
         append(lake, "latest", "(1, 10)");
@@ -68,6 +68,11 @@ class RepairCrashTest {
         assertThat(survival.deaths()).isGreaterThan(10);
         assertThat(rows(lake, "copy")).containsExactlyInAnyOrder("[1,10]", "[2,20]", "[1,5]");
         assertThat(rows(lake, "latest")).containsExactlyInAnyOrder("[1,10]", "[2,20]");
+    }
+
+    /** Each attempt writes the remembered events anew until the table has its commit, which is no headway. */
+    private Lake lake() {
+        return new Lake(folder, folder.resolve("tables"));
     }
 
     private static void append(Lake lake, String table, String values) {
