@@ -46,6 +46,19 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>1.15.5</version>
+      <exclusions>
+        <!-- Protobuf. Only the text format is served. -->
+        <exclusion>
+          <groupId>io.prometheus</groupId>
+          <artifactId>prometheus-metrics-exposition-formats</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.3.10</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.cronutils</groupId>

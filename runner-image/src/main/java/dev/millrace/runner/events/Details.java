@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.jspecify.annotations.Nullable;
 
 /** The details of each kind of event, with the field names of Lakeflow's event log. */

@@ -38,7 +38,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.plans.logical.View;
 
 /** Compiles Flows and Expectations to the same definitions as SQL. */
 final class Resources {

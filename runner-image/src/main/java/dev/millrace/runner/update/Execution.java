@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 final class Execution {
     private static final Duration STOP_CHECK = Duration.ofMillis(100);
     private static final Duration LISTING_INTERVAL = Duration.ofMinutes(1);
-    private static final int LISTINGS_TO_AN_UPKEEP = 60;
+    private static final long LISTINGS_TO_AN_UPKEEP = Upkeep.CONTINUOUS_PAUSE.dividedBy(LISTING_INTERVAL);
 
     private static final Duration FOR_EVER = Duration.ofDays(Integer.MAX_VALUE);
 

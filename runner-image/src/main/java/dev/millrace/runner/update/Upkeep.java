@@ -20,6 +20,11 @@ import org.apache.spark.sql.SparkSession;
 
 /** Maintains the tables of an update, once its flows have caught up. */
 final class Upkeep {
+    /** A continuous update adds files every few seconds, and every reader would pay for an hour of them. */
+    static final Duration CONTINUOUS_PAUSE = Duration.ofMinutes(5);
+
+    private static final Duration TRIGGERED_PAUSE = Duration.ofHours(1);
+
     /** Each commit of the event log adds a small file. After so many it is looked at, and Spark is even started for it. */
     private static final int LOG_DUE = 50;
 
@@ -29,12 +34,14 @@ final class Upkeep {
     private final UpdatePlan plan;
     private final Runnable fence;
     private final Jobs jobs;
+    private final Duration pause;
 
     Upkeep(UpdateContext context, UpdatePlan plan) {
         this.context = context;
         this.plan = plan;
         this.jobs = new Jobs(context.spark());
         this.fence = context.writer().fence();
+        this.pause = context.isContinuous() ? CONTINUOUS_PAUSE : TRIGGERED_PAUSE;
     }
 
     void run() {
@@ -55,7 +62,7 @@ final class Upkeep {
                 .forEach(this::note);
         if (untended(writer) >= LOG_DUE && !context.isStopping()) {
             jobs.claim("upkeep of the event log");
-            Maintenance.tend(context.spark(), writer.folder().events(), OptionalLong.empty(), fence)
+            Maintenance.tend(context.spark(), writer.folder().events(), OptionalLong.empty(), pause, fence)
                     .forEach(this::note);
             log(writer).markTended();
         }
@@ -89,7 +96,7 @@ final class Upkeep {
                 OptionalLong oldest = oldestVersionRead(
                         target.node().name(),
                         TableVersion.at(spark, folder).orElseThrow().id());
-                Maintenance.tend(spark, folder, oldest, fence).forEach(this::note);
+                Maintenance.tend(spark, folder, oldest, pause, fence).forEach(this::note);
             });
         } catch (Exception e) {
             if (context.isStopping()) {

@@ -34,6 +34,9 @@ public final class Maintenance {
     /** To VACUUM, the files of a write that has not yet committed look abandoned. */
     private static final Duration LONGEST_WRITE = Duration.ofDays(1);
 
+    /** Z-order and clustering rewrite large files too. */
+    private static final Duration SORT_PAUSE = Duration.ofDays(1);
+
     /** VACUUM reads the clock later than the check for readers does. */
     private static final Duration MARGIN = Duration.ofHours(1);
 
@@ -58,9 +61,11 @@ public final class Maintenance {
     private final SparkSession spark;
     private final Path table;
     private final Runnable fence;
+    private final Duration pause;
     private final Instant now;
 
-    Maintenance(SparkSession spark, Path table, Runnable fence, Instant now) {
+    Maintenance(SparkSession spark, Path table, Duration pause, Runnable fence, Instant now) {
+        this.pause = pause;
         this.spark = spark;
         this.table = table;
         this.fence = fence;
@@ -71,11 +76,13 @@ public final class Maintenance {
      * Does what is due, beside appends but not beside an overwrite or a MERGE. When nothing is due it runs no job.
      *
      * @param oldestVersionRead the oldest version that a stream of the pipeline still needs, if any reads the table
+     * @param pause the least time between two compactions
      * @param fence throws if the lease is lost
      * @return notes, since a failure here is no reason to fail an update
      */
-    public static List<Problem> tend(SparkSession spark, Path table, OptionalLong oldestVersionRead, Runnable fence) {
-        return new Maintenance(spark, table, fence, Instant.now()).tend(oldestVersionRead);
+    public static List<Problem> tend(
+            SparkSession spark, Path table, OptionalLong oldestVersionRead, Duration pause, Runnable fence) {
+        return new Maintenance(spark, table, pause, fence, Instant.now()).tend(oldestVersionRead);
     }
 
     List<Problem> tend(OptionalLong oldestVersionRead) {
@@ -101,7 +108,11 @@ public final class Maintenance {
         boolean optimize =
                 !log.properties().getOrDefault(MANAGED, "true").strip().equalsIgnoreCase("false")
                         && tended.needsOptimize(
-                                now, log.created(), log.version(), log.files(), log.isClustered() || !zOrder.isEmpty());
+                                now,
+                                log.created(),
+                                log.version(),
+                                log.files(),
+                                log.isClustered() || !zOrder.isEmpty() ? SORT_PAUSE : pause);
         Duration retention = Collections.max(List.of(log.retention(), LONGEST_WRITE));
         boolean vacuum = tended.needsVacuum(now, log.created(), retention);
         if (tended.isPaused(now) || !(optimize || vacuum)) {

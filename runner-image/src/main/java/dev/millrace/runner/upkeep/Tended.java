@@ -20,13 +20,13 @@ record Tended(long optimizedAt, long optimizedVersion, long optimizedFiles, long
         return !passed(HOUR, failedAt, now);
     }
 
-    /** @param sorts it rewrites large files too, as Z-order and clustering do, and so runs at most daily */
-    boolean needsOptimize(Instant now, Instant created, long version, long files, boolean sorts) {
+    /** @param pause the least time between two that many new files call for */
+    boolean needsOptimize(Instant now, Instant created, long version, long files, Duration pause) {
         if (version == optimizedVersion || files < 2) {
             return false;
         }
         return passed(DAY, Math.max(optimizedAt, created.toEpochMilli()), now)
-                || (files - optimizedFiles >= MANY_FILES && passed(sorts ? DAY : HOUR, optimizedAt, now));
+                || (files - optimizedFiles >= MANY_FILES && passed(pause, optimizedAt, now));
     }
 
     boolean needsVacuum(Instant now, Instant created, Duration retention) {

@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("slow")
 class MaintenanceTest {
+    private static final Duration PAUSE = Duration.ofHours(1);
     private static final SparkSession SPARK = Sessions.start(Map.of());
 
     @TempDir
@@ -45,7 +46,7 @@ class MaintenanceTest {
     }
 
     private List<Problem> tend(Duration later, OptionalLong reader) {
-        return new Maintenance(SPARK, table(), () -> {}, Instant.now().plus(later)).tend(reader);
+        return new Maintenance(SPARK, table(), PAUSE, () -> {}, Instant.now().plus(later)).tend(reader);
     }
 
     private TableLog log() {
@@ -78,7 +79,7 @@ class MaintenanceTest {
             }
             return count;
         });
-        List<Problem> notes = Maintenance.tend(SPARK, table(), OptionalLong.empty(), () -> {});
+        List<Problem> notes = Maintenance.tend(SPARK, table(), OptionalLong.empty(), PAUSE, () -> {});
         stop.set(true);
         int appends = appended.join();
 
@@ -96,9 +97,10 @@ class MaintenanceTest {
         Runnable lost = () -> {
             throw new IllegalStateException("lost");
         };
-        assertThat(Maintenance.tend(SPARK, table(), OptionalLong.empty(), lost)).isEmpty();
+        assertThat(Maintenance.tend(SPARK, table(), OptionalLong.empty(), PAUSE, lost))
+                .isEmpty();
         assertThatThrownBy(() -> new Maintenance(
-                                SPARK, table(), lost, Instant.now().plus(Duration.ofDays(2)))
+                                SPARK, table(), PAUSE, lost, Instant.now().plus(Duration.ofDays(2)))
                         .tend(OptionalLong.empty()))
                 .hasMessage("lost");
         assertThat(log().version()).isZero();

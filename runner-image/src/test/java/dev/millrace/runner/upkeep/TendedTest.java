@@ -14,17 +14,19 @@ class TendedTest {
     @ParameterizedTest
     @CsvSource({
         // minutes since the last OPTIMIZE, which left 10 files at version 5
-        "59, 900, 900, false, false",
-        "60, 55, 60, false, true",
-        "60, 55, 59, false, false",
-        "60, 55, 60, true, false",
-        "1440, 6, 11, true, true",
-        "1440, 5, 10, false, false",
-        "1440, 6, 1, false, false"
+        "59, 900, 900, PT1H, false",
+        "60, 55, 60, PT1H, true",
+        "60, 55, 59, PT1H, false",
+        "60, 55, 60, P1D, false",
+        "4, 900, 900, PT5M, false",
+        "5, 55, 60, PT5M, true",
+        "1440, 6, 11, P1D, true",
+        "1440, 5, 10, PT1H, false",
+        "1440, 6, 1, PT1H, false"
     })
-    void optimizesOnlyWhenItPays(int minutes, long version, long files, boolean sorts, boolean due) {
+    void optimizesOnlyWhenItPays(int minutes, long version, long files, Duration pause, boolean due) {
         Tended tended = Tended.NEVER.optimized(CREATED, 5, 10);
-        assertThat(tended.needsOptimize(CREATED.plus(Duration.ofMinutes(minutes)), CREATED, version, files, sorts))
+        assertThat(tended.needsOptimize(CREATED.plus(Duration.ofMinutes(minutes)), CREATED, version, files, pause))
                 .isEqualTo(due);
     }
 
