@@ -172,7 +172,7 @@ class OperatorFaultsTest extends OperatorCase {
             }
             eventually(() -> assertThat(api.calls)
                     .filteredOn(call -> call.is("GET", "watch=true"))
-                    .hasSize(6));
+                    .hasSize(9));
             editSql("v2");
 
             assertThat(run(2).sql()).isEqualTo("v2");
