@@ -2,6 +2,7 @@ MVN ?= mvn -B -ntp
 MILLRACE_CACHE ?= $(HOME)/.cache/millrace
 VERSION := $(shell sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml)
 DIST := target/millrace
+IMAGES ?= localhost/millrace
 # The tsc of conda-forge finds itself through CONDA_PREFIX.
 WEB := cd operator && export CONDA_PREFIX=$(MILLRACE_CACHE)/web PATH="$(MILLRACE_CACHE)/web/bin:$$PATH"
 MILLRACE := $(DIST)/bin/millrace
@@ -13,7 +14,7 @@ export MILLRACE_CACHE VERSION
 export PYSPARK_PYTHON := $(MILLRACE_CACHE)/python/bin/python
 
 .NOTPARALLEL:
-.PHONY: build dist demo python test test-full lint format images cluster-up cluster-down e2e e2e-full e2e-faults bench clean
+.PHONY: build dist demo python test test-full lint format images chart cluster-up cluster-down e2e e2e-full e2e-faults soak bench clean
 
 build: dist
 	tar -C target -cf - millrace | gzip -1 >target/millrace-$(VERSION).tar.gz
@@ -52,6 +53,7 @@ lint: python
 	$(WEB) && tsc && biome check --error-on-warnings
 	shellcheck $(SCRIPTS)
 	helm lint --strict charts/millrace
+	actionlint
 
 format:
 	$(MVN) -q spotless:apply
@@ -60,6 +62,11 @@ format:
 
 images: dist
 	e2e/cluster/images operator runner
+
+chart:
+	rm -rf target/chart && mkdir -p target && cp -R charts/millrace target/chart
+	sed -i.old 's|repository: millrace/|repository: $(IMAGES)/|' target/chart/values.yaml && rm target/chart/values.yaml.old
+	helm package target/chart --destination target --version $(VERSION) --app-version $(VERSION)
 
 cluster-up: images
 	e2e/cluster/up
@@ -75,6 +82,9 @@ e2e-full:
 
 e2e-faults:
 	e2e/run faults
+
+soak:
+	e2e/run soak
 
 bench: dist python
 	set -e; for benchmark in $$(find e2e/bench -maxdepth 1 -type f -perm -u+x | sort); do $$benchmark; done
