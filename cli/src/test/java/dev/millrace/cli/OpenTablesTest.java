@@ -1,0 +1,86 @@
+package dev.millrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Another implementation of Delta reads each kind of table that Millrace writes. */
+@Tag("slow")
+class OpenTablesTest {
+    private static final String PIPELINE = """
+            CREATE STREAMING TABLE raw (CONSTRAINT known EXPECT (id > 0) ON VIOLATION QUARANTINE ROW) PARTITIONED BY (plan)
+            TBLPROPERTIES (delta.checkpointInterval = 2)
+            AS SELECT * FROM STREAM read_files('${landing}', format => 'json', schema => 'id INT, plan STRING, seq INT');
+            CREATE STREAMING TABLE latest CLUSTER BY (id);
+            CREATE FLOW one AS AUTO CDC INTO latest FROM STREAM raw KEYS (id) SEQUENCE BY seq;
+            CREATE STREAMING TABLE history;
+            CREATE FLOW two AS AUTO CDC INTO history FROM STREAM raw KEYS (id) SEQUENCE BY seq STORED AS SCD TYPE 2;
+            CREATE MATERIALIZED VIEW per_plan REFRESH POLICY INCREMENTAL AS SELECT plan, count(*) AS n FROM latest GROUP BY plan;
+            CREATE MATERIALIZED VIEW spaced AS SELECT id AS `the id` FROM raw;
+            CREATE STREAMING TABLE widened AS SELECT CAST(id AS ${type}) AS id FROM STREAM raw;
+            """;
+
+    @TempDir
+    static Path folder;
+
+    private static Workspace workspace;
+
+    @BeforeAll
+    static void run() throws IOException {
+        workspace = new Workspace(folder);
+        workspace.write("src/p.sql", PIPELINE);
+        workspace.write("landing/1.json", """
+                {"id": 1, "plan": "free", "seq": 1}
+                {"id": 2, "plan": "a b/c", "seq": 1}
+                {"id": 3, "plan": "free", "seq": 1}
+                {"id": 0, "plan": "free", "seq": 1}
+                """);
+        workspace.succeeds("--set=type=INT");
+        workspace.write("landing/2.json", "{\"id\": 1, \"plan\": null, \"seq\": 2}");
+        workspace.succeeds("--set=type=BIGINT", "--statement=DELETE FROM raw WHERE id = 3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"raw", "raw_quarantine", "latest", "history", "per_plan", "spaced", "widened"})
+    void deltaRsReadsTheSameRows(String table) throws IOException, InterruptedException {
+        String columns =
+                table.equals("raw_quarantine") ? "id, plan, _violations" : table.equals("raw") ? "id, plan, seq" : "*";
+        assertThat(read("tables/main/default/" + table, "SELECT " + columns + " FROM t"))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(workspace.rows("SELECT " + columns + " FROM " + table));
+    }
+
+    @Test
+    void deltaRsReadsTheEventLog() throws IOException, InterruptedException {
+        assertThat(read("pipelines/default/local/events", "SELECT id, event_type, details FROM t"))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(
+                        workspace.rows("SELECT id, event_type, details FROM event_log('local')"));
+    }
+
+    private static List<String> read(String table, String query) throws IOException, InterruptedException {
+        Path python = Path.of(
+                Objects.requireNonNull(System.getenv("MILLRACE_CACHE"), "make test-full sets it"),
+                "delta-rs/bin/python");
+        Process reader = new ProcessBuilder(
+                        python.toString(),
+                        "src/test/resources/read_with_delta_rs.py",
+                        folder.resolve("store").resolve(table).toString(),
+                        query)
+                .redirectErrorStream(true)
+                .start();
+        List<String> lines = reader.inputReader(StandardCharsets.UTF_8).lines().toList();
+        assertThat(reader.waitFor()).as(String.join("\n", lines)).isZero();
+        return lines;
+    }
+}
