@@ -15,6 +15,7 @@ import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import dev.millrace.runner.upkeep.Maintenance;
+import java.time.Duration;
 import java.util.OptionalLong;
 import org.apache.spark.sql.SparkSession;
 
