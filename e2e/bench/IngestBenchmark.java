@@ -6,7 +6,7 @@ import dev.millrace.report.ExpectationReport;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -4,7 +4,7 @@ import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Event;
 import dev.millrace.runner.update.Update;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.report.Backlog;
-import dev.millrace.runner.spark.Sessions;
-import dev.millrace.runner.spark.StreamBacklog;
+import dev.millrace.runner.spark.session.Sessions;
+import dev.millrace.runner.spark.stream.StreamBacklog;
 import dev.millrace.runner.storage.StateFiles;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,8 +1,6 @@
 package dev.millrace.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.millrace.protocol.UpdateRequest.Repairs;
-import dev.millrace.protocol.UpdateRequest.Selection;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -76,27 +74,5 @@ public record PipelineUpdateSpec(
         resetCheckpoints = Api.listOrEmpty(resetCheckpoints);
         statements = Api.listOrEmpty(statements);
         backfill = Api.listOrEmpty(backfill);
-    }
-
-    public static PipelineUpdateSpec of(
-            String pipeline, Selection selection, boolean validateOnly, Map<String, String> configuration) {
-        Repairs repairs = selection.repairs();
-        return new PipelineUpdateSpec(
-                new Reference(pipeline),
-                selection.refresh(),
-                selection.fullRefresh(),
-                selection.fullRefreshAll(),
-                validateOnly,
-                configuration,
-                repairs.quarantine(),
-                repairs.resetCheckpoints(),
-                repairs.statements(),
-                repairs.backfill(),
-                false);
-    }
-
-    public Selection selection() {
-        return new Selection(
-                refresh, fullRefresh, fullRefreshAll, new Repairs(quarantine, resetCheckpoints, statements, backfill));
     }
 }

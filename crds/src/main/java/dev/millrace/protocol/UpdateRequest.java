@@ -1,6 +1,8 @@
 package dev.millrace.protocol;
 
 import dev.millrace.api.CheckpointReset;
+import dev.millrace.api.PipelineUpdateSpec;
+import dev.millrace.api.Reference;
 import java.util.List;
 import java.util.Map;
 
@@ -30,6 +32,30 @@ public record UpdateRequest(
 
         public Selection(List<String> refresh, List<String> fullRefresh, boolean fullRefreshAll) {
             this(refresh, fullRefresh, fullRefreshAll, Repairs.NONE);
+        }
+
+        public static Selection of(PipelineUpdateSpec spec) {
+            return new Selection(
+                    spec.refresh(),
+                    spec.fullRefresh(),
+                    spec.fullRefreshAll(),
+                    new Repairs(spec.quarantine(), spec.resetCheckpoints(), spec.statements(), spec.backfill()));
+        }
+
+        /** The PipelineUpdate that asks for this. */
+        public PipelineUpdateSpec toSpec(String pipeline, boolean validateOnly, Map<String, String> configuration) {
+            return new PipelineUpdateSpec(
+                    new Reference(pipeline),
+                    refresh,
+                    fullRefresh,
+                    fullRefreshAll,
+                    validateOnly,
+                    configuration,
+                    repairs.quarantine(),
+                    repairs.resetCheckpoints(),
+                    repairs.statements(),
+                    repairs.backfill(),
+                    false);
         }
     }
 

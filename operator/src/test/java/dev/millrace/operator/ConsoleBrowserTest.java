@@ -11,7 +11,7 @@ import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.lineage.PipelineGraph;
 import dev.millrace.operator.console.Access;
-import dev.millrace.operator.status.Verdict;
+import dev.millrace.operator.definition.Verdict;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.ErrorLines;
 import dev.millrace.report.Excerpt;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Limits;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.text.Suggestions;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -16,7 +16,8 @@ import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.move.Clone;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.policy.Identity;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.SparkSettings;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.HashMap;
@@ -95,7 +96,7 @@ public final class CloneCommand implements Callable<Integer>, Embedded {
         List<ObjectNode> manifests =
                 new ClonedManifests(original, namespace, id.name()).of(to, storage != null, options.settings());
         FlowSessions sessions = new FlowSessions(
-                () -> Sessions.start(Sessions.forStart(settings)),
+                () -> Sessions.start(SparkSettings.forStart(settings)),
                 new HashMap<>(),
                 Identity.of(namespace, original.spec()));
         boolean hasSinks = new Clone(from, to)

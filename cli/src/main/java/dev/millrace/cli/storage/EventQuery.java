@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.catalog.EventLogs;
-import dev.millrace.runner.catalog.Results;
+import dev.millrace.runner.query.Results;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.Iterator;

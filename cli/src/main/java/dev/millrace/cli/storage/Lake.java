@@ -10,13 +10,14 @@ import dev.millrace.cli.local.LocalOptions;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.AdHocSql;
 import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.driver.PodSpark;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.policy.Identity;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.query.AdHocSql;
+import dev.millrace.runner.spark.SparkSettings;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
@@ -78,7 +79,7 @@ record Lake(
         Storage storage = open();
         Catalogs all = new Catalogs(storage, catalogs, storage.hadoop());
         SparkSession spark = new FlowSessions(
-                        () -> Sessions.start(Sessions.forStart(settings)), new HashMap<>(), reader)
+                        () -> Sessions.start(SparkSettings.forStart(settings)), new HashMap<>(), reader)
                 .of(new Scope(catalog, schema, settings));
         return statement -> AdHocSql.run(spark, all, catalog, schema, statement);
     }

@@ -3,7 +3,6 @@ package dev.millrace.cli.update;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.api.PipelineUpdateSpec;
 import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.cli.cluster.Choice;
 import dev.millrace.cli.cluster.Cluster;
@@ -73,8 +72,8 @@ public final class StartCommand implements Callable<Integer> {
 
     private PipelineUpdate start(Cluster connected, Pipeline pipeline) {
         String name = pipeline.getMetadata().getName();
-        PipelineUpdate update = new Updates(connected, pipeline)
-                .create(PipelineUpdateSpec.of(name, refresh.selection(), validateOnly, settings));
+        PipelineUpdate update =
+                new Updates(connected, pipeline).create(refresh.selection().toSpec(name, validateOnly, settings));
         String made = "pipelineupdate/" + update.getMetadata().getName() + " created";
         if (waiting.waits) {
             terminal.note(made + ". Ctrl-C ends the wait, and not the update.");

@@ -8,7 +8,7 @@ import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Names;
-import dev.millrace.operator.update.Updates;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ErrorLines;
 import dev.millrace.report.Excerpt;

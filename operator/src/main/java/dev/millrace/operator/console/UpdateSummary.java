@@ -2,7 +2,7 @@ package dev.millrace.operator.console;
 
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Names;
-import dev.millrace.operator.update.Updates;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;
 import org.jspecify.annotations.Nullable;

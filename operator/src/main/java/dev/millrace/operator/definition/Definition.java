@@ -2,7 +2,6 @@ package dev.millrace.operator.definition;
 
 import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.FlowSpec;
-import dev.millrace.operator.status.Verdict;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

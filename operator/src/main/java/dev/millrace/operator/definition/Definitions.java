@@ -12,7 +12,6 @@ import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.ConfigMapSummary;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.settings.Timing;
-import dev.millrace.operator.status.Verdict;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ConfigMap;

@@ -2,8 +2,8 @@ package dev.millrace.operator.metrics;
 
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.update.Round;
-import dev.millrace.operator.update.Updates;
+import dev.millrace.operator.cluster.Updates;
+import dev.millrace.operator.round.Round;
 import dev.millrace.report.Report;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.Gauge;

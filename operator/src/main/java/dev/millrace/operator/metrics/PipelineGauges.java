@@ -2,11 +2,11 @@ package dev.millrace.operator.metrics;
 
 import dev.millrace.api.Condition;
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Role;
-import dev.millrace.operator.update.Outcomes;
-import dev.millrace.operator.update.Round;
-import dev.millrace.operator.update.Updates;
+import dev.millrace.operator.round.Outcomes;
+import dev.millrace.operator.round.Round;
 import dev.millrace.report.Backlog;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;

@@ -4,7 +4,7 @@ import dev.millrace.api.NotificationSpec.Event;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.operator.update.Updates;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.UpdateState;

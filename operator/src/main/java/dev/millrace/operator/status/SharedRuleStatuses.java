@@ -8,6 +8,7 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.definition.SharedRules;
+import dev.millrace.operator.definition.Verdict;
 import dev.millrace.report.ExpectationReport;
 import dev.millrace.report.Problem;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;

@@ -2,8 +2,8 @@ package dev.millrace.operator.trigger;
 
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.StopCause;
-import dev.millrace.operator.update.Round;
-import dev.millrace.operator.update.Updates;
+import dev.millrace.operator.cluster.Updates;
+import dev.millrace.operator.round.Round;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

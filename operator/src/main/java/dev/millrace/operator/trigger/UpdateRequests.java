@@ -1,11 +1,10 @@
 package dev.millrace.operator.trigger;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.api.PipelineUpdateSpec;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Labels;
 import dev.millrace.operator.cluster.Names;
-import dev.millrace.operator.update.Round;
+import dev.millrace.operator.round.Round;
 import dev.millrace.protocol.UpdateRequest;
 import java.util.Map;
 
@@ -39,8 +38,7 @@ public final class UpdateRequests {
                     .withOwnerReferences(Labels.owner(pipeline))
                     .addToAnnotations(Labels.CAUSE, request.cause().name())
                     .build());
-            update.setSpec(PipelineUpdateSpec.of(
-                    Names.of(pipeline), UpdateRequest.Selection.ALL, request.validateOnly(), Map.of()));
+            update.setSpec(UpdateRequest.Selection.ALL.toSpec(Names.of(pipeline), request.validateOnly(), Map.of()));
             made = cluster.createOrGet(update);
         } while (!Labels.isOwnedBy(made, pipeline) || round.queue().has(Names.of(made)));
         round.queue().put(made);

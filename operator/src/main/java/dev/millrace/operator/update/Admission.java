@@ -2,6 +2,8 @@ package dev.millrace.operator.update;
 
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.Updates;
+import dev.millrace.operator.round.Round;
 import dev.millrace.operator.settings.Settings;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Instant;

@@ -2,6 +2,9 @@ package dev.millrace.operator.update;
 
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Labels;
+import dev.millrace.operator.cluster.Updates;
+import dev.millrace.operator.round.Outcomes;
+import dev.millrace.operator.round.Round;
 import java.util.Comparator;
 import java.util.List;
 

@@ -2,7 +2,9 @@ package dev.millrace.operator.update;
 
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.GitRevisions;
+import dev.millrace.operator.round.Round;
 import dev.millrace.report.Reason;
 import java.util.Optional;
 

@@ -3,6 +3,8 @@ package dev.millrace.operator.update;
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StopCause;
+import dev.millrace.operator.cluster.Updates;
+import dev.millrace.operator.round.Round;
 import java.util.Optional;
 
 /** Decides whether an open update must end early. */

@@ -3,6 +3,7 @@ package dev.millrace.operator.update;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.Pins;
 import dev.millrace.operator.driver.DriverLink;
 import dev.millrace.operator.driver.DriverLinks;
@@ -10,6 +11,8 @@ import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.round.StatusLimits;
+import dev.millrace.operator.round.Transitions;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.operator.status.MemberStatuses;
 import dev.millrace.protocol.Json;
@@ -79,7 +82,7 @@ public final class Supervisor {
                         step.pipeline().getMetadata().getUid(),
                         PodSpecs.storage(bundle.spec()),
                         bundle,
-                        update.getSpec().selection(),
+                        UpdateRequest.Selection.of(update.getSpec()),
                         Updates.validates(update),
                         update.getSpec().configuration()));
         return links.open(step.pipeline(), update, pod, request.orElse(null));

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.Manifests;
 import dev.millrace.operator.cluster.Names;
+import dev.millrace.operator.round.Queue;
+import dev.millrace.operator.round.Round;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;

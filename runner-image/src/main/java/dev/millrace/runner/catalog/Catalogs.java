@@ -5,8 +5,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.metastore.Listing;
 import dev.millrace.runner.catalog.metastore.Metastore;
-import dev.millrace.runner.spark.catalog.CommandSessions;
-import dev.millrace.runner.spark.catalog.FolderCatalog;
+import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
@@ -21,7 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.SparkSession;
 
 /** Finds tables and views by name, in the main storage root or in another, and through its metastore if a catalog has one. */
 public final class Catalogs {
@@ -57,6 +55,10 @@ public final class Catalogs {
     /** The root of every catalog that spec.catalogs does not list, and of the pipeline's own folder. */
     public Storage main() {
         return main;
+    }
+
+    public List<CatalogSpec> others() {
+        return specs;
     }
 
     /** The root that holds this catalog. */
@@ -185,22 +187,6 @@ public final class Catalogs {
                     "%s cannot be changed, because its catalog is read-only.".formatted(name),
                     "Write to another catalog, or remove readOnly from this one in spec.catalogs.");
         }
-    }
-
-    /**
-     * Makes the name a Spark catalog in this session. May be repeated. The session's default catalog also resolves the
-     * three-part names of all others.
-     */
-    public void install(SparkSession spark, String catalog) {
-        FolderCatalog.install(spark, catalog, main.root().toString(), specs);
-    }
-
-    /** A copy of the session in which Spark itself finds tables by name, with these defaults. */
-    public SparkSession session(SparkSession spark, String catalog, String schema) {
-        SparkSession session = CommandSessions.from(spark);
-        install(session, lower(catalog));
-        FolderCatalog.use(session, lower(catalog), schema);
-        return session;
     }
 
     private static String lower(String name) {

@@ -2,10 +2,12 @@ package dev.millrace.runner.catalog;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.spark.Relation;
-import dev.millrace.runner.spark.catalog.Statement;
+import dev.millrace.runner.spark.Statement;
+import dev.millrace.runner.spark.dialect.AddedFunctions;
 import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
 import java.util.stream.Stream;
@@ -13,24 +15,20 @@ import org.apache.hadoop.fs.Path;
 
 /** Finds the event log that a call of {@code event_log} means. */
 public final class EventLogs {
-    public static final String FUNCTION = "event_log";
-
     /** The setting that publishes a pipeline's log as a view. */
     public static final String NAME = "pipelines.eventLog.name";
-
-    /** The named argument that the parser makes of {@code TABLE(name)}. */
-    public static final String TABLE = "dataset";
 
     private EventLogs() {}
 
     /** The query of the view that publishes a pipeline's log. */
     public static String query(PipelineFolder pipeline) {
-        return "SELECT * FROM %s('%s')".formatted(FUNCTION, pipeline.id().replaceAll("['\\\\]", "\\\\$0"));
+        return "SELECT * FROM %s('%s')"
+                .formatted(AddedFunctions.EVENT_LOG, pipeline.id().replaceAll("['\\\\]", "\\\\$0"));
     }
 
     /** The log's folder. A pipeline is looked for in the storage of the scope's catalog, and then in the main one. */
     public static Path locate(Catalogs catalogs, Scope scope, Relation.Call call) {
-        String table = call.options().get(TABLE);
+        String table = call.options().get(AddedFunctions.EVENT_LOG_TABLE);
         if (call.arguments().size() + call.options().size() != 1
                 || (table == null && call.arguments().isEmpty())) {
             throw new ProblemException(

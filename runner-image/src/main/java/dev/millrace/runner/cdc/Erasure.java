@@ -2,11 +2,11 @@ package dev.millrace.runner.cdc;
 
 import static org.apache.spark.sql.functions.col;
 
-import dev.millrace.runner.definition.Edit;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.sql.Edit;
 import java.time.Instant;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -3,7 +3,7 @@ package dev.millrace.runner.cdc;
 import static org.apache.spark.sql.functions.col;
 
 import dev.millrace.runner.definition.CdcDefinition;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -9,9 +9,9 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.quality.Counts;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -8,7 +8,7 @@ import com.google.common.collect.ObjectArrays;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

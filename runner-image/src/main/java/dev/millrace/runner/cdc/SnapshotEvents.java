@@ -8,7 +8,7 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.runner.definition.CdcDefinition;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Column;

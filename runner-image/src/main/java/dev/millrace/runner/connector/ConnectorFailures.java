@@ -5,7 +5,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.SparkErrors;
-import dev.millrace.runner.table.Incompatible;
+import dev.millrace.runner.storage.Incompatible;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;

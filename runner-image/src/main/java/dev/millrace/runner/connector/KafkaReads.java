@@ -2,7 +2,7 @@ package dev.millrace.runner.connector;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.text.Suggestions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

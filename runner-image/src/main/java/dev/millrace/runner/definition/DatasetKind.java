@@ -1,6 +1,6 @@
 package dev.millrace.runner.definition;
 
-import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.storage.PublishedView;
 
 /** The kinds of dataset. The names of the two stored kinds are written into tables, and must not change. */
 public enum DatasetKind {

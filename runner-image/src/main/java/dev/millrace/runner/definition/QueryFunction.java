@@ -1,7 +1,6 @@
 package dev.millrace.runner.definition;
 
 import dev.millrace.report.Place;
-import dev.millrace.runner.spark.Relation;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;

@@ -3,7 +3,7 @@ package dev.millrace.runner.driver;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -3,6 +3,7 @@ package dev.millrace.runner.events;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.protocol.Json;
+import dev.millrace.runner.spark.kernel.KernelInternals;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import io.delta.kernel.DataWriteContext;
@@ -17,8 +18,6 @@ import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.hook.PostCommitHook;
-import io.delta.kernel.internal.util.Utils;
-import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BooleanType;
 import io.delta.kernel.types.LongType;
@@ -130,10 +129,10 @@ public final class EventTable {
                         .put("details", record.get("details").toString())
                         .toString())
                 .toList();
-        ColumnarBatch rows = engine.getJsonHandler()
-                .parseJson(VectorUtils.buildColumnVector(lines, StringType.STRING), SCHEMA, Optional.empty());
+        ColumnarBatch rows =
+                engine.getJsonHandler().parseJson(KernelInternals.vectorOf(lines), SCHEMA, Optional.empty());
         DataWriteContext context = Transaction.getWriteContext(engine, state, Map.of());
-        var batches = Utils.singletonCloseableIterator(new FilteredColumnarBatch(rows, Optional.empty()));
+        var batches = KernelInternals.only(new FilteredColumnarBatch(rows, Optional.empty()));
         var files = engine.getParquetHandler()
                 .writeParquetFiles(
                         context.getTargetDirectory(),

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.StateFiles;
+import dev.millrace.runner.table.BatchNote;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

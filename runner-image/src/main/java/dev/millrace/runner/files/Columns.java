@@ -7,6 +7,7 @@ import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.PartitionFolders;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.Evolution;
+import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
 import dev.millrace.runner.files.schema.Shapes;

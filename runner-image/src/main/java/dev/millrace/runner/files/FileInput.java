@@ -8,6 +8,7 @@ import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.PartitionFolders;
 import dev.millrace.runner.files.landing.SourceCleaner;
 import dev.millrace.runner.files.options.DataFormat;
+import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.formats.Scan;

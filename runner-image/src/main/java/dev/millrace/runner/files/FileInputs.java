@@ -4,6 +4,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.SourceCleaner;
+import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.stream.OwnStreams;

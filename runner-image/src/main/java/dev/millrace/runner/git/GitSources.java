@@ -4,7 +4,7 @@ import dev.millrace.api.GitSource;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.text.Suggestions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

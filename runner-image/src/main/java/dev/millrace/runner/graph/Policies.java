@@ -7,9 +7,11 @@ import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FunctionDefinition;
 import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.definition.PolicyClause;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.policy.FunctionBodies;
 import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.text.Suggestions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -94,7 +96,7 @@ final class Policies {
                     "Write it without that call.",
                     function.place()));
         } else if (!needed.containsKey(function.name().toString())) {
-            Policy.Function parsed = function.parsed();
+            Policy.Function parsed = parsed(function);
             try {
                 FunctionBodies.tables(parsed);
             } catch (ProblemException e) {
@@ -108,5 +110,22 @@ final class Policies {
                     .forEach(called -> gather(called, needed, path));
             needed.put(function.name().toString(), parsed);
         }
+    }
+
+    /** Throws if a part does not parse. */
+    static Policy.Function parsed(FunctionDefinition function) {
+        Snippet body = function.body();
+        Snippet returns = function.returns();
+        Parsers.expression(body.withText("(" + body.text() + ")"));
+        return new Policy.Function(
+                function.name().table(),
+                function.parameters().stream()
+                        .map(each -> new Policy.Parameter(
+                                each.name(), Parsers.type(each.type()).sql()))
+                        .toList(),
+                returns == null ? null : Parsers.type(returns).sql(),
+                body.text(),
+                function.scope().catalog(),
+                function.scope().schema());
     }
 }

@@ -3,19 +3,19 @@ package dev.millrace.runner.graph;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.definition.Suggestions;
-import dev.millrace.runner.files.FileRead;
-import dev.millrace.runner.files.FileRead.Spelling;
+import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.files.options.FileRead.Spelling;
 import dev.millrace.runner.files.options.OptionCheck;
-import dev.millrace.runner.spark.Parsers;
-import dev.millrace.runner.spark.Queries;
-import dev.millrace.runner.spark.Relation;
-import dev.millrace.runner.spark.Relations;
+import dev.millrace.runner.spark.dialect.AddedFunctions;
+import dev.millrace.runner.spark.dialect.Parsers;
+import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.plan.Relations;
+import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -209,7 +209,7 @@ public final class QueryReader {
         List<String> arguments = call.arguments();
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         options.putAll(call.options());
-        if (call.function().equals(EventLogs.FUNCTION)) {
+        if (call.function().equals(AddedFunctions.EVENT_LOG)) {
             return new Input(new Input.LogOf(call), List.of(call.function()), call.streaming(), Map.of(), place);
         } else if (call.function().equals("read_files")) {
             FileRead read = FileRead.ofReadFiles(arguments, options, call.streaming());

@@ -8,15 +8,16 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.python.PythonSyntax;
+import dev.millrace.runner.source.PythonReader;
 import dev.millrace.runner.source.Scratch;
 import dev.millrace.runner.source.Sources;
-import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.sql.Parameters;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,21 +26,25 @@ public final class SyntaxCheck {
     private SyntaxCheck() {}
 
     /** A mistake counts only if it stays whatever a missing parameter stands for. */
-    public static Findings of(PipelineBundle pipeline, Map<String, String> configuration) {
-        Findings findings = with(pipeline, new Parameters(configuration, Parameters.STAND_INS.get(0)));
+    public static Findings of(
+            PipelineBundle pipeline,
+            Map<String, String> configuration,
+            Function<Map<String, String>, PythonReader> python) {
+        Findings findings = with(pipeline, new Parameters(configuration, Parameters.STAND_INS.get(0)), python);
         for (String standIn : Parameters.STAND_INS.subList(1, Parameters.STAND_INS.size())) {
             if (!findings.errors().isEmpty()) {
-                findings.keepOnlyWhatFailsIn(with(pipeline, new Parameters(configuration, standIn)));
+                findings.keepOnlyWhatFailsIn(with(pipeline, new Parameters(configuration, standIn), python));
             }
         }
         return findings;
     }
 
-    private static Findings with(PipelineBundle pipeline, Parameters parameters) {
+    private static Findings with(
+            PipelineBundle pipeline, Parameters parameters, Function<Map<String, String>, PythonReader> python) {
         Findings findings = new Findings();
         Definitions definitions;
         try (Scratch scratch = new Scratch()) {
-            definitions = Sources.read(pipeline, parameters, new PythonSyntax(parameters.values()), scratch, findings);
+            definitions = Sources.read(pipeline, parameters, python.apply(parameters.values()), scratch, findings);
         }
         QueryReader queries =
                 new QueryReader(UnaryOperator.identity(), value -> value.contains(Parameters.UNKNOWN), findings);
@@ -54,7 +59,7 @@ public final class SyntaxCheck {
         definitions
                 .rules()
                 .forEach(rule -> findings.check(statementOf(rule, definitions), () -> parse(rule.condition())));
-        definitions.functions().forEach(function -> findings.check(function.place(), function::parsed));
+        definitions.functions().forEach(function -> findings.check(function.place(), () -> Policies.parsed(function)));
         definitions
                 .datasets()
                 .forEach(dataset -> findings.check(dataset.place(), () -> {

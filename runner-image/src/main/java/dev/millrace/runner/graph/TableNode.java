@@ -6,7 +6,7 @@ import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
 import java.util.Optional;

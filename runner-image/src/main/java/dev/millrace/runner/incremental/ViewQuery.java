@@ -10,9 +10,9 @@ import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Judge;
-import dev.millrace.runner.spark.Queries;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.delta.SourceTable;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.query.NotIncremental;
 import dev.millrace.runner.spark.query.PinnedQuery;
 import dev.millrace.runner.spark.query.Step;
@@ -146,7 +146,7 @@ public final class ViewQuery {
                 Digest.of(definition),
                 Digest.of(List.of(
                         spark.version(),
-                        Sessions.forSession(flow.definition().scope().settings()))),
+                        SparkSettings.forSession(flow.definition().scope().settings()))),
                 Digest.of(reads().stream().map(source -> source.latest().id()).toList()),
                 Digest.of(query.files()),
                 sources,

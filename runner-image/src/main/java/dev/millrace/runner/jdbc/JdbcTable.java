@@ -2,9 +2,9 @@ package dev.millrace.runner.jdbc;
 
 import dev.millrace.runner.connector.ConnectorOptions;
 import dev.millrace.runner.definition.JdbcRead;
-import dev.millrace.runner.spark.catalog.CommandSessions;
+import dev.millrace.runner.spark.CommandSessions;
+import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.spark.stream.OwnStreams;
-import dev.millrace.runner.table.Types;
 import dev.millrace.runner.table.Writer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

@@ -6,7 +6,7 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.table.Incompatible;
+import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.table.Ledger;
 import java.util.List;
 import java.util.Objects;

@@ -3,8 +3,8 @@ package dev.millrace.runner.plan;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.secret.Secrets;
-import dev.millrace.runner.spark.Sessions;
-import dev.millrace.runner.spark.catalog.CommandSessions;
+import dev.millrace.runner.spark.CommandSessions;
+import dev.millrace.runner.spark.SparkSettings;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -34,7 +34,7 @@ public final class FlowSessions {
 
     /** Also makes it the active session of this thread, which is where Delta looks for settings. */
     public SparkSession of(Scope scope) {
-        Map<String, String> settings = Sessions.forSession(scope.settings());
+        Map<String, String> settings = SparkSettings.forSession(scope.settings());
         scope.settings().forEach((key, value) -> {
             if (key.startsWith(HADOOP)) {
                 // Spark lays a session's settings over the Hadoop configuration that it started with.

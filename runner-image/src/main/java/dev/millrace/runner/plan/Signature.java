@@ -3,7 +3,7 @@ package dev.millrace.runner.plan;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
-import dev.millrace.runner.spark.StreamShape;
+import dev.millrace.runner.spark.stream.StreamShape;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;

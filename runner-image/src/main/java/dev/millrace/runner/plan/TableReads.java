@@ -2,12 +2,12 @@ package dev.millrace.runner.plan;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.PolicyReads;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
-import dev.millrace.runner.policy.PolicyReads;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;

@@ -13,6 +13,7 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.push.inbox.Inbox;
 import dev.millrace.runner.push.inbox.InboxWriter;
 import dev.millrace.runner.secret.Secrets;
+import dev.millrace.runner.source.PushSchemas;
 import dev.millrace.runner.source.SourceFiles;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.Parameters;

@@ -8,20 +8,20 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.Ownership;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.QueryFunction;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.Scala;
-import dev.millrace.runner.spark.Sessions;
-import dev.millrace.runner.spark.catalog.Statement;
+import dev.millrace.runner.spark.SparkSettings;
+import dev.millrace.runner.spark.Statement;
 import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.SqlSource;
 import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.text.Suggestions;
+import dev.millrace.runner.upkeep.Ownership;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -229,7 +229,7 @@ public final class Call {
 
     public void set(String key, String value) {
         Map<String, String> setting = Map.of(key, value);
-        (key.startsWith("spark.") ? Sessions.forSession(setting) : setting).forEach(spark.conf()::set);
+        (key.startsWith("spark.") ? SparkSettings.forSession(setting) : setting).forEach(spark.conf()::set);
         scope = scope.with(key, value);
     }
 

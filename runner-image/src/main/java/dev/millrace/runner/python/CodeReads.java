@@ -2,13 +2,13 @@ package dev.millrace.runner.python;
 
 import dev.millrace.report.Place;
 import dev.millrace.runner.definition.QueryFunction;
+import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.Parsers;
-import dev.millrace.runner.spark.Queries;
-import dev.millrace.runner.spark.Relation;
-import dev.millrace.runner.spark.Relations;
 import dev.millrace.runner.spark.TemporaryViews;
+import dev.millrace.runner.spark.dialect.Parsers;
+import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.plan.Relations;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.Parameters;
 import java.util.List;
@@ -66,8 +66,7 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
                 sql,
                 relation -> isTemporaryView(relation)
                         ? Optional.empty()
-                        : Optional.of(
-                                reads.open(relation, place).queryExecution().analyzed()));
+                        : Optional.of(Queries.planOf(reads.open(relation, place))));
         return Queries.analyze(spark, plan, sql);
     }
 

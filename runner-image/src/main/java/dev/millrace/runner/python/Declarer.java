@@ -17,7 +17,7 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.sink.DeltaSink;
 import dev.millrace.runner.sink.FormatSink;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.sql.ItemList;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.TableName;

@@ -6,6 +6,7 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.source.PythonReader;
+import dev.millrace.runner.spark.catalog.FolderCatalog;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,7 +58,8 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
         process = started;
         watchdog = new Watchdog(started, timeout, around.stopping());
         Functions functions = new Functions(started, watchdog, around);
-        SparkSession spark = around.catalogs().session(around.sessions().of(scope), scope.catalog(), scope.schema());
+        SparkSession spark =
+                FolderCatalog.session(around.sessions().of(scope), around.catalogs(), scope.catalog(), scope.schema());
         PythonFunction runFile = (PythonFunction) functions
                 .run(
                         started.awaitStart(Duration.ofMinutes(2)),

@@ -12,16 +12,16 @@ import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.catalog.Results;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.source.SourceFiles;
 import dev.millrace.runner.spark.Jobs;
-import dev.millrace.runner.spark.Sessions;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.policy.QueryGate;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.sql.Script;
 import dev.millrace.runner.sql.SqlSource;
 import dev.millrace.runner.storage.Storage;
@@ -60,7 +60,7 @@ public final class QueryRunner {
 
     /** Starts Spark. */
     public QueryRunner(QueryApi.Settings settings) {
-        Map<String, String> start = Sessions.forStart(settings.configuration());
+        Map<String, String> start = SparkSettings.forStart(settings.configuration());
         start.put("spark.driver.maxResultSize", LARGEST_RESULT_MIB + "m");
         this.settings = settings;
         this.scope = new Scope(settings.catalog(), settings.schema(), settings.configuration());

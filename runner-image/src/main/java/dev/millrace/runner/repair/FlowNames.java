@@ -3,7 +3,7 @@ package dev.millrace.runner.repair;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.FlowDefinition;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.text.Suggestions;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;

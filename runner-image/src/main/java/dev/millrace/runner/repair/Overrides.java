@@ -9,7 +9,7 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.RuleDefinition;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;

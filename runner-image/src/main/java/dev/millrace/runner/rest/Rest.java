@@ -2,7 +2,7 @@ package dev.millrace.runner.rest;
 
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.files.FileInputs;
-import dev.millrace.runner.files.FileRead;
+import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;

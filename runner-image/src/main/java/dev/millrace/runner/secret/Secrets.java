@@ -3,7 +3,7 @@ package dev.millrace.runner.secret;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.Suggestions;
+import dev.millrace.runner.text.Suggestions;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -28,7 +28,6 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.SourceTexts;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.definition.TriggerIntervals;
-import dev.millrace.runner.push.PushSchemas;
 import dev.millrace.runner.sql.ItemList;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.Parameters;

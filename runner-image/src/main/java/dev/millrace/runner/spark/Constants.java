@@ -16,10 +16,10 @@ import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 
 /** Works out constant expressions, such as the arguments of read_files, without a session. */
-final class Constants {
+public final class Constants {
     private Constants() {}
 
-    static String text(Expression written) {
+    public static String text(Expression written) {
         Expression resolved = written instanceof Literal ? written : resolve(written);
         Object value =
                 resolved.foldable() ? new Cast(resolved, DataTypes.StringType, Option.apply("UTC")).eval(null) : null;

@@ -30,7 +30,7 @@ public final class Trees {
         return plan.mapChildren(change::apply).mapExpressions(root -> subqueries(root, change));
     }
 
-    static LogicalPlan with(
+    public static LogicalPlan with(
             UnresolvedWith with,
             BiFunction<Integer, LogicalPlan, LogicalPlan> definition,
             UnaryOperator<LogicalPlan> body) {

@@ -9,7 +9,7 @@ import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
-import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.storage.TableName;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

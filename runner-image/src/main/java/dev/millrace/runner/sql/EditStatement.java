@@ -3,10 +3,9 @@ package dev.millrace.runner.sql;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.Edit;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.Parsers;
+import dev.millrace.runner.spark.dialect.Parsers;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -4,8 +4,8 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.PolicyClause;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.Parsers;
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.dialect.Parsers;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.List;
 

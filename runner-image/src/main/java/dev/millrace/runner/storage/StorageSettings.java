@@ -1,6 +1,5 @@
 package dev.millrace.runner.storage;
 
-import dev.millrace.runner.spark.AtomicCheckpointFiles;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -52,7 +51,6 @@ public final class StorageSettings {
     static Map<String, String> forHadoop(Map<String, String> environment) {
         var settings = new HashMap<String, String>();
         LOG_STORES.forEach((scheme, store) -> settings.put("io.delta.kernel.logStore." + scheme + ".impl", store));
-        settings.put("spark.sql.streaming.checkpointFileManagerClass", AtomicCheckpointFiles.class.getName());
         settings.put("fs.file.impl", DiskFileSystem.class.getName());
         settings.put("fs.gs.impl", "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem");
         settings.put("fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem");

@@ -3,11 +3,12 @@ package dev.millrace.runner.storage;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.kernel.KernelInternals;
+import io.delta.kernel.Snapshot;
 import io.delta.kernel.Table;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.exceptions.KernelException;
-import io.delta.kernel.internal.SnapshotImpl;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,13 +28,12 @@ public record StoredTable(
         }
         Engine engine = DefaultEngine.create(storage.hadoop());
         try {
-            SnapshotImpl latest =
-                    (SnapshotImpl) Table.forPath(engine, folder.toString()).getLatestSnapshot(engine);
+            Snapshot latest = Table.forPath(engine, folder.toString()).getLatestSnapshot(engine);
             return Optional.of(new StoredTable(
                     latest.getTableProperties(),
-                    latest.getMetadata().getSchemaString(),
+                    KernelInternals.schemaJson(latest),
                     latest.getPartitionColumnNames(),
-                    latest.getMetadata().getDescription().orElse(null)));
+                    KernelInternals.comment(latest).orElse(null)));
         } catch (KernelException e) {
             var problem = new Problem(
                     Reason.CheckpointDamaged,

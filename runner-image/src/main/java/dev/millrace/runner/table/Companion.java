@@ -6,6 +6,7 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.storage.TableProperties;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package dev.millrace.runner.table;
 
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.cdc.Erasure;
-import dev.millrace.runner.definition.Edit;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.spark.catalog.CommandSessions;
+import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.sql.Edit;
 import dev.millrace.runner.storage.TableProperties;
 import java.util.HashMap;
 import java.util.Map;

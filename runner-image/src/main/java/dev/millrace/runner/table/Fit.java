@@ -2,8 +2,9 @@ package dev.millrace.runner.table;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.plan.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -10,6 +10,7 @@ import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.DeltaRules;
 import dev.millrace.runner.spark.delta.TableLayout;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.Storage;
 import java.util.Locale;
 import java.util.Map;

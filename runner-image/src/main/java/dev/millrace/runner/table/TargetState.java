@@ -3,6 +3,7 @@ package dev.millrace.runner.table;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.spark.delta.TableLayout;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.storage.Incompatible;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.runner.connector.Jars;
 import dev.millrace.runner.plan.FlowSessions;
 import dev.millrace.runner.policy.Identity;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,7 +54,7 @@ public final class Engine {
 
     private synchronized SparkSession spark(Map<String, String> configuration) {
         if (spark == null) {
-            spark = starter.apply(Sessions.forStart(configuration));
+            spark = starter.apply(SparkSettings.forStart(configuration));
         }
         shipJars();
         return spark;

@@ -6,9 +6,9 @@ import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.definition.TriggerIntervals;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.SparkSettings;
+import dev.millrace.runner.text.Suggestions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,15 +44,15 @@ final class SettingNotes {
     private static Optional<String> remedy(String key, String value, Scope pipeline) {
         if (INSTEAD.containsKey(key)) {
             return Optional.of(INSTEAD.get(key));
-        } else if (Sessions.isReserved(key)) {
+        } else if (SparkSettings.isReserved(key)) {
             return Optional.of("Remove it: Millrace depends on its own value.");
-        } else if (Sessions.isLeftToDatabricks(key, value)) {
+        } else if (SparkSettings.isLeftToDatabricks(key, value)) {
             return Optional.of("Give a number, or remove it.");
         } else if (key.startsWith("pipelines.") && !HONOURED.contains(key)) {
             return Optional.of(Suggestions.orElse(
                     key, HONOURED, "Remove it, or set it in TBLPROPERTIES if it is a table's property."));
         }
-        boolean tooLate = Sessions.isFixedAtStart(key)
+        boolean tooLate = SparkSettings.isFixedAtStart(key)
                 && !key.startsWith("spark.hadoop.")
                 && !value.equals(pipeline.settings().get(key));
         return Optional.of("Spark takes it only as it starts: put it in spec.configuration, or use --set.")

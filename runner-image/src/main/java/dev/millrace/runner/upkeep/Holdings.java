@@ -2,10 +2,10 @@ package dev.millrace.runner.upkeep;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.PublishedView;
 import dev.millrace.runner.catalog.metastore.Listings;
 import dev.millrace.runner.catalog.metastore.Metastore;
 import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
 import java.util.List;

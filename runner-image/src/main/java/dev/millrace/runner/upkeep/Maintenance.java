@@ -2,9 +2,9 @@ package dev.millrace.runner.upkeep;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.SparkErrors;
-import dev.millrace.runner.spark.catalog.CommandSessions;
-import dev.millrace.runner.spark.catalog.TableLog;
+import dev.millrace.runner.spark.delta.TableLog;
 import dev.millrace.runner.storage.StateFiles;
 import io.delta.tables.DeltaTable;
 import java.time.Duration;

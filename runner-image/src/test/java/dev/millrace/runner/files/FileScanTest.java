@@ -3,7 +3,8 @@ package dev.millrace.runner.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.spark.session.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

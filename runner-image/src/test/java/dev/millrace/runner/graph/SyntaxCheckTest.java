@@ -180,7 +180,7 @@ class SyntaxCheckTest {
     }
 
     private static List<Problem> errors(String sql) {
-        return SyntaxCheck.of(pipeline(sql), Map.of()).errors().stream()
+        return SyntaxCheck.of(pipeline(sql), Map.of(), PythonSyntax::new).errors().stream()
                 .map(ProblemException::problem)
                 .toList();
     }

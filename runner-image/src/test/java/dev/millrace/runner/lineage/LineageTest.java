@@ -12,7 +12,7 @@ import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Lake;
 import dev.millrace.runner.update.Update;

@@ -7,7 +7,7 @@ import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Lake;
 import java.io.IOException;

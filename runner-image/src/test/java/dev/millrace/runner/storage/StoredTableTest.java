@@ -2,7 +2,7 @@ package dev.millrace.runner.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;

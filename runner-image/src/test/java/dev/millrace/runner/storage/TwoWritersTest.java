@@ -3,7 +3,7 @@ package dev.millrace.runner.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.runner.spark.Scala;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayList;

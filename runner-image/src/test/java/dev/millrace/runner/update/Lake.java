@@ -7,7 +7,7 @@ import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.Report;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;

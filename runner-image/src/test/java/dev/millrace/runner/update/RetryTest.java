@@ -8,7 +8,7 @@ import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
-import dev.millrace.runner.spark.Sessions;
+import dev.millrace.runner.spark.session.Sessions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

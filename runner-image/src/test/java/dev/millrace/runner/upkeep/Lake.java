@@ -2,8 +2,8 @@ package dev.millrace.runner.upkeep;
 
 import dev.millrace.api.CatalogSpec;
 import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.catalog.PublishedView;
 import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.TableName;
 import java.io.IOException;

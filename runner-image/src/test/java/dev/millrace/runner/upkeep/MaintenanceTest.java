@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.spark.Sessions;
-import dev.millrace.runner.spark.catalog.TableLog;
+import dev.millrace.runner.spark.delta.TableLog;
+import dev.millrace.runner.spark.session.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

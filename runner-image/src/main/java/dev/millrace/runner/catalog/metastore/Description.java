@@ -1,10 +1,10 @@
 package dev.millrace.runner.catalog.metastore;
 
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableProperties;
-import dev.millrace.runner.table.Types;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;

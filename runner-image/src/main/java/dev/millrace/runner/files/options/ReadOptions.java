@@ -1,6 +1,6 @@
 package dev.millrace.runner.files.options;
 
-import dev.millrace.runner.files.FileRead.Spelling;
+import dev.millrace.runner.files.options.FileRead.Spelling;
 import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
 import java.io.Serializable;

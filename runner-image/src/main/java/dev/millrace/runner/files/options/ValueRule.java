@@ -1,6 +1,5 @@
 package dev.millrace.runner.files.options;
 
-import dev.millrace.runner.files.landing.Glob;
 import dev.millrace.runner.files.schema.Hints;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;

@@ -1,16 +1,18 @@
 package dev.millrace.runner.spark.catalog;
 
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.catalog.PublishedView;
 import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.delta.TableVersion;
-import dev.millrace.runner.spark.dialect.DialectExtension;
+import dev.millrace.runner.spark.dialect.AddedFunctions;
+import dev.millrace.runner.spark.policy.IdentityFunctions;
+import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.TableName;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
@@ -26,6 +28,12 @@ import scala.Option;
 
 /** The descriptions that Spark would otherwise get from a metastore. */
 final class CatalogTables {
+    /** The functions that Millrace adds and that a published view may call. */
+    private static final List<String> FUNCTIONS = Stream.concat(
+                    Stream.of(AddedFunctions.JSON_PATH, AddedFunctions.EVENT_LOG),
+                    IdentityFunctions.MEMBERSHIP.stream())
+            .toList();
+
     private CatalogTables() {}
 
     static SparkSession session() {
@@ -74,7 +82,7 @@ final class CatalogTables {
         // Spark takes an extension's function for a temporary one, which a view sees only if it lists it.
         properties.put(
                 CatalogTable.VIEW_REFERRED_TEMP_FUNCTION_NAMES(),
-                Json.MAPPER.valueToTree(DialectExtension.FUNCTIONS).toString());
+                Json.MAPPER.valueToTree(FUNCTIONS).toString());
         return describe(name, null, schema, properties, view);
     }
 

@@ -4,8 +4,9 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.spark.Relations;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.dialect.AddedFunctions;
+import dev.millrace.runner.spark.plan.Relations;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
@@ -24,8 +25,8 @@ public final class EventLogFunction {
 
     public static void addTo(SparkSessionExtensions extensions) {
         extensions.injectTableFunction(new Tuple3<>(
-                new FunctionIdentifier(EventLogs.FUNCTION),
-                new ExpressionInfo(EventLogFunction.class.getName(), EventLogs.FUNCTION),
+                new FunctionIdentifier(AddedFunctions.EVENT_LOG),
+                new ExpressionInfo(EventLogFunction.class.getName(), AddedFunctions.EVENT_LOG),
                 EventLogFunction::plan));
     }
 
@@ -40,7 +41,7 @@ public final class EventLogFunction {
         Scope scope = new Scope(
                 current, inView.size() > 1 ? inView.get(1) : session.catalog().currentDatabase(), Map.of());
         Path folder = EventLogs.locate(
-                catalog.catalogs(), scope, Relations.call(EventLogs.FUNCTION, Scala.list(arguments), false, 1));
+                catalog.catalogs(), scope, Relations.call(AddedFunctions.EVENT_LOG, Scala.list(arguments), false, 1));
         return session.read()
                 .format("delta")
                 .load(folder.toString())

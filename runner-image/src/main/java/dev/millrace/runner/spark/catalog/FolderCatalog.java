@@ -7,6 +7,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.catalog.metastore.Listings;
+import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
@@ -14,6 +15,7 @@ import dev.millrace.runner.storage.TableName;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -63,18 +65,28 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
     private String schema = "default";
     private volatile @Nullable Opened opened;
 
-    public static void install(SparkSession spark, String name, String mainRoot, List<CatalogSpec> others) {
+    /**
+     * Makes the name a Spark catalog in this session. May be repeated. The session's default catalog also resolves the
+     * three-part names of all others.
+     */
+    public static void install(SparkSession spark, String name, Catalogs catalogs) {
         spark.conf().set(PREFIX + name, FolderCatalog.class.getName());
         spark.conf()
                 .set(
                         PREFIX + name + ROOTS,
-                        Json.MAPPER.valueToTree(new Roots(mainRoot, others)).toString());
+                        Json.MAPPER
+                                .valueToTree(new Roots(catalogs.main().root().toString(), catalogs.others()))
+                                .toString());
     }
 
-    /** Lets unqualified names mean this installed catalog and schema, in a session that has not resolved any yet. */
-    public static void use(SparkSession spark, String name, String schema) {
-        spark.conf().set(PREFIX + name + ".schema", schema);
-        spark.conf().set("spark.sql.defaultCatalog", name);
+    /** A copy of the session in which Spark itself finds tables by name, with these defaults. */
+    public static SparkSession session(SparkSession spark, Catalogs catalogs, String catalog, String schema) {
+        String name = catalog.toLowerCase(Locale.ROOT);
+        SparkSession session = CommandSessions.from(spark);
+        install(session, name, catalogs);
+        session.conf().set(PREFIX + name + ".schema", schema);
+        session.conf().set("spark.sql.defaultCatalog", name);
+        return session;
     }
 
     @Override

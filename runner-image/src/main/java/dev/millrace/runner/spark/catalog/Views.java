@@ -3,7 +3,7 @@ package dev.millrace.runner.spark.catalog;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.catalog.PublishedView;
+import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.TableName;
 import java.util.HashMap;
 import java.util.Map;
@@ -51,7 +51,7 @@ final class Views {
     /** They follow the view's tables, so they are not stored. */
     private static StructType columns(Catalogs catalogs, TableName name, PublishedView view) {
         var state = CatalogTables.session().sessionState();
-        catalogs.install(CatalogTables.session(), view.catalog());
+        FolderCatalog.install(CatalogTables.session(), view.catalog(), catalogs);
         // Inside another view Spark goes by a copy of the settings, which lacks the catalog unless it is loaded now.
         SQLConf.withExistingConf(state.conf(), () -> state.catalogManager().catalog(view.catalog()));
         CatalogTable scope = CatalogTables.view(name, view, new StructType());

@@ -56,7 +56,7 @@ public final class DialectParser extends SparkSqlParser {
     private static Expression translate(Expression part) {
         if (part instanceof SemiStructuredExtract path) {
             return Trees.call(
-                    DialectExtension.JSON_PATH,
+                    AddedFunctions.JSON_PATH,
                     List.of(path.child(), Literal.create(path.field(), DataTypes.StringType)));
         } else if (part instanceof UnresolvedFunction function
                 && function.nameParts().size() == 1) {

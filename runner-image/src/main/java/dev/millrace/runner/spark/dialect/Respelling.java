@@ -1,6 +1,5 @@
 package dev.millrace.runner.spark.dialect;
 
-import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.SqlToken;
 import java.util.List;
@@ -50,7 +49,7 @@ public final class Respelling {
             edits.replace(tokens.get(i + 1), tokens.get(i + 1), String.valueOf(JsonPath.EVERY_ELEMENT));
         } else if (token.is("WITH") && is(i + 1, "(")) {
             bareOptions(i + 1);
-        } else if (token.is(EventLogs.FUNCTION) && is(i + 1, "(") && is(i + 2, "TABLE")) {
+        } else if (token.is(AddedFunctions.EVENT_LOG) && is(i + 1, "(") && is(i + 2, "TABLE")) {
             tableArgument(i + 2, closing(i + 1));
         }
     }
@@ -65,7 +64,7 @@ public final class Respelling {
             edits.replace(
                     tokens.get(keyword),
                     tokens.get(close - 1),
-                    EventLogs.TABLE + " => "
+                    AddedFunctions.EVENT_LOG_TABLE + " => "
                             + Literal.create(name, DataTypes.StringType).sql());
         }
     }

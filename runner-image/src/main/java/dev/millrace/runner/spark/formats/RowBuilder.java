@@ -2,8 +2,8 @@ package dev.millrace.runner.spark.formats;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import java.util.ArrayList;

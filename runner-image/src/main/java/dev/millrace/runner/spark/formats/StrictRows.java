@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.delta.DeltaRules;
-import dev.millrace.runner.table.Types;
+import dev.millrace.runner.spark.plan.Types;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;

@@ -1,7 +1,7 @@
 package dev.millrace.runner.spark.formats;
 
-import dev.millrace.runner.files.FileRead;
 import dev.millrace.runner.files.options.DataFormat;
+import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;

@@ -1,9 +1,9 @@
 package dev.millrace.runner.spark.formats;
 
-import dev.millrace.runner.definition.Suggestions;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.text.Suggestions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

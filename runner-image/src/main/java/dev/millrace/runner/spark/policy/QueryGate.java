@@ -2,12 +2,12 @@ package dev.millrace.runner.spark.policy;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.Queries;
-import dev.millrace.runner.spark.Relation;
-import dev.millrace.runner.spark.Relations;
 import dev.millrace.runner.spark.Scala;
-import dev.millrace.runner.spark.dialect.DialectExtension;
+import dev.millrace.runner.spark.dialect.AddedFunctions;
+import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.plan.Relations;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -89,7 +89,7 @@ public final class QueryGate {
             "typeof",
             "user",
             "uuid",
-            DialectExtension.JSON_PATH);
+            AddedFunctions.JSON_PATH);
 
     private static final Pattern TABLE_FUNCTIONS =
             Pattern.compile("range|json_tuple|stack|table_changes|((pos|variant_)?explode|inline)(_outer)?");

@@ -1,8 +1,8 @@
 package dev.millrace.runner.spark.query;
 
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.Trees;
+import dev.millrace.runner.spark.plan.Queries;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.HashMap;

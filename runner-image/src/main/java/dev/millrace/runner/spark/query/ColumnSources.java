@@ -2,8 +2,8 @@ package dev.millrace.runner.spark.query;
 
 import dev.millrace.lineage.PipelineGraph.Column;
 import dev.millrace.lineage.PipelineGraph.Source;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.millrace.runner.spark.query;
 
 import static org.apache.spark.sql.functions.lit;
 
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;

@@ -1,8 +1,8 @@
 package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.quality.Judge;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.storage.Digest;
 import java.util.Arrays;
 import java.util.HashMap;

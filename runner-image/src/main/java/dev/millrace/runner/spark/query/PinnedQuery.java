@@ -2,9 +2,9 @@ package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.files.landing.LandedFile;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Trees;
 import dev.millrace.runner.spark.delta.SourceTable;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.millrace.runner.spark.query;
 
 import static org.apache.spark.sql.functions.col;
 
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

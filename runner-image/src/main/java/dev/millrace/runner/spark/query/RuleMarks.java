@@ -1,6 +1,6 @@
 package dev.millrace.runner.spark.query;
 
-import dev.millrace.runner.spark.Queries;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;

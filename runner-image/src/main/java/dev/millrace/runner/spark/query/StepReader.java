@@ -3,9 +3,9 @@ package dev.millrace.runner.spark.query;
 import static org.apache.spark.sql.functions.col;
 
 import dev.millrace.runner.quality.Judge;
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.delta.SourceTable;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.query.Step.Match.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;

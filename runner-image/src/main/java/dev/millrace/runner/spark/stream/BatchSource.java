@@ -1,6 +1,5 @@
 package dev.millrace.runner.spark.stream;
 
-import dev.millrace.runner.spark.StreamBacklog;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;

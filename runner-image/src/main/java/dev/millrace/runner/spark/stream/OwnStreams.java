@@ -1,7 +1,7 @@
 package dev.millrace.runner.spark.stream;
 
-import dev.millrace.runner.spark.Queries;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -1,0 +1,69 @@
+package dev.millrace.runner.query;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.catalog.Catalogs;
+import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.spark.Statement;
+import dev.millrace.runner.spark.catalog.FolderCatalog;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.text.Suggestions;
+import dev.millrace.runner.upkeep.Ownership;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+
+/** Runs a statement that belongs to no pipeline. It may read any table, and change those that no pipeline owns. */
+public final class AdHocSql {
+    private AdHocSql() {}
+
+    public static Dataset<Row> run(SparkSession spark, Catalogs catalogs, String statement) {
+        return run(spark, catalogs, "main", "default", statement);
+    }
+
+    /** A command has run when this returns; a query runs when its rows are asked for. */
+    public static Dataset<Row> run(
+            SparkSession spark, Catalogs catalogs, String catalog, String schema, String statement) {
+        catalogs.main().checkFormat();
+        SparkSession session = FolderCatalog.session(spark, catalogs, catalog, schema);
+        try {
+            Statement parsed = Statement.parse(session, statement);
+            parsed.targets()
+                    .forEach(target -> new Ownership(catalogs, catalog, schema).requireUnowned(target, parsed.drops()));
+            return session.sql(statement);
+        } catch (AnalysisException e) {
+            throw explain(e, catalogs, new Ownership(catalogs, catalog, schema));
+        }
+    }
+
+    private static ProblemException explain(AnalysisException error, Catalogs catalogs, Ownership names) {
+        String message = SparkErrors.summary(error);
+        String written = error.getMessageParameters().get("relationName");
+        Problem problem;
+        if (error instanceof ParseException) {
+            problem = new Problem(Reason.SyntaxError, message, "Correct the statement.", null);
+        } else if (SparkErrors.condition(error).equals("TABLE_OR_VIEW_NOT_FOUND") && written != null) {
+            TableName name = names.qualify(Statement.nameParts(written));
+            List<String> neighbours = Stream.concat(
+                            catalogs.tables(name.catalog(), name.schema()).stream(),
+                            catalogs.views(name.catalog(), name.schema()).stream())
+                    .map(TableName::table)
+                    .toList();
+            problem = new Problem(
+                    Reason.UnknownDataset,
+                    "There is no table or view %s in %s."
+                            .formatted(name, catalogs.storage(name.catalog()).root()),
+                    Suggestions.orElse(
+                            name.table(), neighbours, "Check --storage, and look at SHOW SCHEMAS and SHOW TABLES."),
+                    null);
+        } else {
+            problem = new Problem(Reason.InvalidQuery, message, "Correct the statement.", null);
+        }
+        return new ProblemException(problem, null, error);
+    }
+}

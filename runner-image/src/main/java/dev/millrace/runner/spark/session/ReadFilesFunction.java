@@ -1,0 +1,45 @@
+package dev.millrace.runner.spark.session;
+
+import dev.millrace.report.Problem;
+import dev.millrace.runner.definition.Relation;
+import dev.millrace.runner.files.FileInputs;
+import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Relations;
+import java.util.function.Consumer;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+
+/** read_files for statements outside a pipeline. In a pipeline, its calls are replaced before Spark resolves them. */
+public final class ReadFilesFunction {
+    private static final Logger LOG = LoggerFactory.getLogger(ReadFilesFunction.class);
+    private static final String NAME = "read_files";
+
+    private ReadFilesFunction() {}
+
+    public static void addTo(SparkSessionExtensions extensions) {
+        extensions.injectTableFunction(new Tuple3<>(
+                new FunctionIdentifier(NAME),
+                new ExpressionInfo(ReadFilesFunction.class.getName(), NAME),
+                ReadFilesFunction::plan));
+    }
+
+    private static LogicalPlan plan(Seq<Expression> arguments) {
+        Relation.Call call = Relations.call(NAME, Scala.list(arguments), false, 1);
+        FileRead read = FileRead.ofReadFiles(call.arguments(), call.options(), false);
+        Consumer<Problem> log = note -> LOG.warn("{}", note);
+        read.warnings().forEach(log);
+        return new FileInputs(log)
+                .open(SparkSession.active(), read, null)
+                .queryExecution()
+                .analyzed();
+    }
+}
