@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
@@ -13,6 +14,7 @@ public class FlowStatus extends MemberStatus {
 
     @JsonPropertyDescription("How it brings its table up to date.")
     @SchemaFrom(type = String.class)
+    @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
     public @Nullable Technique technique;
 
     @JsonPropertyDescription("Rows written in that update.")

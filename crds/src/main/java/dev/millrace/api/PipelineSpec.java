@@ -13,6 +13,7 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -211,5 +212,12 @@ public record PipelineSpec(
             flow = requireNonNullElse(flow, FLOW);
             update = requireNonNullElse(update, UPDATE);
         }
+    }
+
+    /** The configuration, with an update's own settings laid over it. */
+    public Map<String, String> configurationWith(Map<String, String> overrides) {
+        Map<String, String> all = new TreeMap<>(configuration);
+        all.putAll(overrides);
+        return all;
     }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -67,7 +68,10 @@ public class PipelineStatus extends ResourceStatus {
             @JsonPropertyDescription("Whether it was a continuous update.")
             boolean continuous,
 
-            @JsonPropertyDescription("Why it was ended early.") @SchemaFrom(type = String.class) @Nullable
+            @JsonPropertyDescription("Why it was ended early.")
+            @SchemaFrom(type = String.class)
+            @Nullable
+            @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
             StopCause stopCause,
 
             @JsonPropertyDescription("When it ended, in RFC 3339.")

@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Problem;
@@ -88,5 +89,6 @@ public class PipelineUpdateStatus extends ResourceStatus {
     @JsonPropertyDescription(
             "Why it was ended early: Canceled, Suspended, TimedOut, Superseded, Interrupted or PipelineDeleted.")
     @SchemaFrom(type = String.class)
+    @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
     public @Nullable StopCause stopCause;
 }

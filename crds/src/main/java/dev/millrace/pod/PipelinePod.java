@@ -9,6 +9,7 @@ import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
@@ -153,5 +154,24 @@ public final class PipelinePod {
                 Reason.InvalidDefinition,
                 message,
                 "Write env, envFrom, volumes, volumeMounts and podTemplate as in a Pod.");
+    }
+
+    /** The storage root as a pod reaches it. */
+    public static String storage(PipelineSpec spec) {
+        return Objects.requireNonNullElse(spec.storage().uri(), DriverApi.LAKE);
+    }
+
+    /** Whether all its containers have ended, sidecars too. */
+    public static boolean isOver(Pod pod) {
+        return pod.getStatus() != null
+                && Stream.of("Succeeded", "Failed")
+                        .anyMatch(phase -> phase.equals(pod.getStatus().getPhase()));
+    }
+
+    public static Optional<ContainerStatus> mainContainer(Pod pod) {
+        return Stream.ofNullable(pod.getStatus())
+                .flatMap(status -> status.getContainerStatuses().stream())
+                .filter(container -> DriverApi.CONTAINER.equals(container.getName()))
+                .findFirst();
     }
 }

@@ -4,15 +4,8 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.millrace.lineage.PipelineGraph;
 import dev.millrace.report.Excerpt;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * What a driver knows and status does not hold. The operator fetches it from {@code /v1/updates/{id}/<name>} and keeps it
@@ -33,22 +26,11 @@ public record Attachment<T>(String name, TypeReference<T> type) {
     }
 
     public Map<String, String> toBinaryData(T value) {
-        var bytes = new ByteArrayOutputStream();
-        try (var zip = new GZIPOutputStream(bytes)) {
-            zip.write(Json.MAPPER.writeValueAsBytes(value));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Map.of(key(), Base64.getEncoder().encodeToString(bytes.toByteArray()));
+        return Map.of(key(), PackedJson.pack(value));
     }
 
     public T fromBinaryData(Map<String, String> data) {
-        byte[] bytes = Base64.getDecoder().decode(data.getOrDefault(key(), ""));
-        try (var zip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
-            return Json.MAPPER.readValue(zip.readNBytes(MAX_BYTES), type);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return PackedJson.unpack(data.getOrDefault(key(), ""), type, MAX_BYTES);
     }
 
     private String key() {

@@ -1,5 +1,6 @@
 package dev.millrace.report;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import java.util.List;
@@ -15,7 +16,10 @@ public record FlowReport(
 
         @JsonPropertyDescription("Where the flow stands.") FlowState state,
 
-        @JsonPropertyDescription("How it brings its table up to date.") @SchemaFrom(type = String.class) @Nullable
+        @JsonPropertyDescription("How it brings its table up to date.")
+        @SchemaFrom(type = String.class)
+        @Nullable
+        @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
         Technique technique,
 
         @JsonPropertyDescription("Why a materialized view was recomputed. The message says more.")

@@ -7,8 +7,8 @@ import dev.millrace.api.FlowStatus;
 import dev.millrace.api.MemberStatus;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StopCause;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.Verdict;
 import dev.millrace.operator.round.Transitions;
@@ -48,8 +48,16 @@ final class Orphans implements AutoCloseable {
         timer.scheduleWithFixedDelay(this::visit, 0, timing.poll().toMillis() / 2, TimeUnit.MILLISECONDS);
     }
 
+    /** An exception would end the timer for good. */
     private void visit() {
-        var now = Instant.now();
+        try {
+            visit(Instant.now());
+        } catch (RuntimeException e) {
+            LOG.warn("The resources without a Pipeline were not visited", e);
+        }
+    }
+
+    private void visit(Instant now) {
         orphans(Flow.class, flow -> showWaiting(flow, new FlowStatus(), now));
         orphans(Expectation.class, expectation -> {
             if (expectation.getSpec().pipelineSelector() == null) {

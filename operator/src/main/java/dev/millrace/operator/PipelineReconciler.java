@@ -2,9 +2,9 @@ package dev.millrace.operator;
 
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Alarm;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.definition.Definitions;
 import dev.millrace.operator.definition.Pins;
 import dev.millrace.operator.definition.SharedRules;
@@ -112,6 +112,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         if (context.isPrimaryResourceDeleted()) {
             forget(pipeline);
             pods.forget(pipeline);
+            deletion.forget(pipeline);
             // After a deletion the SDK drops the name's pending events, and so those of a namesake that was made at
             // once.
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)

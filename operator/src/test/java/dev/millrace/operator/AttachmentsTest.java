@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.operator.cluster.Labels;
+import dev.millrace.naming.Labels;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.Excerpt;
 import dev.millrace.report.Place;

@@ -1,7 +1,7 @@
 package dev.millrace.operator;
 
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.pod.Role;
 import dev.millrace.protocol.Json;
 import io.fabric8.kubernetes.api.model.Pod;

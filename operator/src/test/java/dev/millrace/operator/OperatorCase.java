@@ -12,7 +12,7 @@ import dev.millrace.api.PipelineStatus;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.api.ResourceStatus;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.settings.NotificationSettings;
 import dev.millrace.operator.settings.Settings;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Labels;
+import dev.millrace.naming.Labels;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;

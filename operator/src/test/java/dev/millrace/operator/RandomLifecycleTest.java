@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Condition;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.round.Outcomes;

@@ -10,6 +10,7 @@ import dev.millrace.protocol.Attachment;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.text.Shell;
 import dev.millrace.runner.text.Suggestions;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -114,8 +115,8 @@ public final class Cluster implements AutoCloseable {
     /** A command for the user to copy, which reaches the same Pipeline of the same cluster. */
     public String command(String verb, String namespace, String pipeline) {
         return "%s %s %s -n %s".formatted(Terminal.COMMAND, verb, pipeline, namespace)
-                + (options.context == null ? "" : " --context " + quoted(options.context))
-                + (options.kubeconfig == null ? "" : " --kubeconfig " + quoted(options.kubeconfig.toString()));
+                + (options.context == null ? "" : " --context " + Shell.word(options.context))
+                + (options.kubeconfig == null ? "" : " --kubeconfig " + Shell.word(options.kubeconfig.toString()));
     }
 
     public String command(String verb, Pipeline pipeline) {
@@ -123,10 +124,6 @@ public final class Cluster implements AutoCloseable {
                 verb,
                 pipeline.getMetadata().getNamespace(),
                 pipeline.getMetadata().getName());
-    }
-
-    private static String quoted(String word) {
-        return word.matches("[\\w@:/.=-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
     private ProblemException unknown(String namespace, String name) {

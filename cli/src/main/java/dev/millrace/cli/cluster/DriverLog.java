@@ -3,6 +3,7 @@ package dev.millrace.cli.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.millrace.api.PipelineUpdateStatus;
+import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
@@ -12,7 +13,6 @@ import io.fabric8.kubernetes.client.dsl.PrettyLoggable;
 import io.fabric8.kubernetes.client.dsl.TailPrettyLoggable;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The log of a driver pod that still exists. A development driver's holds several updates, which their times tell apart. */
@@ -35,11 +35,7 @@ public record DriverLog(ContainerResource container) {
 
     /** The state of a pod's main container. */
     public static Optional<ContainerState> state(Pod pod) {
-        return Stream.ofNullable(pod.getStatus())
-                .flatMap(status -> status.getContainerStatuses().stream())
-                .filter(container -> DriverApi.CONTAINER.equals(container.getName()))
-                .findFirst()
-                .map(ContainerStatus::getState);
+        return PipelinePod.mainContainer(pod).map(ContainerStatus::getState);
     }
 
     /** Without what was written after the update ended, so that a later update's row is not taken for its own. */

@@ -1,10 +1,11 @@
 package dev.millrace.cli.cluster;
 
-import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineStatus;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateSpec;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The updates of one Pipeline. */
 public record Updates(Cluster cluster, Pipeline pipeline) {
-    public static final String PIPELINE_LABEL = Api.GROUP + "/pipeline";
-
-    private static final int LONGEST_LABEL = 63;
     private static final Comparator<PipelineUpdate> NEWEST_FIRST = Comparator.<PipelineUpdate, String>comparing(
                     update -> update.getMetadata().getCreationTimestamp())
             .thenComparingLong(update -> update.getStatus().queueNumber)
@@ -34,7 +32,7 @@ public record Updates(Cluster cluster, Pipeline pipeline) {
         return new ObjectMetaBuilder()
                 .withNamespace(parent.getNamespace())
                 .withGenerateName(prefix)
-                .addToLabels("app.kubernetes.io/managed-by", "millrace")
+                .addToLabels(Labels.MANAGED_BY, Labels.MILLRACE)
                 .addNewOwnerReference()
                 .withApiVersion(pipeline.getApiVersion())
                 .withKind(pipeline.getKind())
@@ -43,10 +41,8 @@ public record Updates(Cluster cluster, Pipeline pipeline) {
                 .endOwnerReference();
     }
 
-    /** The Pipeline's label, unless its name is too long for one. */
     public static Map<String, String> labelOf(Pipeline pipeline) {
-        String name = pipeline.getMetadata().getName();
-        return name.length() <= LONGEST_LABEL ? Map.of(PIPELINE_LABEL, name) : Map.of();
+        return Map.of(Labels.PIPELINE, Names.labelValue(Names.of(pipeline)));
     }
 
     public PipelineUpdate create(PipelineUpdateSpec spec) {

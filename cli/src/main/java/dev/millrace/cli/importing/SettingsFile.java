@@ -37,7 +37,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /**
  * Reads a JSON or YAML file into a tree. YAML's scalars stay as they were typed, since a setting is text: 1.10 is not 1.1,
- * and 007 is not 7. Jackson's own YAML reader would also take an alias for its anchor's name.
+ * and 007 is not 7.
  */
 final class SettingsFile {
     private static final int MOST_VALUES = 1_000_000;

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -77,8 +78,7 @@ public final class CloneCommand implements Callable<Integer>, Embedded {
                     "--name is not a name for a Pipeline.",
                     "Use lower-case letters, digits and dashes.");
         }
-        Map<String, String> settings = new HashMap<>(original.spec().configuration());
-        settings.putAll(options.settings());
+        Map<String, String> settings = original.spec().configurationWith(options.settings());
         Clone.Side from = side(
                 original,
                 options.storage(),
@@ -99,10 +99,12 @@ public final class CloneCommand implements Callable<Integer>, Embedded {
                 () -> Sessions.start(SparkSettings.forStart(settings)),
                 new HashMap<>(),
                 Identity.of(namespace, original.spec()));
+        // A signal completes the future only if something depends on it.
+        CompletableFuture<Void> stop = terminal.interrupted().copy();
         boolean hasSinks = new Clone(from, to)
                 .run(() -> sessions.of(new Scope(to.catalog(), original.spec().schema(), settings)), progress -> {
                     terminal.note(progress);
-                    if (terminal.interrupted().isDone()) {
+                    if (stop.isDone()) {
                         throw new ProblemException(
                                 Reason.FlowFailed,
                                 "The clone was interrupted.",

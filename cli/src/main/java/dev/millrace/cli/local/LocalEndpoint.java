@@ -9,7 +9,6 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.push.PushServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +25,7 @@ final class LocalEndpoint implements AutoCloseable {
 
     /** Goes on serving without a gap if the edit has left the endpoint as it was. */
     void serve(PipelineBundle pipeline, LocalOptions options, String address) {
-        Map<String, String> configuration = new HashMap<>(pipeline.spec().configuration());
-        configuration.putAll(options.settings());
+        Map<String, String> configuration = pipeline.spec().configurationWith(options.settings());
         EndpointSettings settings = EndpointSettings.of(
                 pipeline.namespace(),
                 pipeline.name(),

@@ -9,6 +9,7 @@ import dev.millrace.report.Report;
 import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Update;
+import java.lang.ref.WeakReference;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +41,10 @@ public final class LocalUpdate {
                 options.settings());
         this.update = ENGINE.start(request, progress);
         progress.quoteFrom(update::excerpts);
-        CompletableFuture<?> unused = terminal.interrupted().thenRun(update::cancel);
+        // The future outlives every update of a --watch, and must keep none that has ended.
+        WeakReference<Update> weak = new WeakReference<>(update);
+        CompletableFuture<?> unused = terminal.interrupted()
+                .thenRun(() -> Optional.ofNullable(weak.get()).ifPresent(Update::cancel));
     }
 
     public Report await() {

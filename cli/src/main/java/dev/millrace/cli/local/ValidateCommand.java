@@ -17,7 +17,6 @@ import dev.millrace.report.UpdateState;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.SyntaxCheck;
 import dev.millrace.runner.python.PythonSyntax;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -72,8 +71,7 @@ public final class ValidateCommand implements Callable<Integer>, Reporting, Embe
     }
 
     private Report syntax(PipelineBundle bundle) {
-        Map<String, String> configuration = new HashMap<>(bundle.spec().configuration());
-        configuration.putAll(options.settings());
+        Map<String, String> configuration = bundle.spec().configurationWith(options.settings());
         Findings findings = SyntaxCheck.of(bundle, configuration, PythonSyntax::new);
         List<Problem> problems =
                 findings.errors().stream().map(ProblemException::problem).toList();

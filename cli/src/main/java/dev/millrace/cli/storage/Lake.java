@@ -7,7 +7,7 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.cli.cluster.PipelineName;
 import dev.millrace.cli.local.LocalOptions;
-import dev.millrace.protocol.DriverApi;
+import dev.millrace.pod.PipelinePod;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.Catalogs;
@@ -56,7 +56,7 @@ record Lake(
         settings.keySet().removeIf(PodSpark::isReserved);
         settings.putAll(overrides);
         return new Lake(
-                requireNonNullElse(spec.storage().uri(), DriverApi.LAKE),
+                PipelinePod.storage(spec),
                 spec.catalog(),
                 spec.schema(),
                 spec.catalogs(),

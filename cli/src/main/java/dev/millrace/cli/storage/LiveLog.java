@@ -55,8 +55,7 @@ final class LiveLog {
             log.ifPresent(text -> text.lines().forEach(line -> print(update, line)));
             return log.isPresent();
         } catch (KubernetesClientException e) {
-            // The pod goes as its update ends, which may be just now.
-            if (e.getCode() == 404 || e.getCode() == 400) {
+            if (isGone(e)) {
                 return false;
             }
             throw e;
@@ -68,17 +67,26 @@ final class LiveLog {
         updates.cluster().poll(() -> {
             PipelineUpdate update = updates.require(first.getMetadata().getName());
             PipelineUpdateStatus status = update.getStatus();
-            if (!followed.contains(status.attempt)) {
-                logOf(update).ifPresent(log -> copy(update, log));
-            } else if (copying.isDone() && isRunning(update) && !lines.isUnread()) {
-                // Servers and proxies cut a connection that is quiet for long.
-                copy(update, logOf(update).orElseThrow());
+            // Servers and proxies cut a connection that is quiet for long.
+            if (!followed.contains(status.attempt) || (copying.isDone() && isRunning(update) && !lines.isUnread())) {
+                try {
+                    logOf(update).ifPresent(log -> copy(update, log));
+                } catch (KubernetesClientException e) {
+                    if (!isGone(e)) {
+                        throw e;
+                    }
+                }
             }
             return Optional.of(update).filter(seen -> status.state.isFinal() || lines.isUnread());
         });
         copying.completeOnTimeout(null, LAST_LINES.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         return !followed.isEmpty();
+    }
+
+    /** The pod goes as its update ends, which may be just now. */
+    private static boolean isGone(KubernetesClientException error) {
+        return error.getCode() == 404 || error.getCode() == 400;
     }
 
     private boolean isRunning(PipelineUpdate update) {

@@ -9,6 +9,7 @@ import dev.millrace.cli.cluster.DriverLog;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Stopwatch;
 import dev.millrace.cli.terminal.Terminal;
+import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
@@ -81,7 +82,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
     private void removeEnded(String namespace) {
         try {
             cluster.client().pods().inNamespace(namespace).withLabel(StoragePodSpec.LABEL).list().getItems().stream()
-                    .filter(StoragePod::hasEnded)
+                    .filter(PipelinePod::isOver)
                     .forEach(ended -> cluster.client().resource(ended).delete());
         } catch (KubernetesClientException e) {
             LoggerFactory.getLogger(StoragePod.class).info("Earlier commands' pods stay.", e);
@@ -104,7 +105,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
                             .filter(condition -> "Unschedulable".equals(condition.getReason()))
                             .findFirst()
                             .map(PodCondition::getMessage));
-            if (hasEnded(pod)
+            if (PipelinePod.isOver(pod)
                     || watch.hasPassed(START_LIMIT)
                     || waiting.map(ContainerStateWaiting::getReason)
                             .filter(HOPELESS::contains)
@@ -165,11 +166,5 @@ record StoragePod(Cluster cluster, Terminal terminal) {
         } catch (KubernetesClientException e) {
             terminal.note("The pod could not be deleted, and ends at its deadline: " + ApiErrors.answer(e));
         }
-    }
-
-    private static boolean hasEnded(Pod pod) {
-        return pod.getStatus() != null
-                && ("Succeeded".equals(pod.getStatus().getPhase())
-                        || "Failed".equals(pod.getStatus().getPhase()));
     }
 }

@@ -6,6 +6,7 @@ import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.cli.cluster.Updates;
+import dev.millrace.naming.Labels;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import io.fabric8.kubernetes.api.model.Affinity;
@@ -25,8 +26,6 @@ import org.apache.commons.lang3.StringUtils;
 final class StoragePodSpec {
     /** In place of a role, by which the operator would take the pod for one of its own, and remove it. */
     static final String LABEL = Api.GROUP + "/command";
-
-    private static final String ROLE = Api.GROUP + "/role";
 
     private StoragePodSpec() {}
 
@@ -60,7 +59,7 @@ final class StoragePodSpec {
                                 .withContainers(container.build())
                                 .endSpec()
                                 .build());
-        pod.getMetadata().getLabels().remove(ROLE);
+        pod.getMetadata().getLabels().remove(Labels.ROLE);
         Container main = pod.getSpec().getContainers().get(0);
         // A template's probes are meant for a driver.
         main.setLivenessProbe(null);
@@ -85,7 +84,7 @@ final class StoragePodSpec {
                 .withTopologyKey("kubernetes.io/hostname")
                 .withNewLabelSelector()
                 .addToMatchLabels(Updates.labelOf(pipeline))
-                .addToMatchLabels(ROLE, "driver")
+                .addToMatchLabels(Labels.ROLE, "driver")
                 .endLabelSelector()
                 .endPodAffinityTerm()
                 .endPreferredDuringSchedulingIgnoredDuringExecution()

@@ -18,13 +18,7 @@ public record Finding(
         @Nullable Excerpt excerpt,
         @Nullable String detail) {
     public static Finding of(Problem problem, List<Excerpt> excerpts, @Nullable String detail) {
-        return new Finding(
-                problem,
-                excerpts.stream()
-                        .filter(excerpt -> excerpt.place().equals(problem.place()))
-                        .findFirst()
-                        .orElse(null),
-                detail);
+        return new Finding(problem, Excerpt.of(problem, excerpts), detail);
     }
 
     public void print(String kind, PrintWriter out) {

@@ -14,6 +14,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -86,6 +87,9 @@ record Diagnosis(String update, List<Finding> findings, List<String> notes) {
             return read.get();
         } catch (KubernetesClientException e) {
             notes.add(what + " cannot be read: " + ApiErrors.answer(e));
+            return Optional.empty();
+        } catch (UncheckedIOException e) {
+            notes.add(what + " cannot be read: its ConfigMap has been altered.");
             return Optional.empty();
         }
     }

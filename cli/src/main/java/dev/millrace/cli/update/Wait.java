@@ -79,7 +79,7 @@ final class Wait {
             if (flow.state() != FlowState.Queued && flow.state() != FlowState.Excluded) {
                 show(
                         update,
-                        flow.name(),
+                        flow.dataset() + "/" + flow.name(),
                         "%s%s is %s%s."
                                 .formatted(
                                         amongOthers ? name + ": " : "",

@@ -1,8 +1,8 @@
 package dev.millrace.operator.attachment;
 
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Labels;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Labels;
 import dev.millrace.operator.cluster.Texts;
 import dev.millrace.protocol.Attachment;
 import io.fabric8.kubernetes.api.model.ConfigMap;

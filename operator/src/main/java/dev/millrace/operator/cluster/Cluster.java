@@ -6,6 +6,8 @@ import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.Reference;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.Json;
 import io.fabric8.kubernetes.api.model.HasMetadata;

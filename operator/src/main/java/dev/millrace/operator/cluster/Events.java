@@ -3,6 +3,7 @@ package dev.millrace.operator.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Names;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -16,7 +17,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Kubernetes Events, each also a line in the log. One that cannot be written holds nothing up. */
+/** Kubernetes Events. Those about a Pipeline are logged too. One that cannot be written holds nothing up. */
 public final class Events {
     private static final Logger LOG = LoggerFactory.getLogger(Events.class);
 

@@ -12,7 +12,7 @@ import java.util.List;
 
 /** How the operator reads and writes Kubernetes objects. */
 public final class Serialization {
-    /** As maps they outweigh the rest of an object. The operator only patches, so it cannot lose them by a write. */
+    /** As maps they outweigh the rest of an object. The API server keeps them when a write leaves them out. */
     @JsonIgnoreProperties("managedFields")
     private interface WithoutManagedFields {}
 

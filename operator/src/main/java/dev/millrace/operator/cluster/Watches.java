@@ -7,6 +7,8 @@ import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.Reference;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.settings.Settings;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;

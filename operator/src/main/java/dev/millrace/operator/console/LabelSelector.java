@@ -1,5 +1,6 @@
 package dev.millrace.operator.console;
 
+import dev.millrace.api.Selector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,18 +19,20 @@ final class LabelSelector {
 
     static Predicate<Map<String, String>> parse(String selector) {
         var terms = selector.isBlank()
-                ? List.<Predicate<Map<String, String>>>of()
+                ? List.<Selector.Requirement>of()
                 : Arrays.stream(COMMA_BETWEEN_TERMS.split(selector, -1))
                         .map(text -> term(text.strip()))
                         .toList();
-        return labels -> terms.stream().allMatch(term -> term.test(labels));
+        return new Selector(Map.of(), terms)::matches;
     }
 
-    private static Predicate<Map<String, String>> term(String text) {
+    private static Selector.Requirement term(String text) {
         var exists = EXISTS.matcher(text);
         if (exists.matches()) {
-            return labels ->
-                    labels.containsKey(exists.group(2)) == exists.group(1).isEmpty();
+            return new Selector.Requirement(
+                    exists.group(2),
+                    exists.group(1).isEmpty() ? Selector.Operator.Exists : Selector.Operator.DoesNotExist,
+                    List.of());
         }
         var match = (text.endsWith(")") ? IN : EQUALS).matcher(text);
         if (!match.matches()) {
@@ -42,6 +45,6 @@ final class LabelSelector {
         boolean wanted = !List.of("!=", "notin").contains(match.group(2));
         var values =
                 Arrays.stream(match.group(3).split(",", -1)).map(String::strip).toList();
-        return labels -> (labels.containsKey(key) && values.contains(labels.get(key))) == wanted;
+        return new Selector.Requirement(key, wanted ? Selector.Operator.In : Selector.Operator.NotIn, values);
     }
 }

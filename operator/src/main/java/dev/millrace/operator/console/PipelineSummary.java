@@ -1,12 +1,10 @@
 package dev.millrace.operator.console;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineStatus;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.report.UpdateState;
 import java.time.Instant;
@@ -59,9 +57,7 @@ record PipelineSummary(
                 ready.map(Condition::message).orElse(""),
                 spec.mode(),
                 spec.development(),
-                requireNonNullElse(
-                        spec.serviceAccountName(),
-                        spec.compute().executors() == null ? "default" : PipelinePod.DRIVER_ACCOUNT),
+                PipelinePod.driverAccount(spec),
                 update(status),
                 status.lastCompletionTime,
                 status.nextScheduleTime);

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.access.Right;
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ErrorLines;
@@ -51,11 +51,7 @@ final class UpdateErrors {
         var errors = problems.stream()
                 .map(problem -> new Entry(
                         problem,
-                        excerpts.stream()
-                                .filter(excerpt -> problem.place() != null
-                                        && problem.place().equals(excerpt.place()))
-                                .findFirst()
-                                .orElse(null),
+                        Excerpt.of(problem, excerpts),
                         ErrorLines.detail(log, problem).orElse(null)))
                 .toList();
         return new Explained(errors, notes);

@@ -1,7 +1,7 @@
 package dev.millrace.operator.console;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;

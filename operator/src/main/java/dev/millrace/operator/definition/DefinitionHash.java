@@ -5,11 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.FlowSpec;
 import dev.millrace.api.PipelineSpec;
-import dev.millrace.operator.cluster.Hashes;
+import dev.millrace.naming.Hashes;
 import dev.millrace.protocol.Json;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * Identifies what an update would run, and on what. A new hash starts an update, so a release of the operator must not
@@ -61,8 +60,7 @@ public final class DefinitionHash {
 
     /** Identifies all that is fixed once a driver has started. A driver can take any update with the same hash. */
     public static String ofCompute(PipelineSpec spec, String image, Map<String, String> overrides) {
-        var fixedSettings = new TreeMap<>(spec.configuration());
-        fixedSettings.putAll(overrides);
+        var fixedSettings = spec.configurationWith(overrides);
         fixedSettings
                 .keySet()
                 .removeIf(key -> !key.startsWith("spark.")

@@ -1,17 +1,18 @@
 package dev.millrace.operator.definition;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.ConfigMapSummary;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Refusals;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.DriverApi;
-import dev.millrace.protocol.Json;
+import dev.millrace.protocol.PackedJson;
 import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -19,16 +20,10 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /** Keeps the definition that an update took in a ConfigMap of its own, for its retries and for a restarted operator. */
 public final class Pins {
@@ -126,26 +121,20 @@ public final class Pins {
     }
 
     private static String pack(PipelineBundle bundle) {
-        var bytes = new ByteArrayOutputStream();
-        try (var zip = new GZIPOutputStream(bytes)) {
-            Json.MAPPER.writeValue(zip, bundle);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        if (bytes.size() > MAX_BYTES) {
+        String packed = PackedJson.pack(bundle);
+        if (packed.length() / 4 * 3 > MAX_BYTES) {
             throw new ProblemException(
                     Reason.LimitExceeded,
                     "The Pipeline with its Flows, Expectations and ConfigMaps is over 1 MB even when compressed.",
                     "Keep the code in Git or in the image.");
         }
-        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+        return packed;
     }
 
     private static PipelineBundle unpack(String packed) {
-        try (var zip =
-                new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            return Json.MAPPER.readValue(zip.readNBytes(DriverApi.MAX_REQUEST_BYTES), PipelineBundle.class);
-        } catch (IOException e) {
+        try {
+            return PackedJson.unpack(packed, new TypeReference<PipelineBundle>() {}, DriverApi.MAX_REQUEST_BYTES);
+        } catch (UncheckedIOException e) {
             throw altered();
         }
     }

@@ -2,8 +2,8 @@ package dev.millrace.operator.definition;
 
 import dev.millrace.api.Expectation;
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;

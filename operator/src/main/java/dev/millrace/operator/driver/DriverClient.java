@@ -10,9 +10,14 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscribers;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls to one driver. */
@@ -43,37 +48,47 @@ final class DriverClient {
 
     int put(String path, UpdateRequest request) throws IOException, InterruptedException {
         var body = BodyPublishers.ofByteArray(Json.MAPPER.writeValueAsBytes(request));
-        return http.send(request("PUT", path, body), BodyHandlers.discarding()).statusCode();
+        return send("PUT", path, body).statusCode();
     }
 
     Answer get(String path) throws IOException, InterruptedException {
-        var response = http.send(request("GET", path, BodyPublishers.noBody()), BodyHandlers.ofInputStream());
-        try (var body = response.body()) {
-            return new Answer(
-                    response.statusCode(),
-                    response.headers().firstValue("ETag").orElse("").replaceAll("\\D", ""),
-                    response.statusCode() == 200
-                            ? Json.MAPPER.readValue(body.readNBytes(MAX_ANSWER_BYTES), Report.class)
-                            : null);
-        }
+        var response = send("GET", path, BodyPublishers.noBody());
+        return new Answer(
+                response.statusCode(),
+                response.headers().firstValue("ETag").orElse("").replaceAll("\\D", ""),
+                response.statusCode() == 200 ? Json.MAPPER.readValue(response.body(), Report.class) : null);
     }
 
     /** Empty if the driver has none, as an older runner never does. */
     <T> Optional<T> attachment(String update, Attachment<T> attachment) throws IOException, InterruptedException {
         String path = "/v1/updates/" + update + "/" + attachment.name();
-        var response = http.send(request("GET", path, BodyPublishers.noBody()), BodyHandlers.ofInputStream());
-        try (var body = response.body()) {
-            return response.statusCode() == 200
-                    ? Optional.ofNullable(
-                            Json.MAPPER.readValue(body.readNBytes(Attachment.MAX_BYTES), attachment.type()))
-                    : Optional.empty();
-        }
+        var response = send("GET", path, BodyPublishers.noBody());
+        return response.statusCode() == 200
+                ? Optional.ofNullable(Json.MAPPER.readValue(response.body(), attachment.type()))
+                : Optional.empty();
     }
 
     /** Sends and forgets. The caller repeats it until it sees the effect. */
     @SuppressWarnings("FutureReturnValueIgnored")
     void tell(String method, String path) {
         http.sendAsync(request(method, path, BodyPublishers.noBody()), BodyHandlers.discarding());
+    }
+
+    /** A request's own timeout ends with the headers. An answer that is too long, or of unknown length, comes back empty. */
+    private HttpResponse<byte[]> send(String method, String path, BodyPublisher body)
+            throws IOException, InterruptedException {
+        var call = http.sendAsync(
+                request(method, path, body),
+                answer -> answer.headers().firstValueAsLong("Content-Length").orElse(Long.MAX_VALUE) <= MAX_ANSWER_BYTES
+                        ? BodySubscribers.ofByteArray()
+                        : BodySubscribers.replacing(new byte[0]));
+        try {
+            return call.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+        } finally {
+            call.cancel(true);
+        }
     }
 
     private HttpRequest request(String method, String path, BodyPublisher body) {

@@ -17,9 +17,13 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hands one attempt to its driver and follows it, on a thread of its own so that no reconciliation waits for a pod. */
 public final class DriverLink {
+    private static final Logger LOG = LoggerFactory.getLogger(DriverLink.class);
+
     private static final long PAUSE_MILLIS = 100;
     private static final long RETRY_MILLIS = 500;
 
@@ -49,6 +53,7 @@ public final class DriverLink {
             } catch (ProblemException e) {
                 problem = e.problem();
             } catch (RuntimeException e) {
+                LOG.warn("The link to pod {} failed", driver.pod(), e);
                 problem = notAReport().problem();
             }
             wake.run();

@@ -2,9 +2,9 @@ package dev.millrace.operator.driver;
 
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.settings.Settings;

@@ -1,6 +1,6 @@
 package dev.millrace.operator.metrics;
 
-import dev.millrace.operator.cluster.Hashes;
+import dev.millrace.naming.Hashes;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
 import java.time.Instant;

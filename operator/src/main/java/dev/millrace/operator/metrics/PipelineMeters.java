@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.round.Round;
 import dev.millrace.report.Report;

@@ -49,9 +49,9 @@ final class News {
                     : List.of();
         }
         var failed = failedFlows(status);
-        var known = failedFlows(before).stream().map(FlowReport::name).collect(Collectors.toSet());
+        var known = failedFlows(before).stream().map(News::key).collect(Collectors.toSet());
         var fresh = failed.stream()
-                .filter(flow -> !known.contains(flow.name()) && isNew(pipeline, update, "flow " + flow.name(), now))
+                .filter(flow -> !known.contains(key(flow)) && isNew(pipeline, update, "flow " + key(flow), now))
                 .toList();
         var notices = new ArrayList<Notice>();
         if (!fresh.isEmpty()) {
@@ -87,5 +87,10 @@ final class News {
         return status.flows.stream()
                 .filter(flow -> flow.state() == FlowState.Failed)
                 .toList();
+    }
+
+    /** The flows of two tables may share a name. */
+    private static String key(FlowReport flow) {
+        return flow.dataset() + "/" + flow.name();
     }
 }

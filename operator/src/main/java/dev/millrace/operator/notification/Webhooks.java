@@ -11,15 +11,17 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Posts JSON to the URL in a Secret. */
 final class Webhooks {
     private static final long LONGEST_RETRY_AFTER_SECONDS = 120;
+    private static final int MOST_CLIENTS = 16;
 
     private final AllowedHosts allowed;
     private final Duration timeout;
-    private @Nullable HttpClient shared;
+    private final Map<String, HttpClient> byAuthority = new HashMap<>();
 
     Webhooks(AllowedHosts allowed, Duration timeout) {
         this.allowed = allowed;
@@ -66,17 +68,20 @@ final class Webhooks {
 
     /** Made on first use, since it costs threads and memory that most operators never need. */
     private synchronized HttpClient client(ReceiverSecret secret) throws Undelivered {
-        var builder = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .followRedirects(HttpClient.Redirect.NEVER)
-                .sslContext(secret.tls());
-        if (secret.find("ca.crt").isPresent()) {
-            return builder.build();
+        String authority = secret.find("ca.crt").orElse("");
+        HttpClient client = byAuthority.get(authority);
+        if (client == null) {
+            client = HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .followRedirects(HttpClient.Redirect.NEVER)
+                    .sslContext(secret.tls())
+                    .build();
+            if (byAuthority.size() == MOST_CLIENTS) {
+                byAuthority.clear();
+            }
+            byAuthority.put(authority, client);
         }
-        if (shared == null) {
-            shared = builder.build();
-        }
-        return shared;
+        return client;
     }
 
     private static void judge(HttpResponse<?> response) throws Undelivered {

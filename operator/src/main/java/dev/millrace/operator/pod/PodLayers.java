@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PushSpec;
 import dev.millrace.api.SecretScope;
-import dev.millrace.operator.cluster.Hashes;
+import dev.millrace.naming.Hashes;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;

@@ -8,8 +8,8 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineUpdateSpec;
 import dev.millrace.api.PushSpec;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.definition.DefinitionHash;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.settings.Settings;
@@ -119,7 +119,7 @@ public final class PodSpecs {
         var endpoint = EndpointSettings.of(
                 pipeline.getMetadata().getNamespace(),
                 Names.of(pipeline),
-                storage(spec),
+                PipelinePod.storage(spec),
                 spec,
                 spec.configuration(),
                 Map.of(Names.of(flow), flow.getSpec()));
@@ -164,18 +164,13 @@ public final class PodSpecs {
         return layers.build(Role.DELETE, metadata(Role.DELETE).withName(name), container, null);
     }
 
-    /** The storage root as a pod reaches it. */
-    public static String storage(PipelineSpec spec) {
-        return requireNonNullElse(spec.storage().uri(), DriverApi.LAKE);
-    }
-
     private TaskRequest task(List<GitSource> gitSources) {
         var metadata = pipeline.getMetadata();
         return new TaskRequest(
                 metadata.getNamespace(),
                 metadata.getName(),
                 metadata.getUid(),
-                storage(spec),
+                PipelinePod.storage(spec),
                 spec.configuration(),
                 gitSources);
     }

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Alarm;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Texts;
+import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.TaskResult;
@@ -36,7 +37,7 @@ public final class PodStates {
         return !pod.isMarkedForDeletion()
                 && isRunning(pod)
                 && status(pod).getPodIP() != null
-                && main(pod)
+                && PipelinePod.mainContainer(pod)
                         .filter(container -> Boolean.TRUE.equals(container.getReady()))
                         .isPresent();
     }
@@ -47,7 +48,7 @@ public final class PodStates {
 
     public static boolean isRunning(Pod pod) {
         return !hasEnded(pod)
-                && main(pod)
+                && PipelinePod.mainContainer(pod)
                         .map(ContainerStatus::getState)
                         .map(ContainerState::getRunning)
                         .isPresent();
@@ -55,13 +56,7 @@ public final class PodStates {
 
     /** Whether its process is certainly dead. Being deleted is not enough: on a lost node it may run on. */
     public static boolean hasEnded(Pod pod) {
-        return isOver(pod) || termination(pod).isPresent();
-    }
-
-    /** Whether all its containers have ended, sidecars too. */
-    public static boolean isOver(Pod pod) {
-        return "Failed".equals(status(pod).getPhase())
-                || "Succeeded".equals(status(pod).getPhase());
+        return PipelinePod.isOver(pod) || termination(pod).isPresent();
     }
 
     /** The JSON that the main container left as its termination message, if it left any. */
@@ -81,9 +76,21 @@ public final class PodStates {
     /** The problem that a container which Kubernetes restarts has left at its latest end. */
     public static Optional<Problem> lastFailure(Pod pod) {
         return termination(pod)
-                .or(() -> main(pod).map(ContainerStatus::getLastState).map(ContainerState::getTerminated))
+                .or(() -> PipelinePod.mainContainer(pod)
+                        .map(ContainerStatus::getLastState)
+                        .map(ContainerState::getTerminated))
                 .flatMap(PodStates::words)
-                .map(words -> Json.MAPPER.convertValue(words, TaskResult.class).problem());
+                .flatMap(words -> read(words, TaskResult.class))
+                .map(TaskResult::problem);
+    }
+
+    /** Empty for last words of another shape, which users' code in the pod can leave. */
+    public static <T> Optional<T> read(JsonNode words, Class<T> type) {
+        try {
+            return Optional.ofNullable(Json.MAPPER.convertValue(words, type));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
     }
 
     static Optional<Problem> startTrouble(Pod pod) {
@@ -183,13 +190,7 @@ public final class PodStates {
     }
 
     private static Optional<ContainerStateTerminated> termination(Pod pod) {
-        return main(pod).map(ContainerStatus::getState).map(ContainerState::getTerminated);
-    }
-
-    private static Optional<ContainerStatus> main(Pod pod) {
-        return status(pod).getContainerStatuses().stream()
-                .filter(container -> DriverApi.CONTAINER.equals(container.getName()))
-                .findFirst();
+        return PipelinePod.mainContainer(pod).map(ContainerStatus::getState).map(ContainerState::getTerminated);
     }
 
     private static PodStatus status(Pod pod) {

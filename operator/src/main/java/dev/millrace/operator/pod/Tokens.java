@@ -3,9 +3,9 @@ package dev.millrace.operator.pod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;

@@ -1,9 +1,9 @@
 package dev.millrace.operator.pod;
 
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.ArrayList;

@@ -3,9 +3,9 @@ package dev.millrace.operator.push;
 import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
 import dev.millrace.api.Pipeline;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.cluster.Refusals;
 import dev.millrace.operator.cluster.Texts;
 import dev.millrace.operator.pod.PodStates;
@@ -13,6 +13,7 @@ import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.round.Round;
 import dev.millrace.operator.settings.Settings;
+import dev.millrace.pod.PipelinePod;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -53,7 +54,7 @@ public final class PushEndpoints {
     /** True once no pod is left that could store a row. */
     public boolean stop(Pipeline pipeline) {
         keepOnly(pipeline, List.of());
-        return cluster.podsOf(pipeline).stream().noneMatch(pod -> Role.PUSH.isOf(pod) && !PodStates.isOver(pod));
+        return cluster.podsOf(pipeline).stream().noneMatch(pod -> Role.PUSH.isOf(pod) && !PipelinePod.isOver(pod));
     }
 
     private void keepOnly(Pipeline pipeline, List<String> names) {

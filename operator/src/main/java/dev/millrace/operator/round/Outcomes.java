@@ -8,7 +8,7 @@ import dev.millrace.api.PipelineStatus.Outcome;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.api.StopCause;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Texts;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.report.FlowState;

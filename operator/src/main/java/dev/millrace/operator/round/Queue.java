@@ -1,7 +1,7 @@
 package dev.millrace.operator.round;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import java.time.Instant;
 import java.util.Comparator;

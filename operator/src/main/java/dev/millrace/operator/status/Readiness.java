@@ -4,7 +4,7 @@ import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineStatus.Outcome;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StopCause;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.Verdict;
 import dev.millrace.operator.round.Outcomes;

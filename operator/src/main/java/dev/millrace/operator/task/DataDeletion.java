@@ -3,9 +3,9 @@ package dev.millrace.operator.task;
 import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Alarm;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.push.PushEndpoints;
@@ -43,6 +43,11 @@ public final class DataDeletion {
 
     public Pipeline setFinalizer(Pipeline pipeline) {
         return setFinalizer(pipeline, deletes(pipeline));
+    }
+
+    /** The Pipeline is gone, perhaps because someone took the finalizer off. */
+    public void forget(Pipeline pipeline) {
+        failures.remove(pipeline.getMetadata().getUid());
     }
 
     public void finish(Pipeline cached, Alarm alarm) {

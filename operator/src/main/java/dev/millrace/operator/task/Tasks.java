@@ -8,7 +8,6 @@ import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.settings.Settings;
-import dev.millrace.protocol.Json;
 import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -67,14 +66,10 @@ public final class Tasks {
     }
 
     private static Progress result(Pod pod) {
-        try {
-            return PodStates.lastWords(pod)
-                    .map(words -> Json.MAPPER.convertValue(words, TaskResult.class))
-                    .map(result ->
-                            result.problem() == null ? new Progress(result, null) : Progress.failed(result.problem()))
-                    .orElseGet(() -> Progress.failed(PodStates.loss(pod)));
-        } catch (IllegalArgumentException e) {
-            return Progress.failed(PodStates.loss(pod));
-        }
+        return PodStates.lastWords(pod)
+                .flatMap(words -> PodStates.read(words, TaskResult.class))
+                .map(result ->
+                        result.problem() == null ? new Progress(result, null) : Progress.failed(result.problem()))
+                .orElseGet(() -> Progress.failed(PodStates.loss(pod)));
     }
 }

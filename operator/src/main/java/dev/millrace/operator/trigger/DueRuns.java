@@ -1,7 +1,7 @@
 package dev.millrace.operator.trigger;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.round.Round;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;

@@ -1,9 +1,9 @@
 package dev.millrace.operator.trigger;
 
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.round.Round;
 import dev.millrace.protocol.UpdateRequest;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.millrace.operator.update;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Labels;
+import dev.millrace.naming.Labels;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.round.Outcomes;
 import dev.millrace.operator.round.Round;

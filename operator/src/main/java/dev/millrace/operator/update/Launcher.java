@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Refusals;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.Pins;

@@ -1,7 +1,7 @@
 package dev.millrace.operator.update;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.round.Round;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.operator.cluster.Labels;
-import dev.millrace.operator.cluster.Names;
+import dev.millrace.naming.Labels;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.driver.DriverLinks;
@@ -16,6 +16,7 @@ import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.round.Round;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.task.GitPolling;
+import dev.millrace.pod.PipelinePod;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
 import java.util.Comparator;
@@ -110,7 +111,7 @@ public final class PodSweep {
         if (lastFailure.isEmpty() || !Labels.isOwnedBy(pod, round.pipeline())) {
             return false;
         }
-        if (PodStates.isOver(pod)) {
+        if (PipelinePod.isOver(pod)) {
             return true;
         }
         if (PodStates.isRunning(pod)) {

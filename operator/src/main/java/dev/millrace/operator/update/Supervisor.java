@@ -8,14 +8,13 @@ import dev.millrace.operator.definition.Pins;
 import dev.millrace.operator.driver.DriverLink;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
-import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.round.StatusLimits;
 import dev.millrace.operator.round.Transitions;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.operator.status.MemberStatuses;
-import dev.millrace.protocol.Json;
+import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -80,7 +79,7 @@ public final class Supervisor {
                         step.status().attempt,
                         Updates.cause(update),
                         step.pipeline().getMetadata().getUid(),
-                        PodSpecs.storage(bundle.spec()),
+                        PipelinePod.storage(bundle.spec()),
                         bundle,
                         UpdateRequest.Selection.of(update.getSpec()),
                         Updates.validates(update),
@@ -90,16 +89,12 @@ public final class Supervisor {
 
     /** A driver may have run several updates, and its termination message is about only one. */
     private static Optional<Report> lastWords(Step step, Pod pod) {
-        try {
-            return PodStates.lastWords(pod)
-                    .filter(words -> words.path("id")
-                            .asText()
-                            .equals(step.update().getMetadata().getUid()))
-                    .map(words -> Json.MAPPER.convertValue(words, Report.class))
-                    .filter(report -> report.state() != null && report.state().isFinal());
-        } catch (IllegalArgumentException e) {
-            return Optional.empty();
-        }
+        return PodStates.lastWords(pod)
+                .filter(words -> words.path("id")
+                        .asText()
+                        .equals(step.update().getMetadata().getUid()))
+                .flatMap(words -> PodStates.read(words, Report.class))
+                .filter(report -> report.state() != null && report.state().isFinal());
     }
 
     private void show(Step step, Report report) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.millrace.api.PipelineUpdateSpec;
+import dev.millrace.naming.Labels;
 import dev.millrace.operator.Manifests;
-import dev.millrace.operator.cluster.Labels;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;

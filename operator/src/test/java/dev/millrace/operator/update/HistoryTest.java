@@ -3,8 +3,8 @@ package dev.millrace.operator.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.naming.Names;
 import dev.millrace.operator.Manifests;
-import dev.millrace.operator.cluster.Names;
 import dev.millrace.operator.round.Queue;
 import dev.millrace.operator.round.Round;
 import java.time.Instant;

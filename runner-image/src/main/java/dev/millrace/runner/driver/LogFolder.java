@@ -11,7 +11,6 @@ import java.io.OutputStream;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.fs.FileSystem;
@@ -68,8 +67,7 @@ final class LogFolder implements AttemptLog.Parts {
     }
 
     private Storage open() {
-        var configuration = new HashMap<>(request.pipeline().spec().configuration());
-        configuration.putAll(request.configuration());
+        var configuration = request.pipeline().spec().configurationWith(request.configuration());
         Storage opened = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
         opened.checkFormat();
         List<Path> earlier = opened.files().list(logs(opened));

@@ -20,7 +20,6 @@ import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.spark.query.NotIncremental;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +41,7 @@ public final class Details {
         details.set("refresh_selection", json(request.selection().refresh()));
         details.set("full_refresh_selection", json(request.selection().fullRefresh()));
         details.set("git_commits", json(request.pipeline().gitCommits()));
-        Map<String, String> settings = new TreeMap<>(spec.configuration());
-        settings.putAll(request.configuration());
+        Map<String, String> settings = spec.configurationWith(request.configuration());
         settings.replaceAll((key, value) -> SECRET.matcher(key + " " + value).find() ? Redaction.MASK : value);
         details.set("configuration", json(settings));
         return details;

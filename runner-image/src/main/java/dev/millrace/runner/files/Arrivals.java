@@ -48,8 +48,7 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
         long now = System.currentTimeMillis();
         for (LandedFile file : summed(unknown)) {
             Known before = ledger.find(file.path()).or(() -> beforeMove(file)).orElse(null);
-            if (before != null
-                    && (before.file().sameContent(file) || before.file().sameStamp(file))) {
+            if (before != null && before.file().sameAs(file)) {
                 noted.add(new Known(file, before.readAt()));
             } else if (before == null || input.options().flag("allowOverwrites", false)) {
                 read.add(new Known(file, now));
@@ -79,7 +78,7 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
         String relative = file.path().substring(input.landing().root().length());
         return ledger.roots().stream()
                 .flatMap(root -> ledger.find(root + relative).stream())
-                .filter(known -> known.file().sameContent(file) || known.file().sameStamp(file))
+                .filter(known -> known.file().sameAs(file))
                 .findFirst();
     }
 

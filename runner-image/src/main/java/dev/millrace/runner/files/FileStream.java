@@ -87,7 +87,12 @@ final class FileStream implements Batches {
             return committed + 1;
         }
         if (backlog == null || (backlog.isEmpty() && !listsOnce)) {
-            backlog = arrivals.unknown(listing());
+            List<LandedFile> files = listing();
+            backlog = arrivals.unknown(files);
+            // A busy stream is never idle.
+            if (!listsOnce && !backlog.isEmpty()) {
+                arrivals.clean(files);
+            }
         }
         ReadOptions options = input.options();
         long maxBytes =

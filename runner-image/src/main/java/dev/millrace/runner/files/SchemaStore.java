@@ -1,10 +1,9 @@
 package dev.millrace.runner.files;
 
-import com.google.common.hash.Hashing;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.storage.StateFiles;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
@@ -36,9 +35,7 @@ final class SchemaStore {
 
     /** Comes before the other calls. */
     Optional<Stored> load(ReadOptions typed) {
-        digest = Hashing.sha256()
-                .hashUnencodedChars(new TreeMap<>(typed.values()).toString())
-                .toString();
+        digest = Long.toString(Digest.of(typed.values()));
         return stored.filter(
                 kept -> kept.inferredWith() == null || kept.inferredWith().equals(digest));
     }

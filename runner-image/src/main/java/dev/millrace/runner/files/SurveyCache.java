@@ -2,8 +2,11 @@ package dev.millrace.runner.files;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.ReadOptions;
+import java.time.Duration;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +18,11 @@ final class SurveyCache {
         }
     }
 
-    private final Cache<Key, StructType> shapes =
-            CacheBuilder.newBuilder().maximumSize(100_000).build();
+    private final Cache<Key, StructType> shapes = CacheBuilder.newBuilder()
+            .maximumSize(100_000)
+            .expireAfterAccess(Duration.ofHours(1))
+            .build();
+    private final Interner<StructType> distinct = Interners.newWeakInterner();
 
     @Nullable
     StructType get(ReadOptions options, LandedFile file) {
@@ -24,6 +30,6 @@ final class SurveyCache {
     }
 
     void put(ReadOptions options, LandedFile file, StructType shape) {
-        shapes.put(new Key(options, file), shape);
+        shapes.put(new Key(options, file), distinct.intern(shape));
     }
 }

@@ -68,13 +68,19 @@ public final class ViewRefresh {
         if (way instanceof Choice.Nothing) {
             return nothing();
         }
+        // A view that keeps failing would otherwise leave a copy of its groups at each try.
+        sweep();
         Result result = way instanceof Choice.FromChanges changes
                 ? fromChanges(changes)
                 : recompute(((Choice.Whole) way).why());
+        sweep();
+        return result;
+    }
+
+    private void sweep() {
         Ledger ledger = target.state(spark).ledger();
         writer.fence().run();
-        store(Basis.of(ledger.marks()).orElseThrow().groups()).sweep();
-        return result;
+        store(Basis.of(ledger.marks()).map(Basis::groups).orElse(Map.of())).sweep();
     }
 
     private Choice.Way choose() {

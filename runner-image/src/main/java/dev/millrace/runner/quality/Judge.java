@@ -133,8 +133,7 @@ public final class Judge {
             }
             return false;
         } catch (ProblemException e) {
-            return e.getCause() != null
-                    && SparkErrors.condition(e.getCause()).matches("UNRESOLVED_COLUMN.*|FIELD_NOT_FOUND");
+            return e.getCause() != null && SparkErrors.isMissingColumn(e.getCause());
         }
     }
 

@@ -7,6 +7,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.graph.Rule;
 import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.text.Shell;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
@@ -61,11 +62,6 @@ final class Verdict implements UDF2<String, String, Integer> {
         return verdict;
     }
 
-    /** As a shell takes it. */
-    private static String word(String name) {
-        return name.matches("[\\w./-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
-    }
-
     private static ProblemException failure(Check check, @Nullable String row) {
         return new ProblemException(
                 new Problem(
@@ -73,7 +69,7 @@ final class Verdict implements UDF2<String, String, Integer> {
                         "A row violates the expectation %s of %s, so nothing of its batch was written."
                                 .formatted(check.name(), check.dataset()),
                         "Correct the data or the rule. To go on for now, run one update with --quarantine %s (in a PipelineUpdate, spec.quarantine)."
-                                .formatted(word(check.name())),
+                                .formatted(Shell.word(check.name())),
                         check.place()),
                 "The row: " + StringUtils.abbreviate(row, LONGEST_ROW),
                 null);

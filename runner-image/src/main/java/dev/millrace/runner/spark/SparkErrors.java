@@ -9,6 +9,7 @@ import dev.millrace.runner.secret.Redaction;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
@@ -70,7 +71,11 @@ public final class SparkErrors {
                         error.getMessage(), error.getClass().getSimpleName());
         String line =
                 TRAILER.matcher(Redaction.of(full)).replaceFirst("").strip().replaceAll("\\s+", " ");
-        String cut = line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
+        String cut = StringUtils.abbreviate(line, LONGEST);
         return cut.endsWith(".") || cut.endsWith("?") ? cut : cut + ".";
+    }
+
+    public static boolean isMissingColumn(Throwable error) {
+        return condition(error).matches("UNRESOLVED_COLUMN.*|FIELD_NOT_FOUND");
     }
 }

@@ -4,6 +4,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Sorts a pipeline's settings into those for Spark's start, those for a session, and those that Millrace keeps for itself. */
@@ -89,5 +90,10 @@ public final class SparkSettings {
         conf.setConfString("spark.sql.variable.substitute", "false");
         forSession(settings).forEach(conf::setConfString);
         return conf;
+    }
+
+    /** A size such as 10g, as Spark reads it. */
+    public static long bytes(String size) {
+        return JavaUtils.byteStringAsBytes(size);
     }
 }

@@ -80,4 +80,9 @@ public final class Trees {
     public static Expression column(String name) {
         return UnresolvedAttribute.quoted(name);
     }
+
+    /** Changes every expression of the plan and of its subqueries. */
+    public static LogicalPlan everywhere(LogicalPlan plan, UnaryOperator<Expression> change) {
+        return below(plan, child -> everywhere(child, change)).mapExpressions(root -> up(root, change));
+    }
 }

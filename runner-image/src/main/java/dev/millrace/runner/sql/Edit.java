@@ -36,7 +36,7 @@ public record Edit(
                     .schema();
             return true;
         } catch (Exception e) {
-            if (SparkErrors.condition(e).matches("UNRESOLVED_COLUMN.*|FIELD_NOT_FOUND")) {
+            if (SparkErrors.isMissingColumn(e)) {
                 return false;
             }
             throw e;

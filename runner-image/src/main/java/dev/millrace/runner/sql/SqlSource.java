@@ -89,8 +89,7 @@ public final class SqlSource {
         } else if (in.at("CREATE")) {
             new CreateStatement(in, scope, out, findings).read();
         } else if (in.accept("USE", "CATALOG") || in.accept("SET", "CATALOG")) {
-            scope = new Scope(in.atString() ? in.string() : in.parts().get(0), "default", scope.settings());
-            in.expectEnd();
+            useCatalog(in);
         } else if (in.accept("USE")) {
             useSchema(in);
         } else if (in.accept("SET")) {
@@ -138,6 +137,16 @@ public final class SqlSource {
                 statement.place(),
                 "This query defines nothing and is skipped.",
                 "Remove it, or run it with millrace sql.");
+    }
+
+    private void useCatalog(Cursor in) {
+        List<String> parts = in.atString() ? List.of(in.string()) : in.parts();
+        if (parts.size() > 1) {
+            throw in.error(
+                    Reason.SyntaxError, "A catalog's name has one part.", "Write USE catalog.schema to choose both.");
+        }
+        in.expectEnd();
+        scope = new Scope(parts.get(0), "default", scope.settings());
     }
 
     private void useSchema(Cursor in) {

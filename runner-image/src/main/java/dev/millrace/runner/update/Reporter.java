@@ -3,6 +3,7 @@ package dev.millrace.runner.update;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import dev.millrace.runner.graph.FlowId;
@@ -24,6 +25,7 @@ import org.slf4j.LoggerFactory;
 /** Folds an update's events into its report, and passes them on in the same order. */
 final class Reporter implements Consumer<Event> {
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+    private static final int MOST_WARNINGS = 1000;
 
     private final UpdateRequest request;
     private final Consumer<Event> listener;
@@ -78,7 +80,7 @@ final class Reporter implements Consumer<Event> {
     private synchronized boolean apply(Event event) {
         if (event instanceof Event.Warned warned) {
             // Those who record the update's end may still fail to.
-            return warnings.add(warned.problem());
+            return remember(warned.problem());
         } else if (state.isFinal()) {
             return false;
         } else if (event instanceof Event.StateChanged changed) {
@@ -108,6 +110,18 @@ final class Reporter implements Consumer<Event> {
             return problems.add(failed.problem());
         }
         return true;
+    }
+
+    /** Warnings name files, so a stream's never end. The oldest goes, unless it is one that the operator acts on. */
+    private boolean remember(Problem warning) {
+        boolean isNew = warnings.add(warning);
+        if (warnings.size() > MOST_WARNINGS) {
+            warnings.stream()
+                    .filter(old -> old.reason() != Reason.FullRefreshNeeded)
+                    .findFirst()
+                    .ifPresent(warnings::remove);
+        }
+        return isNew;
     }
 
     private FlowRecord flow(FlowId id) {

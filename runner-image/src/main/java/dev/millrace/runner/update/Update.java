@@ -34,7 +34,6 @@ import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import dev.millrace.runner.table.Pending;
 import dev.millrace.runner.table.Writer;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -140,8 +139,7 @@ public final class Update {
 
     private void work() {
         PipelineBundle pipeline = request.pipeline();
-        Map<String, String> configuration = new HashMap<>(pipeline.spec().configuration());
-        configuration.putAll(request.configuration());
+        Map<String, String> configuration = pipeline.spec().configurationWith(request.configuration());
         Storage storage = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
         storage.checkFormat();
         PipelineFolder folder = storage.pipeline(pipeline.namespace(), pipeline.name());

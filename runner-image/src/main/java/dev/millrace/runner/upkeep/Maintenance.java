@@ -4,7 +4,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.SparkErrors;
-import dev.millrace.runner.spark.delta.TableLog;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.StateFiles;
 import io.delta.tables.DeltaTable;
 import java.time.Duration;
@@ -46,11 +46,6 @@ public final class Maintenance {
             String.valueOf(32 << 20),
             "spark.databricks.delta.optimize.maxFileSize",
             String.valueOf(256 << 20),
-            // Meant for a pipeline's input. Here they would make the loss of a file's rows permanent.
-            "spark.sql.files.ignoreMissingFiles",
-            "false",
-            "spark.sql.files.ignoreCorruptFiles",
-            "false",
             // Delta otherwise ignores the hours that it is given.
             "spark.databricks.delta.vacuum.retentionWindowIgnore.enabled",
             "false",
@@ -87,8 +82,9 @@ public final class Maintenance {
 
     List<Problem> tend(OptionalLong oldestVersionRead) {
         try {
-            var log = new TableLog(spark, table);
-            return log.version() < 0 ? List.of() : tend(log, oldestVersionRead);
+            return TableVersion.at(spark, table)
+                    .map(log -> tend(log, oldestVersionRead))
+                    .orElse(List.of());
         } catch (Exception e) {
             // Scala throws checked exceptions undeclared. One that came from the fence comes again here.
             fence.run();
@@ -100,19 +96,18 @@ public final class Maintenance {
         }
     }
 
-    private List<Problem> tend(TableLog log, OptionalLong oldestVersionRead) {
+    private List<Problem> tend(TableVersion log, OptionalLong oldestVersionRead) {
         var files = new StateFiles(log.hadoop());
         var file = new Path(table, "_millrace_maintenance.json");
         Tended tended = files.read(file, Tended.class).orElse(Tended.NEVER);
         List<String> zOrder = log.isClustered() ? List.of() : zOrder(log);
-        boolean optimize =
-                !log.properties().getOrDefault(MANAGED, "true").strip().equalsIgnoreCase("false")
-                        && tended.needsOptimize(
-                                now,
-                                log.created(),
-                                log.version(),
-                                log.files(),
-                                log.isClustered() || !zOrder.isEmpty() ? SORT_PAUSE : pause);
+        boolean optimize = !log.property(MANAGED).strip().equalsIgnoreCase("false")
+                && tended.needsOptimize(
+                        now,
+                        log.created(),
+                        log.version(),
+                        log.files(),
+                        log.isClustered() || !zOrder.isEmpty() ? SORT_PAUSE : pause);
         Duration retention = Collections.max(List.of(log.retention(), LONGEST_WRITE));
         boolean vacuum = tended.needsVacuum(now, log.created(), retention);
         if (tended.isPaused(now) || !(optimize || vacuum)) {
@@ -137,7 +132,7 @@ public final class Maintenance {
             } else {
                 delta.optimize().executeZOrderBy(zOrder.toArray(String[]::new));
             }
-            var after = new TableLog(spark, table);
+            var after = TableVersion.at(spark, table).orElseThrow();
             tended = tended.optimized(now, after.version(), after.files());
         }
         files.write(file, tended);
@@ -145,7 +140,8 @@ public final class Maintenance {
     }
 
     /** A longer retention would not do: Delta forgets a removed file after the table's, and then goes by its age. */
-    private List<Problem> vacuum(DeltaTable delta, TableLog log, Duration retention, OptionalLong oldestVersionRead) {
+    private List<Problem> vacuum(
+            DeltaTable delta, TableVersion log, Duration retention, OptionalLong oldestVersionRead) {
         Instant forgotten = now.minus(log.retention()).plus(MARGIN);
         if (oldestVersionRead.isPresent() && log.mayHaveRemoved(oldestVersionRead.getAsLong(), forgotten)) {
             return List.of(note(
@@ -157,8 +153,8 @@ public final class Maintenance {
         return List.of();
     }
 
-    private static List<String> zOrder(TableLog log) {
-        return Arrays.stream(log.properties().getOrDefault(Z_ORDER, "").split(","))
+    private static List<String> zOrder(TableVersion log) {
+        return Arrays.stream(log.property(Z_ORDER).split(","))
                 .map(String::strip)
                 .filter(column -> !column.isEmpty())
                 .toList();

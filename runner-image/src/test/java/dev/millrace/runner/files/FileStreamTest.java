@@ -123,6 +123,25 @@ class FileStreamTest {
         assertThat(ids()).containsExactly(1L, 2L);
     }
 
+    @Test
+    @Tag("slow")
+    void aStreamThatIsNeverIdleCleansItsSource() throws Exception {
+        options.putAll(Map.of("cleanSource", "DELETE", "cleanSource.retentionDuration", "0 seconds"));
+        Path first = land("0.json", 0);
+        List<Boolean> firstIsThere = new CopyOnWriteArrayList<>();
+        VoidFunction2<Dataset<Row>, Long> sink = (rows, batch) -> {
+            firstIsThere.add(Files.exists(first));
+            land(batch + 1 + ".json", 1);
+            if (batch == 1) {
+                throw new IllegalStateException("enough");
+            }
+        };
+
+        assertThatThrownBy(() -> run(Trigger.ProcessingTime(0), sink)).hasMessageContaining("enough");
+
+        assertThat(firstIsThere).containsExactly(true, false);
+    }
+
     private Path land(String name, int id) throws IOException {
         return Files.writeString(
                 Files.createDirectories(folder.resolve(landing)).resolve(name), "{\"id\":" + id + "}\n");
@@ -139,8 +158,6 @@ class FileStreamTest {
     }
 
     private void run(Crash crash) throws TimeoutException, StreamingQueryException {
-        var read = new FileRead(folder.resolve(landing).toString(), options, FileRead.Spelling.READ_FILES, true);
-        var state = new org.apache.hadoop.fs.Path(folder.resolve("state").toUri());
         VoidFunction2<Dataset<Row>, Long> sink = (rows, batch) -> {
             if (table.containsKey(batch)) {
                 return;
@@ -153,11 +170,18 @@ class FileStreamTest {
                 throw new IllegalStateException("crash");
             }
         };
+        run(Trigger.AvailableNow(), sink);
+    }
+
+    private void run(Trigger trigger, VoidFunction2<Dataset<Row>, Long> sink)
+            throws TimeoutException, StreamingQueryException {
+        var read = new FileRead(folder.resolve(landing).toString(), options, FileRead.Spelling.READ_FILES, true);
+        var state = new org.apache.hadoop.fs.Path(folder.resolve("state").toUri());
         new FileInputs(notes::add)
                 .open(Sessions.start(Map.of()), read, state, table::containsKey, null)
                 .writeStream()
                 .option("checkpointLocation", folder.resolve("checkpoint").toString())
-                .trigger(Trigger.AvailableNow())
+                .trigger(trigger)
                 .foreachBatch(sink)
                 .start()
                 .awaitTermination();

@@ -86,6 +86,7 @@ class SyntaxCheckTest {
             CREATE VIEW v AS SELECT * FROM t\\nWHERE d > :since                         | 2 | Unsupported       | Write ${since}
             CREATE VIEW v AS SELECT * FROM zoo.pub.as_of(:day)                          | 1 | Unsupported       | :day
             USE CATALOG IDENTIFIER(:zoo)                                                | 1 | Unsupported       | :zoo
+            USE CATALOG zoo.pub                                                         | 1 | SyntaxError       | one part
             CREATE STREAMING TABLE t (CONSTRAINT c EXPECT (a LIKE :p))                  | 1 | Unsupported       | :p
             CREATE VIEW v AS SELECT * FROM cloud_files_state(TABLE(t))                  | 1 | Unsupported       | cloud_files_state
             CREATE VIEW v AS SELECT * FROM STREAM read_pulsar(a => secret('b', 'c'))    | 1 | Unsupported       | read_pulsar

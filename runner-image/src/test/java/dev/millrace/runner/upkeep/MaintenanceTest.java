@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.spark.delta.TableLog;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.session.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,8 +49,8 @@ class MaintenanceTest {
         return new Maintenance(SPARK, table(), PAUSE, () -> {}, Instant.now().plus(later)).tend(reader);
     }
 
-    private TableLog log() {
-        return new TableLog(SPARK, table());
+    private TableVersion log() {
+        return TableVersion.at(SPARK, table()).orElseThrow();
     }
 
     private Row lastCommit() {

@@ -32,4 +32,9 @@ public record LandedFile(
     public boolean sameContent(LandedFile other) {
         return size == other.size && checksum != null && checksum.equals(other.checksum);
     }
+
+    /** Whether this is the same version of the file, by its checksum or else by its stamp. */
+    public boolean sameAs(LandedFile other) {
+        return sameContent(other) || sameStamp(other);
+    }
 }

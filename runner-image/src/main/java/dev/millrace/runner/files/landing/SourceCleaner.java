@@ -5,6 +5,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,6 +64,8 @@ public final class SourceCleaner {
             if (same && !(destination == null ? fs.delete(source, false) : move(fs, source))) {
                 throw new IOException("the file system refused");
             }
+            return Optional.empty();
+        } catch (FileNotFoundException e) {
             return Optional.empty();
         } catch (IOException e) {
             Problem cause = Landing.unavailable("clean away", file.display(), e).problem();

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files.options;
 
+import dev.millrace.runner.spark.SparkSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -10,7 +11,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.spark.network.util.JavaUtils;
 
 /** Parses the values of options. Each method throws a RuntimeException for a value that it cannot take. */
 public final class OptionValues {
@@ -34,7 +34,7 @@ public final class OptionValues {
     }
 
     public static long bytes(String text) {
-        return JavaUtils.byteStringAsBytes(text);
+        return SparkSettings.bytes(text);
     }
 
     static ZoneId zone(String text) {

@@ -1,22 +1,23 @@
 package dev.millrace.runner.files.schema;
 
+import dev.millrace.runner.spark.plan.Types;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
 /** The order among simple types. */
 final class Widening {
     private static final List<DataType> WHOLE =
             List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
-    private static final List<Integer> WHOLE_DIGITS = List.of(3, 5, 10, 20);
+    /** As Delta counts them when it widens a column. */
+    private static final List<Integer> WHOLE_DIGITS = List.of(10, 10, 10, 20);
+
     private static final int DOUBLE_DIGITS = 15;
 
     private Widening() {}
@@ -29,7 +30,7 @@ final class Widening {
             return decimal(first)
                     .flatMap(a -> decimal(second).flatMap(b -> wider(a, b)))
                     .orElse(DataTypes.DoubleType);
-        } else if (isMoment(first) && isMoment(second)) {
+        } else if (Types.isMoment(first) && Types.isMoment(second)) {
             return first instanceof TimestampType || second instanceof TimestampType
                     ? DataTypes.TimestampType
                     : DataTypes.TimestampNTZType;
@@ -61,9 +62,5 @@ final class Widening {
         return precision > DecimalType.MAX_PRECISION()
                 ? Optional.empty()
                 : Optional.of(new DecimalType(precision, scale));
-    }
-
-    private static boolean isMoment(DataType type) {
-        return type instanceof DateType || type instanceof TimestampType || type instanceof TimestampNTZType;
     }
 }

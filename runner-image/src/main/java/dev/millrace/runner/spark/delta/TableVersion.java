@@ -3,11 +3,13 @@ package dev.millrace.runner.spark.delta;
 import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.Scala;
 import java.sql.Timestamp;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -15,10 +17,14 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.VersionChecksum;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddCDCFile;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.actions.SetTransaction;
-import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
+import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteringColumnInfo;
 import org.apache.spark.sql.delta.sources.DeltaSource;
 import org.apache.spark.sql.types.StructType;
@@ -62,9 +68,8 @@ public final class TableVersion {
 
     public TableLayout layout() {
         Metadata metadata = snapshot.metadata();
-        List<String> clusterBy = ClusteredTableUtils$.MODULE$.isSupported(snapshot.protocol())
-                ? Scala.list(ClusteringColumnInfo.extractLogicalNames(snapshot))
-                : List.of();
+        List<String> clusterBy =
+                isClustered() ? Scala.list(ClusteringColumnInfo.extractLogicalNames(snapshot)) : List.of();
         return new TableLayout(
                 schema(),
                 Scala.list(metadata.partitionColumns()),
@@ -130,5 +135,49 @@ public final class TableVersion {
     public Instant created() {
         return Instant.ofEpochMilli(
                 (Long) Scala.optional(snapshot.metadata().createdTime()).orElse(0L));
+    }
+
+    public long files() {
+        // The snapshot's own count costs Spark jobs, and so does numOfFilesIfKnown.
+        return Scala.optional(snapshot.checksumOpt())
+                .map(VersionChecksum::numFiles)
+                .orElseGet(snapshot::numOfFiles);
+    }
+
+    public boolean isClustered() {
+        return ClusteredTableUtils.isSupported(snapshot.protocol());
+    }
+
+    /** How long a removed file stays on storage. */
+    public Duration retention() {
+        return Duration.ofMillis(DeltaLog.tombstoneRetentionMillis(snapshot.metadata()));
+    }
+
+    /** Whether a file of this version or a later one was removed before that time, or the log no longer tells. */
+    public boolean mayHaveRemoved(long version, Instant before) {
+        long expected = version + 1;
+        var commits = snapshot.deltaLog().getChanges(expected, Option.empty(), false);
+        while (commits.hasNext()) {
+            var commit = commits.next();
+            if ((Long) commit._1() != expected++) {
+                return true;
+            }
+            List<Action> actions = Scala.list(commit._2());
+            // The files of a change feed are never part of the table, so they count as removed when they are written.
+            boolean feedsChanges = actions.stream().anyMatch(AddCDCFile.class::isInstance);
+            for (Action action : actions) {
+                if (feedsChanges && action instanceof CommitInfo info && info.getTimestamp() < before.toEpochMilli()) {
+                    return true;
+                }
+                if (action instanceof RemoveFile removed && removed.delTimestamp() < before.toEpochMilli()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    public Configuration hadoop() {
+        return snapshot.deltaLog().newDeltaHadoopConf();
     }
 }

@@ -49,8 +49,7 @@ public final class DialectParser extends SparkSqlParser {
     }
 
     private static LogicalPlan translateAll(LogicalPlan plan) {
-        return Trees.below(plan, DialectParser::translateAll)
-                .mapExpressions(root -> Trees.up(root, DialectParser::translate));
+        return Trees.everywhere(plan, DialectParser::translate);
     }
 
     private static Expression translate(Expression part) {

@@ -9,9 +9,11 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -28,18 +30,16 @@ public final class JsonPath {
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
-    private static final Map<String, List<MatchResult>> PARSED = new ConcurrentHashMap<>();
+    private static final LoadingCache<String, List<MatchResult>> PARSED = CacheBuilder.newBuilder()
+            .maximumSize(1000)
+            .build(CacheLoader.from(text -> STEP.matcher(text).results().toList()));
 
     private JsonPath() {}
 
     /** Called by generated code. Bad JSON, a missing key and a JSON null all give NULL. */
     public static @Nullable UTF8String extract(UTF8String json, UTF8String path) {
         try {
-            JsonNode found = follow(
-                    MAPPER.readTree(json.toString()),
-                    PARSED.computeIfAbsent(
-                            path.toString(),
-                            text -> STEP.matcher(text).results().toList()));
+            JsonNode found = follow(MAPPER.readTree(json.toString()), PARSED.getUnchecked(path.toString()));
             return found.isNull() || found.isMissingNode()
                     ? null
                     : UTF8String.fromString(found.isTextual() ? found.asText() : found.toString());

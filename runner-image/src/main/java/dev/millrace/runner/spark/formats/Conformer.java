@@ -3,6 +3,7 @@ package dev.millrace.runner.spark.formats;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -24,14 +25,11 @@ import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -144,7 +142,8 @@ final class Conformer {
         } else if (to instanceof StringType) {
             var cast = cast(from, to);
             return (value, draft) -> cast.apply(value);
-        } else if ((from instanceof NumericType && to instanceof NumericType) || (isMoment(from) && isMoment(to))) {
+        } else if ((from instanceof NumericType && to instanceof NumericType)
+                || (Types.isMoment(from) && Types.isMoment(to))) {
             var back = cast(to, from);
             return checked(
                     from, to, cast(from, to), (value, result) -> result != null && value.equals(back.apply(result)));
@@ -220,9 +219,5 @@ final class Conformer {
 
     private static boolean isBlank(Object value) {
         return value instanceof UTF8String && value.toString().isBlank();
-    }
-
-    private static boolean isMoment(DataType type) {
-        return type instanceof DateType || type instanceof TimestampType || type instanceof TimestampNTZType;
     }
 }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.apache.avro.InvalidAvroMagicException;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.orc.FileFormatException;
 import org.apache.orc.protobuf.InvalidProtocolBufferException;
@@ -48,8 +49,7 @@ final class Faults {
                 "Cannot read %s. %s".formatted(LandedFile.display(path), cause.message()),
                 cause.remedy(),
                 null);
-        return new ProblemException(
-                problem, detail == null ? null : detail.substring(0, Math.min(detail.length(), MAX_DETAIL)), null);
+        return new ProblemException(problem, StringUtils.left(detail, MAX_DETAIL), null);
     }
 
     private static Problem cause(Exception fault, ReadOptions options) {

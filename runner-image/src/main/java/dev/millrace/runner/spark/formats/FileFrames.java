@@ -1,13 +1,13 @@
 package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
@@ -37,7 +37,7 @@ public final class FileFrames {
         return scan(spark, scan, true);
     }
 
-    static org.apache.spark.sql.classic.Dataset<Row> scan(SparkSession spark, Scan scan, boolean streaming) {
+    private static Dataset<Row> scan(SparkSession spark, Scan scan, boolean streaming) {
         // Spark would skip a file on any exception, even one that says that an option is wrong.
         var options = Scala.scalaMap(Map.of("ignoreCorruptFiles", "false", "ignoreMissingFiles", "false"));
         var relation = new HadoopFsRelation(
@@ -48,10 +48,6 @@ public final class FileFrames {
                 new ScanFormat(scan),
                 options,
                 spark);
-        return frame(spark, LogicalRelation$.MODULE$.apply(relation, streaming));
-    }
-
-    private static org.apache.spark.sql.classic.Dataset<Row> frame(SparkSession spark, LogicalPlan plan) {
-        return org.apache.spark.sql.classic.Dataset.ofRows((org.apache.spark.sql.classic.SparkSession) spark, plan);
+        return Queries.ofRows(spark, LogicalRelation$.MODULE$.apply(relation, streaming));
     }
 }

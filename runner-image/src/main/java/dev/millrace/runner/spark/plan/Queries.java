@@ -94,7 +94,7 @@ public final class Queries {
                     : null;
             return value == null ? part : Literal.create(value, DataTypes.StringType);
         };
-        return Trees.below(plan, child -> inScope(child, scope)).mapExpressions(root -> Trees.up(root, answer));
+        return Trees.everywhere(plan, answer);
     }
 
     /** No rows, with these columns: it stands for a table that may not exist yet. */

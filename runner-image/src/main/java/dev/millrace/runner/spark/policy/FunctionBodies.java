@@ -16,7 +16,6 @@ import dev.millrace.runner.storage.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedExtractValue;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
@@ -74,7 +73,7 @@ public final class FunctionBodies {
     /** The names of all that it calls, as if each were a function of the pipeline. */
     public static List<TableName> calls(Policy.Function function) {
         List<TableName> names = new ArrayList<>();
-        everywhere(holder(parse(function)), part -> {
+        Trees.everywhere(holder(parse(function)), part -> {
             called(part, function).ifPresent(names::add);
             return part;
         });
@@ -101,7 +100,7 @@ public final class FunctionBodies {
                             CaseInsensitiveStringMap.empty(),
                             false));
                 });
-        Expression body = everywhere(
+        Expression body = Trees.everywhere(
                         qualified,
                         part -> called(part, function)
                                 .map(name -> policy.functions().get(name.toString()))
@@ -170,9 +169,5 @@ public final class FunctionBodies {
 
     private static LogicalPlan holder(Expression body) {
         return new Filter(body, new OneRowRelation());
-    }
-
-    private static LogicalPlan everywhere(LogicalPlan plan, UnaryOperator<Expression> change) {
-        return Trees.below(plan, child -> everywhere(child, change)).mapExpressions(root -> Trees.up(root, change));
     }
 }

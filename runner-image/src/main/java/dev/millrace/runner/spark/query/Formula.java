@@ -15,7 +15,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.ExpressionUtils$;
-import org.apache.spark.sql.types.DataType;
 
 /**
  * An expression of an analysed query, which can be put to other rows than those it was analysed on. Such rows name each
@@ -42,10 +41,6 @@ public final class Formula {
 
     public Column on(Dataset<Row> left, Dataset<Row> right) {
         return column(bound(List.of(left, right)));
-    }
-
-    public DataType type() {
-        return expression.dataType();
     }
 
     static Column column(Expression expression) {

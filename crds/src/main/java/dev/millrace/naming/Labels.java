@@ -1,4 +1,4 @@
-package dev.millrace.operator.cluster;
+package dev.millrace.naming;
 
 import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
@@ -18,8 +18,8 @@ public final class Labels {
     public static final String CAUSE = Api.GROUP + "/cause";
     public static final String COMPUTE = Api.GROUP + "/compute";
 
-    private static final String MANAGED_BY = "app.kubernetes.io/managed-by";
-    private static final String MILLRACE = "millrace";
+    public static final String MANAGED_BY = "app.kubernetes.io/managed-by";
+    public static final String MILLRACE = "millrace";
 
     private Labels() {}
 

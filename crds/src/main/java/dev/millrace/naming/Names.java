@@ -1,4 +1,4 @@
-package dev.millrace.operator.cluster;
+package dev.millrace.naming;
 
 import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
@@ -43,7 +43,7 @@ public final class Names {
         return name.length() <= MAX ? name : label(name, "");
     }
 
-    static String label(String name, String suffix) {
+    public static String label(String name, String suffix) {
         if (name.length() + suffix.length() <= MAX && !name.contains(".")) {
             return name + suffix;
         }

@@ -1,4 +1,4 @@
-package dev.millrace.operator.cluster;
+package dev.millrace.naming;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
