@@ -54,3 +54,7 @@ code 3
 settles_as Completed mixed-2
 expect "the driver was reused" "$driver" "$(get pipelineupdate/mixed-2 .status.driverPod)"
 expect "the executor took the edited module" "[165,true,${#secret}]" "$(sql 'SELECT * FROM total')"
+
+echo '# An edit that leaves the module as it was.' >>"$scratch/scaled.py"
+code 3
+settles_as Completed mixed-3

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pyspark import SparkConf, SparkContext
+from pyspark import SparkConf, SparkContext, SparkFiles
 
-from millrace import aliases, calls, declarations, modules, places
+from millrace import aliases, calls, declarations, guards, modules, places
 from millrace.dbutils import DBUtils
 from millrace.session import PipelineSession
 
@@ -21,9 +21,11 @@ def start(gateway: Any, java_context: Any, plan_json: str) -> None:
     context.environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
     aliases.install()
     vars(builtins).update(spark=PipelineSession(context), sc=context, dbutils=DBUtils(), display=_display)
+    guards.install()
 
     codes = (cell["text"] for file in plan["files"] for cell in file["cells"])
-    archive = modules.pack(codes, plan["folders"], Path(plan["work"]))
+    # Spark serves a file for as long as it lives, and refuses the same name from another folder.
+    archive = modules.pack(codes, plan["folders"], Path(SparkFiles.getRootDirectory(), "millrace"))
     if archive:
         path = sys.path[:]
         context.addPyFile(str(archive))

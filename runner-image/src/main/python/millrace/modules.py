@@ -4,6 +4,7 @@ import ast
 import contextlib
 import hashlib
 import importlib.machinery
+import os
 import sys
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -32,10 +33,12 @@ def pack(codes: Iterable[str], folders: list[str], into: Path) -> Path | None:
     # Python imports from a folder of an archive only if the folder has an entry.
     entries = {f"{parent}/": b"" for name in found for parent in Path(name).parents[:-1]} | found
     archive = into / f"{PREFIX}{hashlib.sha256(repr(sorted(entries.items())).encode()).hexdigest()[:16]}.zip"
-    with zipfile.ZipFile(archive, "w") as out:
+    into.mkdir(exist_ok=True)
+    draft = archive.with_suffix(f".{os.getpid()}")
+    with zipfile.ZipFile(draft, "w") as out:
         for name, content in sorted(entries.items()):
             out.writestr(zipfile.ZipInfo(name), content)
-    return archive
+    return draft.replace(archive)
 
 
 def _imports(code: str | bytes) -> Iterator[str]:

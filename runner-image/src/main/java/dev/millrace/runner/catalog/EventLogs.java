@@ -38,9 +38,8 @@ public final class EventLogs {
         }
         TableName name = table == null ? null : scope.qualify(Statement.nameParts(table));
         String pipeline = name == null ? call.arguments().get(0) : owner(catalogs, name);
-        String[] id = (pipeline.contains("/") ? pipeline : "default/" + pipeline).split("/", 2);
         return Stream.of(catalogs.storage(name == null ? scope.catalog() : name.catalog()), catalogs.main())
-                .map(storage -> storage.pipeline(id[0], id[1]).events())
+                .map(storage -> storage.pipeline(pipeline).events())
                 .filter(catalogs.main()::holdsTable)
                 .findFirst()
                 .orElseThrow(() -> new ProblemException(

@@ -50,6 +50,6 @@ public record DatasetDefinition(
     }
 
     public TableName quarantineName() {
-        return new TableName(name.catalog(), name.schema(), name.table() + "_quarantine");
+        return name.quarantine();
     }
 }

@@ -1,8 +1,13 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.lineage.PipelineGraph;
 import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Excerpt;
+import dev.millrace.report.Problem;
 import dev.millrace.report.Report;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -15,8 +20,22 @@ final class Attempt {
 
     record Version(long number, Report report) {}
 
+    /** All that is kept of a run that has ended. The run itself holds its plans and its Python. */
+    private record Ended(Report report, Optional<PipelineGraph> graph, List<Excerpt> excerpts) implements Run {
+        @Override
+        public Report await() {
+            return report;
+        }
+
+        @Override
+        public void cancel() {}
+
+        @Override
+        public void fail(Problem problem) {}
+    }
+
     private final Semaphore progress = new Semaphore(0);
-    private final Run run;
+    private volatile Run run;
     private Version latest;
 
     Attempt(UpdateRequest request, Run.Starter starter) {
@@ -38,6 +57,7 @@ final class Attempt {
             }
         }
         Report last = run.await();
+        run = new Ended(last, run.graph(), run.excerpts());
         onEnd.accept(last);
         publish(last);
     }

@@ -3,17 +3,14 @@ package dev.millrace.runner.driver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.runner.storage.PendingFile;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -45,21 +42,7 @@ final class LogFolder implements AttemptLog.Parts {
         if (storage == null) {
             storage = open();
         }
-        Path file = part(storage, number);
-        FileSystem fs = file.getFileSystem(storage.hadoop());
-        if (PendingFile.supports(fs)) {
-            if (fs.getUri().getScheme().equals("file")) {
-                fs.mkdirs(file.getParent());
-            }
-            try (PendingFile pending = PendingFile.open(fs, file, true)) {
-                pending.content().write(text.getBytes(UTF_8));
-                pending.publish();
-            }
-        } else {
-            try (OutputStream out = fs.create(file, true)) {
-                out.write(text.getBytes(UTF_8));
-            }
-        }
+        storage.files().publish(part(storage, number), out -> out.write(text.getBytes(UTF_8)));
         // A continuous update writes for months. Its first part, which tells how it started, stays.
         if (number > limits.parts()) {
             storage.files().delete(part(storage, number - limits.parts() + 1));

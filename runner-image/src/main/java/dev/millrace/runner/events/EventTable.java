@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.spark.kernel.KernelInternals;
+import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import io.delta.kernel.DataWriteContext;
@@ -158,7 +159,7 @@ public final class EventTable {
     }
 
     private Path checkpoint() {
-        return new Path(folder, "_delta_log/_last_checkpoint");
+        return DeltaLogFiles.lastCheckpoint(folder);
     }
 
     private Path tended() {

@@ -140,6 +140,10 @@ public final class RunEvents {
     private DatasetIdentifier identify(Input input) {
         if (input.origin() instanceof Input.Connector other) {
             return new DatasetIdentifier(input.dataset(), other.format());
+        } else if (input.origin() instanceof Input.Database) {
+            return new DatasetIdentifier(input.dataset(), "jdbc");
+        } else if (input.origin() instanceof Input.Pushed) {
+            return new DatasetIdentifier(input.dataset(), "push");
         }
         return at(reads.locate(input)
                 .orElseGet(() -> Storage.at(

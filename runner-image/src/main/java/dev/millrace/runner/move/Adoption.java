@@ -5,7 +5,6 @@ import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.TableReads;
@@ -60,8 +59,7 @@ public sealed interface Adoption permits ForeignAdoption, Handover {
                     writer,
                     place));
         }
-        String[] id = owner.split("/", 2);
-        return Optional.of(new Handover(dataset, storage.pipeline(id[0], id[1]), writer, place));
+        return Optional.of(new Handover(dataset, storage.pipeline(owner), writer, place));
     }
 
     static ProblemException refusal(DatasetDefinition dataset, String what, String remedy) {
@@ -93,7 +91,7 @@ public sealed interface Adoption permits ForeignAdoption, Handover {
     List<TableName> tables();
 
     /** Throws if it cannot be done. It writes nothing. */
-    void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis, Findings findings);
+    void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis);
 
     /** Needs the lease, and may be repeated after a crash. Says what it has done. */
     String run(SparkSession spark, TableReads reads, TableNode table, Analysis analysis);

@@ -173,7 +173,7 @@ public record Clone(Side original, Side copy) {
         mirror.copy(original.folder().checkpoints(), copy.folder().checkpoints());
         mirror.copy(original.folder().state(), copy.folder().state());
         // It is about the original's folders.
-        writer.files().delete(new Path(copy.folder().state(), "~rest.json"));
+        writer.files().delete(copy.folder().restNote());
         renameSources(tables, writer);
         for (Table table : tables) {
             TableName name = renamed(table.owned().name());

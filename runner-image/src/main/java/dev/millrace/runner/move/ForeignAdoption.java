@@ -3,7 +3,6 @@ package dev.millrace.runner.move;
 import dev.millrace.report.Place;
 import dev.millrace.runner.cdc.Seed;
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
@@ -16,7 +15,6 @@ import dev.millrace.runner.spark.stream.StreamShape;
 import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.storage.Mirror;
 import dev.millrace.runner.storage.TableName;
-import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Start;
 import dev.millrace.runner.table.Takeover;
@@ -52,7 +50,7 @@ record ForeignAdoption(
     }
 
     @Override
-    public void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis, Findings findings) {
+    public void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
         TableVersion stored = TableVersion.at(spark, source)
                 .orElseThrow(() -> Adoption.refusal(dataset, "has no Delta table at " + source, "Correct its path."));
         Adoption.checkFit(table, stored, analysis);
@@ -136,9 +134,8 @@ record ForeignAdoption(
             }
             Optional<TableVersion> table =
                     TableVersion.at(spark, reads.locate(stream).orElseThrow());
-            OptionalLong adopted = table.map(found ->
-                            new Ledger(found.property(TableProperties.GENERATION), found.marks()).adoptedVersion())
-                    .orElse(OptionalLong.empty());
+            OptionalLong adopted =
+                    table.map(found -> Ledger.of(found).adoptedVersion()).orElse(OptionalLong.empty());
             // Once the source has gone on, the version at which it was adopted says nothing of this table.
             if (adopted.isPresent() && table.get().version() == adopted.getAsLong() + 1) {
                 return Optional.of(String.valueOf(adopted.getAsLong() + 1));

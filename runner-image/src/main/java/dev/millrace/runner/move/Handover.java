@@ -4,7 +4,6 @@ import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.FlowFolders;
@@ -33,7 +32,7 @@ record Handover(DatasetDefinition dataset, PipelineFolder from, Writer writer, P
     }
 
     @Override
-    public void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis, Findings findings) {
+    public void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
         TableVersion stored = TableVersion.at(spark, writer.locate(dataset)).orElseThrow();
         if (!writer.files().exists(from.inventory())) {
             throw Adoption.refusal(
@@ -46,7 +45,7 @@ record Handover(DatasetDefinition dataset, PipelineFolder from, Writer writer, P
         }
         Adoption.checkFit(table, stored, analysis);
         if (table.isStreamingTable()) {
-            Ledger ledger = new Ledger(stored.property(TableProperties.GENERATION), stored.marks());
+            Ledger ledger = Ledger.of(stored);
             try {
                 new FlowFolders(old(writer.fence()), ledger.generation()).requireContinuedBy(table, ledger);
             } catch (ProblemException e) {

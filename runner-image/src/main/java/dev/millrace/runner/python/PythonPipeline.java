@@ -29,7 +29,7 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
     private record Script(String path, List<Cell> cells) {}
 
     /** What millrace.loader starts from. */
-    private record Plan(List<Script> files, List<String> folders, List<String> scratch, String work) {}
+    private record Plan(List<Script> files, List<String> folders, List<String> scratch) {}
 
     private final Surroundings around;
     private @Nullable PythonProcess process;
@@ -65,7 +65,7 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
                         started.awaitStart(Duration.ofMinutes(2)),
                         new Call(Call.Mode.PLAIN, spark, scope, first, around),
                         JavaSparkContext.fromSparkContext(spark.sparkContext()),
-                        Json.MAPPER.valueToTree(plan(files, work)).toString())
+                        Json.MAPPER.valueToTree(plan(files)).toString())
                 .get(0);
 
         Declarer declarer = new Declarer(functions, around, out);
@@ -88,7 +88,7 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
         return whole;
     }
 
-    private Plan plan(List<File> files, Path work) {
+    private Plan plan(List<File> files) {
         List<Path> scratch = around.scratch().folders();
         return new Plan(
                 files.stream()
@@ -101,8 +101,7 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
                         .sorted(Comparator.comparing(Path::getNameCount).reversed())
                         .map(Path::toString)
                         .toList(),
-                scratch.stream().map(Path::toString).toList(),
-                work.toString());
+                scratch.stream().map(Path::toString).toList());
     }
 
     /** The folder and those above it, up to the top of a repository. One such as /tmp holds other people's code. */

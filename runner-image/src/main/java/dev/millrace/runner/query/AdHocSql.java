@@ -22,10 +22,6 @@ import org.apache.spark.sql.catalyst.parser.ParseException;
 public final class AdHocSql {
     private AdHocSql() {}
 
-    public static Dataset<Row> run(SparkSession spark, Catalogs catalogs, String statement) {
-        return run(spark, catalogs, "main", "default", statement);
-    }
-
     /** A command has run when this returns; a query runs when its rows are asked for. */
     public static Dataset<Row> run(
             SparkSession spark, Catalogs catalogs, String catalog, String schema, String statement) {

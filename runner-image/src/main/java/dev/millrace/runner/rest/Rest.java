@@ -58,7 +58,7 @@ public final class Rest {
         this.writer = writer;
         this.reads = reads;
         this.graph = graph;
-        this.file = new Path(writer.folder().state(), "~rest.json");
+        this.file = writer.folder().restNote();
         // An earlier attempt at this update has counts to report, which are in its tables.
         this.last = quietly(() -> graph.tables().isEmpty()
                         ? Optional.empty()

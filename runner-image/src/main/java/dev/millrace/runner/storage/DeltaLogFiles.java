@@ -12,7 +12,7 @@ import org.apache.hadoop.fs.Path;
 
 /** Reads single commits of a Delta table, with neither Spark nor a snapshot. */
 public final class DeltaLogFiles {
-    private static final String LOG = "_delta_log";
+    static final String LOG = "_delta_log";
 
     private DeltaLogFiles() {}
 
@@ -23,6 +23,10 @@ public final class DeltaLogFiles {
 
     static Path file(Path table, long version) {
         return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", LOG, version));
+    }
+
+    public static Path lastCheckpoint(Path table) {
+        return new Path(table, LOG + "/_last_checkpoint");
     }
 
     public static List<JsonNode> actions(byte[] commit) {

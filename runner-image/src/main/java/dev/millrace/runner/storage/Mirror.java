@@ -20,8 +20,8 @@ public record Mirror(Storage storage, Runnable fence) {
             }
         });
         // A Delta log goes last and in order, so that it never names a file that is missing.
-        Map<Boolean, List<String>> byLog =
-                wanted.keySet().stream().collect(Collectors.partitioningBy(name -> name.contains("_delta_log/")));
+        Map<Boolean, List<String>> byLog = wanted.keySet().stream()
+                .collect(Collectors.partitioningBy(name -> name.contains(DeltaLogFiles.LOG + "/")));
         byLog.getOrDefault(false, List.of()).parallelStream()
                 .filter(name -> !(name.endsWith(".parquet") && present.containsKey(name)))
                 .forEach(name -> copy(Objects.requireNonNull(wanted.get(name)), to, name));

@@ -20,6 +20,19 @@ public record PipelineFolder(String id, Path root) {
         return new Path(root, "state");
     }
 
+    public Path checkpoints(String generation) {
+        return new Path(checkpoints(), Storage.encode(generation));
+    }
+
+    public Path state(String generation) {
+        return new Path(state(), Storage.encode(generation));
+    }
+
+    /** What each flow had taken when an update last ended. */
+    public Path restNote() {
+        return new Path(state(), "~rest.json");
+    }
+
     public Path logs() {
         return new Path(root, "logs");
     }

@@ -82,7 +82,7 @@ public final class StateFiles {
         return attempt("write", file, fs -> put(fs, file, value, false));
     }
 
-    /** Writes a file of any size under a name that no other writer uses. It appears whole and durable, or never. */
+    /** Writes a file of any size. It appears whole and durable, or never. */
     public void publish(Path file, IOConsumer<OutputStream> content) {
         attempt("write", file, fs -> {
             if (!(fs instanceof S3AFileSystem)) {
@@ -99,7 +99,8 @@ public final class StateFiles {
             try (OutputStream out = fs.create(draft)) {
                 content.accept(out);
             }
-            if (!fs.rename(draft, file)) {
+            // Hadoop's rename does not replace a file.
+            if (!fs.rename(draft, file) && !(fs.exists(draft) && fs.delete(file, false) && fs.rename(draft, file))) {
                 throw new IOException("the file system refused to rename it");
             }
             return true;

@@ -110,6 +110,12 @@ public final class Storage {
         return new PipelineFolder(namespace + "/" + name, under("pipelines", namespace, name));
     }
 
+    /** The folder of a table's owner, which is written namespace/name. */
+    public PipelineFolder pipeline(String id) {
+        String[] parts = id.split("/", 2);
+        return parts.length == 2 ? pipeline(parts[0], parts[1]) : pipeline("default", id);
+    }
+
     /** The names that have a folder under tables/: catalogs, a catalog's schemas, or a schema's tables. */
     public List<String> tableFolders(String... parents) {
         return names(under("tables", parents));
@@ -123,6 +129,7 @@ public final class Storage {
     /** Whether the folder holds a Delta table. One that a crash left without a first commit does not. */
     public boolean holdsTable(Path folder) {
         return files.exists(DeltaLogFiles.file(folder, 0))
+                || files.exists(DeltaLogFiles.lastCheckpoint(folder))
                 || !DeltaLogFiles.versions(files, folder).isEmpty();
     }
 

@@ -62,7 +62,7 @@ public record StoredTable(
     public static void delete(Storage storage, Path folder) {
         StateFiles files = storage.files();
         files.list(folder).stream()
-                .filter(child -> !child.getName().equals("_delta_log"))
+                .filter(child -> !child.getName().equals(DeltaLogFiles.LOG))
                 .forEach(files::delete);
         files.delete(folder);
     }

@@ -42,4 +42,8 @@ public record TableName(String catalog, String schema, String table) implements 
     public String lastPart() {
         return quote(table);
     }
+
+    public TableName quarantine() {
+        return new TableName(catalog, schema, table + "_quarantine");
+    }
 }

@@ -3,7 +3,9 @@ package dev.millrace.runner.table;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.TableProperties;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +23,10 @@ import java.util.stream.Stream;
  * writes nothing. It finds the 100 rows here too, under the same update, so its report still counts them once.
  */
 public record Ledger(String generation, Map<String, Long> marks) {
+    public static Ledger of(TableVersion table) {
+        return new Ledger(table.property(TableProperties.GENERATION), table.marks());
+    }
+
     /** Whether no flow has written to this generation. */
     public boolean isBlank() {
         return marks.keySet().stream().noneMatch(key -> key.startsWith("millrace/" + generation + "/"));

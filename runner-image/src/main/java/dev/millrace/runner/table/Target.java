@@ -94,8 +94,7 @@ public final class Target {
                     "%s is stored as another kind of table, and would become a %s"
                             .formatted(node.name(), kind.label()));
         }
-        Ledger ledger = new Ledger(
-                stored.get().property(TableProperties.GENERATION), stored.get().marks());
+        Ledger ledger = Ledger.of(stored.get());
         return new TargetState(stored.filter(version -> node.isStreamingTable() && !ledger.isBlank()), ledger);
     }
 

@@ -4,7 +4,6 @@ import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.StateFiles;
-import dev.millrace.runner.storage.Storage;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -25,11 +24,11 @@ public record Writer(Catalogs catalogs, PipelineFolder folder, String update, Ru
 
     /** The checkpoints of the flows of one generation of a table. */
     public Path checkpoints(String generation) {
-        return new Path(folder.checkpoints(), Storage.encode(generation));
+        return folder.checkpoints(generation);
     }
 
     /** All else that is kept for that generation: a folder for each flow, and some that no encoded name can be. */
     public Path state(String generation) {
-        return new Path(folder.state(), Storage.encode(generation));
+        return folder.state(generation);
     }
 }

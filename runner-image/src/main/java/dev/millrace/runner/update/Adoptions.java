@@ -72,8 +72,7 @@ final class Adoptions {
         each(
                 graph,
                 (table, adoption) -> findings.check(
-                        adoption.place(),
-                        () -> adoption.check(context.spark(), context.reads(), table, analysis, findings)));
+                        adoption.place(), () -> adoption.check(context.spark(), context.reads(), table, analysis)));
     }
 
     /** Sources go first, so that their readers find the versions at which they were adopted. */

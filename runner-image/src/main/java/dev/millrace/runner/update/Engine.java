@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import com.google.common.cache.CacheBuilder;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.runner.connector.Jars;
 import dev.millrace.runner.plan.FlowSessions;
@@ -7,17 +8,21 @@ import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Runs updates, the same way on a laptop and in a driver pod. Only Spark and its sessions outlive an update. */
+/** Runs updates, the same way on a laptop and in a driver pod. Only Spark, its sessions and the fetched jars outlive an update. */
 public final class Engine {
+    private static final int MOST_SESSIONS = 64;
+
     private final Function<Map<String, String>, SparkSession> starter;
     private final Runnable beforeWrite;
-    private final Map<Map<String, String>, SparkSession> sessions = new ConcurrentHashMap<>();
+    private final Map<Map<String, String>, SparkSession> sessions = CacheBuilder.newBuilder()
+            .maximumSize(MOST_SESSIONS)
+            .<Map<String, String>, SparkSession>build()
+            .asMap();
     private final Jars jars = new Jars();
     private @Nullable SparkSession spark;
 

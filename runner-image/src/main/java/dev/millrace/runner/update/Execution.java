@@ -24,9 +24,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /**
@@ -78,7 +79,7 @@ final class Execution {
                 if (round % LISTINGS_TO_AN_UPKEEP == 0) {
                     keepUp();
                 } else {
-                    list();
+                    besideStreams(publication::list);
                 }
             }
             if (!context.isStopping()) {
@@ -142,15 +143,15 @@ final class Execution {
         if (context.isStopping()) {
             return;
         }
-        publication.after(plan::isSelected);
-        list();
+        besideStreams(() -> publication.after(plan::isSelected));
+        besideStreams(publication::list);
         await(CompletableFuture.runAsync(upkeep::run, work -> Threads.start("upkeep", work)), FOR_EVER);
     }
 
-    /** Streams go on while a metastore is away. */
-    private void list() {
+    /** Streams go on while a metastore, or a root that they do not use, is away. */
+    private void besideStreams(Runnable work) {
         try {
-            publication.list();
+            work.run();
         } catch (ProblemException e) {
             if (context.isContinuous()) {
                 context.events().warn(e.problem());
@@ -215,10 +216,7 @@ final class Execution {
     /** Waits for the work, and keeps stopping the flows if the update is stopping. Returns whether it is done. */
     private boolean await(CompletableFuture<?> work, Duration longest) {
         Instant deadline = Instant.now().plus(longest);
-        CountDownLatch done = new CountDownLatch(1);
-        CompletableFuture<?> unused = work.whenComplete((result, error) -> done.countDown());
-        while (!Uninterruptibles.awaitUninterruptibly(done, STOP_CHECK)
-                && Instant.now().isBefore(deadline)) {
+        while (!endsSoon(work) && Instant.now().isBefore(deadline)) {
             if (context.isStopping()) {
                 runs.forEach(run -> run.stop(null));
                 upkeep.stop();
@@ -228,6 +226,15 @@ final class Execution {
             work.join();
         }
         return work.isDone();
+    }
+
+    private static boolean endsSoon(CompletableFuture<?> work) {
+        try {
+            Uninterruptibles.getUninterruptibly(work, STOP_CHECK);
+            return true;
+        } catch (ExecutionException | TimeoutException e) {
+            return work.isDone();
+        }
     }
 
     private static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {

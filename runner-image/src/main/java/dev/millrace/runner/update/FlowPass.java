@@ -40,7 +40,7 @@ final class FlowPass {
     private final FlowNode flow;
     private final List<StructType> expected;
     private final BooleanSupplier stopped;
-    private final Runnable onBatch;
+    private final Runnable onProgress;
     private final SparkSession spark;
 
     /** @param expected the table's columns by the validation, which has seen all its flows */
@@ -50,13 +50,13 @@ final class FlowPass {
             FlowNode flow,
             List<StructType> expected,
             BooleanSupplier stopped,
-            Runnable onBatch) {
+            Runnable onProgress) {
         this.context = context;
         this.target = target;
         this.flow = flow;
         this.expected = expected;
         this.stopped = stopped;
-        this.onBatch = onBatch;
+        this.onProgress = onProgress;
         this.spark = context.sessions().of(flow.definition().scope());
     }
 
@@ -109,7 +109,7 @@ final class FlowPass {
         Optional.ofNullable(result.why())
                 .ifPresent(why -> context.events().accept(new Event.Recomputed(flow.id(), why)));
         context.events().accept(new Event.FlowProgressed(flow.id(), result.technique(), result.counts()));
-        onBatch.run();
+        onProgress.run();
         return refresh.isSteady();
     }
 
@@ -180,6 +180,8 @@ final class FlowPass {
                     return;
                 } else if (Instant.now().isAfter(due) && query.lastProgress() != null) {
                     measure(query);
+                    // A quiet stream that reaches its source must not add up outages that are weeks apart.
+                    onProgress.run();
                     due = Instant.now().plus(BACKLOG_INTERVAL);
                 }
             }
@@ -203,7 +205,7 @@ final class FlowPass {
 
     private void progress(Counts counts, Technique technique) {
         context.events().accept(new Event.FlowProgressed(flow.id(), technique, counts));
-        onBatch.run();
+        onProgress.run();
     }
 
     private void report(Technique technique, Ledger ledger) {

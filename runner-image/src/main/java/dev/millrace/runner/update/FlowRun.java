@@ -121,6 +121,7 @@ final class FlowRun {
         while (!isStopped()) {
             try {
                 pass(trigger);
+                failures.set(0);
                 if (!isStopped() || !flow.query().streams()) {
                     return Outcome.CAUGHT_UP;
                 }

@@ -70,7 +70,7 @@ final class Hooks implements Consumer<Event> {
                 }
             } catch (ProblemException e) {
                 failures[i]++;
-                // The report keeps every distinct warning, and a hook may fail on every event for months.
+                // A hook may fail on every event for months, and would push all other warnings out.
                 if (failures[i] == 1 || failures[i] > allowed) {
                     warnings.accept(failure(hook, e, failures[i] > allowed));
                 }

@@ -52,6 +52,15 @@ final class Upkeep {
                 maintain(plan.target(name));
             }
         }
+        try {
+            tendOwnFolder();
+        } catch (ProblemException e) {
+            fence.run();
+            note(e.problem());
+        }
+    }
+
+    private void tendOwnFolder() {
         Writer writer = context.writer();
         StrandedRows.find(
                         writer.files(),

@@ -41,8 +41,8 @@ record Holdings(Storage main, PipelineFolder pipeline, Runnable fence) {
         if (ours
                 && generation.isPresent()
                 && entries().stream().map(this::generation).noneMatch(generation::equals)) {
-            main.files().delete(new Path(pipeline.checkpoints(), Storage.encode(generation.get())));
-            main.files().delete(new Path(pipeline.state(), Storage.encode(generation.get())));
+            main.files().delete(pipeline.checkpoints(generation.get()));
+            main.files().delete(pipeline.state(generation.get()));
         }
         return ours;
     }

@@ -52,13 +52,10 @@ public final class Inventory {
 
     /** Whether the owner, given as namespace/name, has this table left over from an earlier definition. */
     public static boolean listsAsRemoved(Storage storage, String owner, TableName name) {
-        String[] id = owner.split("/", 2);
-        return id.length == 2
-                && new Holdings(storage, storage.pipeline(id[0], id[1]), () -> {})
-                        .entries().stream()
-                                .anyMatch(entry -> entry.name().equals(name)
-                                        && entry.kind() == Kind.Table
-                                        && entry.removedAt() != null);
+        return new Holdings(storage, storage.pipeline(owner), () -> {})
+                .entries().stream()
+                        .anyMatch(entry ->
+                                entry.name().equals(name) && entry.kind() == Kind.Table && entry.removedAt() != null);
     }
 
     /**
@@ -138,11 +135,7 @@ public final class Inventory {
         return entry.kind() == Kind.Table
                 && holdings.entries().stream()
                         .anyMatch(table -> table.removedAt() == null
-                                && entry.name()
-                                        .equals(new TableName(
-                                                table.name().catalog(),
-                                                table.name().schema(),
-                                                table.name().table() + "_quarantine")));
+                                && entry.name().equals(table.name().quarantine()));
     }
 
     /** Its catalog may have moved since, and one that is away must stop no flow. */

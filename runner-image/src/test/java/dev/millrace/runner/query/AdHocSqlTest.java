@@ -129,11 +129,12 @@ class AdHocSqlTest {
         Catalogs reader = catalogs(
                 "elsewhere", new CatalogSpec("Depot", catalogs.main().root().toString(), true, null, null));
 
-        assertThat(AdHocSql.run(SPARK, reader, "SELECT id FROM depot.trips.rides")
+        assertThat(AdHocSql.run(SPARK, reader, "main", "default", "SELECT id FROM depot.trips.rides")
                         .first()
                         .getInt(0))
                 .isEqualTo(1);
-        assertThatThrownBy(() -> AdHocSql.run(SPARK, reader, "CREATE TABLE depot.trips.more (id INT)"))
+        assertThatThrownBy(
+                        () -> AdHocSql.run(SPARK, reader, "main", "default", "CREATE TABLE depot.trips.more (id INT)"))
                 .hasMessageContaining("read-only");
     }
 
@@ -153,7 +154,7 @@ class AdHocSqlTest {
         assertThat(rows("SELECT * FROM `order lines` VERSION AS OF 0")).containsExactly("1|a");
         assertThat(rows("SELECT id, _change_type FROM table_changes('main.default.`order lines`', 3, 3)"))
                 .containsExactly("3|delete");
-        Row first = AdHocSql.run(SPARK, catalogs, "DESCRIBE HISTORY `order lines`")
+        Row first = AdHocSql.run(SPARK, catalogs, "main", "default", "DESCRIBE HISTORY `order lines`")
                 .where("version = 1")
                 .first();
         assertThat(rows("SELECT count(*) FROM `order lines` TIMESTAMP AS OF '%s'"
@@ -219,7 +220,7 @@ class AdHocSqlTest {
     }
 
     private static List<String> rows(String statement) {
-        return AdHocSql.run(SPARK, catalogs, statement).collectAsList().stream()
+        return AdHocSql.run(SPARK, catalogs, "main", "default", statement).collectAsList().stream()
                 .map(row -> row.mkString("|"))
                 .toList();
     }

@@ -59,10 +59,10 @@ class UpdateOnS3Test {
         private Driver() {}
 
         public static void main(String[] arguments) throws IOException {
-            AdHocSql.run(SPARK, CATALOGS, "CREATE TABLE feed AS SELECT id FROM range(1, 3)");
+            AdHocSql.run(SPARK, CATALOGS, "main", "default", "CREATE TABLE feed AS SELECT id FROM range(1, 3)");
             land(10);
             update("first", Selection.ALL);
-            AdHocSql.run(SPARK, CATALOGS, "INSERT INTO feed VALUES (3), (4)");
+            AdHocSql.run(SPARK, CATALOGS, "main", "default", "INSERT INTO feed VALUES (3), (4)");
             land(20);
             update("second", Selection.ALL);
             update("refreshed", new Selection(List.of(), List.of(), true));
@@ -92,7 +92,7 @@ class UpdateOnS3Test {
                     .await();
             assertThat(report.state()).as("%s", report).isEqualTo(UpdateState.Completed);
             System.out.println(id + ": "
-                    + AdHocSql.run(SPARK, CATALOGS, "SELECT * FROM summary")
+                    + AdHocSql.run(SPARK, CATALOGS, "main", "default", "SELECT * FROM summary")
                             .first()
                             .mkString(" "));
         }
