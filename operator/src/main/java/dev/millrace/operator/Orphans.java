@@ -58,6 +58,7 @@ final class Orphans implements AutoCloseable {
     }
 
     private void visit(Instant now) {
+        cluster.wakeUnobserved();
         orphans(Flow.class, flow -> showWaiting(flow, new FlowStatus(), now));
         orphans(Expectation.class, expectation -> {
             if (expectation.getSpec().pipelineSelector() == null) {

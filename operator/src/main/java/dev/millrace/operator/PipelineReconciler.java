@@ -43,8 +43,6 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The only controller. A Pipeline's updates, pods, Flows and Expectations are all handled in its own reconciliation,
@@ -113,10 +111,6 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
             forget(pipeline);
             pods.forget(pipeline);
             deletion.forget(pipeline);
-            // After a deletion the SDK drops the name's pending events, and so those of a namesake that was made at
-            // once.
-            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)
-                    .execute(() -> cluster.wake(ResourceID.fromResource(pipeline)));
         } else if (pipeline.isMarkedForDeletion()) {
             forget(pipeline);
             deletion.finish(pipeline, alarm);

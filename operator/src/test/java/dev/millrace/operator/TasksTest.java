@@ -84,6 +84,19 @@ class TasksTest extends OperatorCase {
         assertThat(kubelet.created).noneMatch(Role.DELETE::isOf);
     }
 
+    /** Whether a namesake's first event comes during the deletion's reconciliation is a race, so this tries many times. */
+    @Test
+    void observesAPipelineThatIsMadeAgainAtOnce() {
+        apply("suspend: true");
+        for (int round = 0; round < 10; round++) {
+            resource(Pipeline.class, "shop").delete();
+            apply("suspend: true");
+            eventually(
+                    () -> assertThat(resource(Pipeline.class, "shop").require().getStatus().conditions)
+                            .isNotEmpty());
+        }
+    }
+
     @Test
     void deletesDataOnlyOnceTheDriverIsGone() {
         apply("mode: Continuous, deletionPolicy: Delete");

@@ -45,6 +45,13 @@ public final class Cluster {
         watches.wake(pipeline);
     }
 
+    /** After a deletion the SDK forgets the name, and with it a namesake that was made at once. This wakes such Pipelines. */
+    public void wakeUnobserved() {
+        all(Pipeline.class)
+                .filter(pipeline -> pipeline.getStatus().conditions.isEmpty())
+                .forEach(watches::introduce);
+    }
+
     /** The Pipeline that a Flow, an Expectation, an update or an object of the operator belongs to. With a selector, it has no name. */
     public static ResourceID pipelineOf(HasMetadata member) {
         String name;

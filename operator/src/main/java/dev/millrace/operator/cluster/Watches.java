@@ -21,7 +21,6 @@ import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfig
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
-import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.ManagedInformerEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.TransformingItemStore;
@@ -40,7 +39,7 @@ final class Watches {
     private static final String BY_PIPELINE = "pipeline";
     private static final long PAGE = 100;
 
-    private final SimpleInboundEventSource<Pipeline> wakeUps = new SimpleInboundEventSource<>();
+    private final WakeUps wakeUps = new WakeUps();
     private final Map<Class<?>, ManagedInformerEventSource<?, ?, ?>> caches = new ConcurrentHashMap<>();
 
     List<EventSource<?, Pipeline>> open(EventSourceContext<Pipeline> context, Settings settings) {
@@ -147,6 +146,10 @@ final class Watches {
 
     void wake(ResourceID pipeline) {
         wakeUps.propagateEvent(pipeline);
+    }
+
+    void introduce(Pipeline pipeline) {
+        wakeUps.introduce(pipeline);
     }
 
     <T extends HasMetadata> Optional<T> get(Class<T> type, ResourceID id) {
