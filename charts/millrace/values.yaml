@@ -13,7 +13,8 @@ runnerImage:
 # One replica leads, and the others stand by.
 replicas: 1
 
-# The namespaces whose Pipelines are run. Empty means all. With a list, the operator has no cluster-wide right.
+# The namespaces whose Pipelines are run. Empty means all. With a list, the operator has no cluster-wide right,
+# unless the console has tokenAuthentication.
 watchNamespaces: []
 
 # Namespaces to prepare for pipelines, used when watchNamespaces is empty. Each must exist. It gets a NetworkPolicy

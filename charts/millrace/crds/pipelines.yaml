@@ -457,7 +457,8 @@ spec:
                 minLength: 1
                 type: "string"
               secretScopes:
-                description: "Secrets that Python code may read with dbutils.secrets."
+                description: "Secrets that code and sources may read, with secret()\
+                  \ or dbutils.secrets."
                 items:
                   properties:
                     name:

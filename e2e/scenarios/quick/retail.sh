@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The README's path, with the example exactly as it is shipped.
+# The retail example, exactly as it is shipped.
 source e2e/scenario.sh
 
 # What the tables must hold, worked out from the files without Spark: id, sku, quantity and price of each sale.

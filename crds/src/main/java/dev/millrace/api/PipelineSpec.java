@@ -118,7 +118,8 @@ public record PipelineSpec(
         @Nullable
         String serviceAccountName,
 
-        @JsonPropertyDescription("Secrets that Python code may read with dbutils.secrets.") @Size(max = 64)
+        @JsonPropertyDescription("Secrets that code and sources may read, with secret() or dbutils.secrets.")
+        @Size(max = 64)
         List<SecretScope> secretScopes,
 
         @JsonPropertyDescription("Environment variables of driver and executors, as in a Pod's container.")

@@ -60,7 +60,7 @@ public final class ApiErrors {
                 : problem(
                         Reason.ClusterUnavailable,
                         "Millrace is not installed in the cluster at %s: it has no such CRDs.".formatted(server),
-                        "Check --context, or install the chart as docs/operator.md shows.");
+                        "Check --context, or install the chart as docs/operating.md shows.");
     }
 
     private static Problem problem(Reason reason, String message, String remedy) {

@@ -12,7 +12,9 @@ final class Remedies {
         settings.drop("The driver works alone until you set spec.compute.executors.", "serverless");
         settings.drop("Set spec.serviceAccountName.", "run_as");
         settings.drop("Use Kubernetes' roles and bindings.", "permissions");
-        settings.drop("No data is moved. The first update fills the new storage from the sources.", "storage");
+        settings.drop(
+                "No data is moved. The first update fills the new storage from the sources, unless spec.adopt takes over the tables.",
+                "storage");
         settings.drop(
                 "Modules that the code imports are not copied. For those, use a git or a path source.", "root_path");
         settings.drop(
