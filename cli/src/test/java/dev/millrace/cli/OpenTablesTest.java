@@ -28,6 +28,10 @@ class OpenTablesTest {
             CREATE MATERIALIZED VIEW per_plan REFRESH POLICY INCREMENTAL AS SELECT plan, count(*) AS n FROM latest GROUP BY plan;
             CREATE MATERIALIZED VIEW spaced AS SELECT id AS `the id` FROM raw;
             CREATE STREAMING TABLE widened AS SELECT CAST(id AS ${type}) AS id FROM STREAM raw;
+            CREATE STREAMING TABLE computed (n BIGINT GENERATED ALWAYS AS IDENTITY, id INT, twice INT GENERATED ALWAYS AS (id * 2),
+              origin STRING DEFAULT 'web') AS SELECT id FROM STREAM raw;
+            CREATE STREAMING TABLE unzoned AS SELECT make_timestamp_ntz(2026, 3, id, 4, 5, 6) AS at FROM STREAM raw;
+            CREATE STREAMING TABLE variants AS SELECT id, parse_json(to_json(struct(plan))) AS v FROM STREAM raw;
             """;
 
     @TempDir
@@ -51,10 +55,27 @@ class OpenTablesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"raw", "raw_quarantine", "latest", "history", "per_plan", "spaced", "widened"})
+    @ValueSource(
+            strings = {
+                "raw",
+                "raw_quarantine",
+                "latest",
+                "history",
+                "per_plan",
+                "spaced",
+                "widened",
+                "computed",
+                "unzoned",
+                "variants"
+            })
     void deltaRsReadsTheSameRows(String table) throws IOException, InterruptedException {
-        String columns =
-                table.equals("raw_quarantine") ? "id, plan, _violations" : table.equals("raw") ? "id, plan, seq" : "*";
+        String columns = switch (table) {
+            case "raw" -> "id, plan, seq";
+            case "raw_quarantine" -> "id, plan, _violations";
+            case "unzoned" -> "date_part('day', at), date_part('minute', at) AS minute";
+            case "variants" -> "id";
+            default -> "*";
+        };
         assertThat(read("tables/main/default/" + table, "SELECT " + columns + " FROM t"))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(workspace.rows("SELECT " + columns + " FROM " + table));
