@@ -32,8 +32,12 @@ driver_of() { get "pods -l millrace.dev/role=driver,millrace.dev/pipeline=$1" '.
 # jvm NAME NAMESPACE POD: the heap that survives a full collection, the threads and the resident memory.
 jvm() {
   local inside=(command kubectl exec --namespace "$2" "$3" --)
-  "${inside[@]}" java -Xmx32m -m jdk.jcmd/sun.tools.jcmd.JCmd 1 GC.class_histogram >"target/e2e/soak/$1-$part.txt"
-  awk -v name="$1" -v part="$part" '$1 == "Total" {print name ": live heap in MiB", part, int($3 / 2 ^ 20)}' OFS='\t' "target/e2e/soak/$1-$part.txt"
+  # A task that is running holds pages of 32 MiB, so this takes the least of three.
+  for _ in 1 2 3; do
+    "${inside[@]}" java -Xmx32m -m jdk.jcmd/sun.tools.jcmd.JCmd 1 GC.class_histogram | tee "target/e2e/soak/$1-$part.txt" |
+      awk '$1 == "Total" {print int($3 / 2 ^ 20)}'
+    sleep 1
+  done | sort -n | sed -n "1s/^/$1: live heap in MiB\t$part\t/p"
   "${inside[@]}" cat /proc/1/status | awk -v name="$1" -v part="$part" '
     $1 == "Threads:" {print name ": threads", part, $2}
     $1 == "VmRSS:" {print name ": resident in MiB", part, int($2 / 1024)}' OFS='\t'

@@ -1,4 +1,5 @@
 package dev.millrace.runner.driver;
+import org.apache.logging.log4j.core.config.AbstractConfiguration;
 
 import dev.millrace.runner.secret.Redaction;
 import java.io.IOException;
@@ -52,7 +53,8 @@ final class LogCopy implements AutoCloseable {
         if (saver.isShutdown()) {
             return;
         }
-        root().removeAppender(appender);
+        // The logger's own removeAppender would leave it in the configuration, and the storage with it.
+        ((AbstractConfiguration) root().getContext().getConfiguration()).removeAppender(appender.getName());
         saver.execute(this::save);
         saver.shutdown();
         try {

@@ -1,4 +1,5 @@
 package dev.millrace.runner.driver;
+import org.apache.logging.log4j.core.LoggerContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -68,6 +69,9 @@ class AttemptLogTest {
                 .content()
                 .contains("ERROR Library: before the end")
                 .doesNotContain("after the end");
+        assertThat(LoggerContext.getContext(false).getConfiguration().getAppenders().keySet())
+                .as("a development driver makes one for each update")
+                .noneMatch(name -> name.startsWith("copy-"));
     }
 
     @Test
