@@ -1,6 +1,7 @@
 """Pushes numbered rows to the URL in the first argument until /lake/stop exists, as a careful producer does.
 
-It sends a request again, with the same key, until it gets a 200. It also repeats every tenth, as if that answer had been lost.
+It sends a request again, with the same key, until it gets a 200.
+It also repeats every tenth, as if that answer had been lost.
 """
 
 import http.client

@@ -52,8 +52,8 @@ expect_match "the error offers a way on" '--quarantine positive_amount' "$status
 expect "which one update takes, together with a statement" '["Completed",1,[]]' \
   "$(millrace start shop --wait --output json --quarantine positive_amount --statement "DELETE FROM orders WHERE country = 'DE'" 2>/dev/null |
     jq -c '[.state, (.flows[] | select(.name == "main.sales.orders") | .quarantinedRows), [.warnings[].reason]]')"
-expect "the view has followed the statement" '{"left":0}' \
-  "$(millrace sql --pipeline shop --output json "SELECT count_if(country = 'DE') AS left FROM revenue_by_country")"
+expect "the view has followed the statement" '{"kept":0}' \
+  "$(millrace sql --pipeline shop --output json "SELECT count_if(country = 'DE') AS kept FROM revenue_by_country")"
 await "the Pipeline is Ready again" pipeline/shop 'any(.status.conditions[]; .type == "Ready" and .status == "True")'
 
 samples=cli/src/test/resources/databricks

@@ -1,5 +1,4 @@
 package dev.millrace.runner.driver;
-import org.apache.logging.log4j.core.config.AbstractConfiguration;
 
 import dev.millrace.runner.secret.Redaction;
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.appender.AbstractAppender;
+import org.apache.logging.log4j.core.config.AbstractConfiguration;
 import org.apache.logging.log4j.core.config.Property;
 import org.apache.logging.log4j.core.layout.PatternLayout;
 import org.slf4j.Logger;

@@ -1,5 +1,4 @@
 package dev.millrace.runner.driver;
-import org.apache.logging.log4j.core.LoggerContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -14,6 +13,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,7 +69,10 @@ class AttemptLogTest {
                 .content()
                 .contains("ERROR Library: before the end")
                 .doesNotContain("after the end");
-        assertThat(LoggerContext.getContext(false).getConfiguration().getAppenders().keySet())
+        assertThat(LoggerContext.getContext(false)
+                        .getConfiguration()
+                        .getAppenders()
+                        .keySet())
                 .as("a development driver makes one for each update")
                 .noneMatch(name -> name.startsWith("copy-"));
     }

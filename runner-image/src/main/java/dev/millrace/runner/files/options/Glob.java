@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public record Glob(String root, Pattern below) {
     private static final Pattern PLAIN_START = Pattern.compile("(?s)(?:[^*?\\[{\\\\]++|\\\\.)*+");
 
-    /** @param recursive whether a folder stands for all that is under it, or only for its files and partition folders */
+    /** If it is not recursive, a folder stands only for its files and partition folders, and not for all that is under it. */
     public static Glob of(String path, boolean strict, boolean recursive) {
         Matcher plain = PLAIN_START.matcher(path);
         boolean wild = plain.lookingAt() && plain.end() < path.length();
