@@ -79,12 +79,15 @@ class InventoryTest {
     }
 
     @Test
-    void droppingAQuarantineSparesTheCheckpointsOfItsTable() throws IOException {
+    void aQuarantineIsDroppedOnlyOnceItsTableIsRemovedAndSparesThatOnesCheckpoints() throws IOException {
         update(0, Drop, A, new Owned(name("a_quarantine"), Kind.Table));
         lake.table("a", US);
         Path quarantine = lake.table(lake.catalogs.locate(name("a_quarantine")), US, "a");
         update(1, Drop, A);
         update(8, Drop, A);
+        assertThat(lake.has(quarantine)).as("its table is still declared").isTrue();
+
+        update(9, Drop);
 
         assertThat(lake.has(quarantine)).isFalse();
         assertThat(lake.has(new Path(lake.pipeline.checkpoints(), "a"))).isTrue();
