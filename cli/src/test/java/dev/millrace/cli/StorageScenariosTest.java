@@ -106,16 +106,21 @@ class StorageScenariosTest {
         workspace.write("src/p.sql", """
                 CREATE STREAMING TABLE copy (CONSTRAINT odd EXPECT (id % 2 = 1) ON VIOLATION QUARANTINE ROW)
                 AS SELECT * FROM STREAM feed;
+                CREATE STREAMING TABLE extra AS SELECT * FROM STREAM feed;
                 """);
         run();
         workspace.write("src/p.sql", COPY);
         run();
         edit(stored("pipelines/default/shop/inventory.json"), "\"removedAt\":\\d+", "\"removedAt\":1");
-        assertThat(run()).contains("copy_quarantine is no longer in the pipeline, and has been dropped");
+        assertThat(run())
+                .contains(
+                        "extra is no longer in the pipeline, and has been dropped",
+                        "copy_quarantine any longer, and its rows are kept");
 
         workspace.rows("INSERT INTO feed VALUES (2)");
         run();
-        assertThat(stored("tables/main/default/copy_quarantine")).doesNotExist();
+        assertThat(stored("tables/main/default/extra")).doesNotExist();
+        assertThat(stored("tables/main/default/copy_quarantine")).exists();
         assertThat(workspace.rows("SELECT id FROM copy ORDER BY id")).containsExactly("[1]", "[2]");
     }
 

@@ -46,7 +46,8 @@ class UpdateCommandsTest extends ClusterCase {
         assertThat(sent.at("/metadata/ownerReferences/0/uid").asText()).isEqualTo("uid-shop");
         assertThat(sent.get("spec")).isEqualTo(tree("""
                 {pipelineRef: {name: shop}, refresh: [a, b], fullRefresh: [c], fullRefreshAll: false,
-                 validateOnly: false, configuration: {day: '1'}, cancel: false}"""));
+                 validateOnly: false, configuration: {day: '1'}, cancel: false,
+                 quarantine: [], resetCheckpoints: [], statements: [], backfill: []}"""));
     }
 
     @Test
