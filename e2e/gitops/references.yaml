@@ -39,7 +39,7 @@ spec:
 apiVersion: millrace.dev/v1alpha1
 kind: Flow
 metadata: {name: target-flow}
-spec: {pipelineRef: {name: target-pipeline}, target: {name: t}, query: q}
+spec: {pipelineRef: {name: target-pipeline}, target: {name: t}, push: {tokenSecretRef: {name: target-secret, key: a}}}
 ---
 apiVersion: millrace.dev/v1alpha1
 kind: Expectation

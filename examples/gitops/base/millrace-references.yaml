@@ -42,6 +42,7 @@ nameReference:
       - {group: millrace.dev, kind: Pipeline, path: spec/sources/git/secretRef/name}
       - {group: millrace.dev, kind: Pipeline, path: spec/secretScopes/secretRef/name}
       - {group: millrace.dev, kind: Pipeline, path: spec/notifications/secretRef/name}
+      - {group: millrace.dev, kind: Flow, path: spec/push/tokenSecretRef/name}
       - {group: millrace.dev, kind: Pipeline, path: spec/env/valueFrom/secretKeyRef/name}
       - {group: millrace.dev, kind: Pipeline, path: spec/envFrom/secretRef/name}
       - {group: millrace.dev, kind: Pipeline, path: spec/volumes/secret/secretName}
