@@ -115,6 +115,6 @@ final class Browser implements AutoCloseable {
     @Override
     public void close() {
         driver.quit();
-        service.close();
+        service.stop();
     }
 }
