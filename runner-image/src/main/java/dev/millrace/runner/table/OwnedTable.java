@@ -26,6 +26,8 @@ import org.apache.spark.sql.types.StructType;
 final class OwnedTable {
     private static final String COLUMN_MAPPING = "delta.columnMapping.mode";
     private static final String TYPE_WIDENING = "delta.enableTypeWidening";
+    /** Set by a commit that had to go without the change feed, so that a crash cannot leave the feed off. */
+    private static final String FEED_PAUSED = "millrace.changeFeedPaused";
 
     private final TableName name;
     private final Policy policy;
@@ -64,7 +66,7 @@ final class OwnedTable {
             SparkSession spark, TableLayout declared, DatasetKind kind, String generation, boolean keepsRows) {
         DeltaCommit commit = begin(spark);
         Optional<TableVersion> stored = commit.base();
-        Map<String, String> own = features(stored, declared.schema(), keepsRows);
+        Map<String, String> own = features(stored, declared, keepsRows);
         if (stored.isPresent() && !own.isEmpty()) {
             // Delta refuses to turn a feature on in the commit that first uses it.
             Map<String, String> upgraded = new HashMap<>(stored.get().layout().properties());
@@ -90,7 +92,28 @@ final class OwnedTable {
         if (stored.isEmpty() || differs(stored.get().layout(), layout)) {
             commit.define(layout, keepsRows);
         }
+        // A view's new columns come with its rows. A streaming table gets them in a commit of their own.
+        return kind != DatasetKind.StreamingTable && commit.breaksChangeFeed() ? withoutFeed(spark, layout) : commit;
+    }
+
+    private DeltaCommit withoutFeed(SparkSession spark, TableLayout layout) {
+        Map<String, String> properties = new HashMap<>(layout.properties());
+        properties.putAll(Map.of(TableVersion.CHANGE_FEED, "false", FEED_PAUSED, "true"));
+        DeltaCommit commit = begin(spark);
+        commit.define(layout.withProperties(properties), false);
         return commit;
+    }
+
+    void resumeFeed(SparkSession spark, TableVersion stored) {
+        if (!stored.property(FEED_PAUSED).isEmpty()) {
+            DeltaCommit commit = begin(spark);
+            TableLayout layout = commit.base().orElseThrow().layout();
+            Map<String, String> properties = new HashMap<>(layout.properties());
+            properties.remove(FEED_PAUSED);
+            properties.put(TableVersion.CHANGE_FEED, "true");
+            commit.define(layout.withProperties(properties), true);
+            commit(commit, Map.of());
+        }
     }
 
     /** Stores the policy, if the table exists, is this pipeline's and has another. A new table gets it with its first commit. */
@@ -121,13 +144,15 @@ final class OwnedTable {
         }
     }
 
-    /** The features that older readers lack, if this schema needs them and they are off. */
-    private static Map<String, String> features(Optional<TableVersion> stored, StructType schema, boolean keepsRows) {
+    /** The features that older readers lack, if this layout needs them and they are off. */
+    private static Map<String, String> features(Optional<TableVersion> stored, TableLayout layout, boolean keepsRows) {
+        StructType schema = layout.schema();
         Map<String, String> features = new HashMap<>();
-        if (DeltaRules.needsColumnMapping(schema)
+        if ((DeltaRules.needsColumnMapping(schema)
+                        || "name".equalsIgnoreCase(layout.properties().get(COLUMN_MAPPING)))
                 && !stored.map(table -> table.property(COLUMN_MAPPING))
                         .orElse("")
-                        .matches("name|id")) {
+                        .matches("(?i)name|id")) {
             features.put(COLUMN_MAPPING, "name");
         }
         if (keepsRows

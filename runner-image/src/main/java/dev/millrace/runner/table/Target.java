@@ -238,10 +238,12 @@ public final class Target {
         table.commit(commit, Map.of("resetCheckpoint", flow.key()));
     }
 
-    /** Completes a batch that a crash has left in the table and not yet in its companions. */
+    /** Does what follows a batch's commit, which a crash may have left undone. */
     public synchronized void settle(SparkSession spark) {
-        table.current(spark)
-                .ifPresent(stored -> companions(stored).forEach(companion -> companion.settle(spark, stored)));
+        table.current(spark).ifPresent(stored -> {
+            companions(stored).forEach(companion -> companion.settle(spark, stored));
+            table.resumeFeed(spark, stored);
+        });
     }
 
     /** Expires old change events, then hands over the folder of the table and of each companion. */

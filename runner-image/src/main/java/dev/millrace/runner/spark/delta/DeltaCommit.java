@@ -16,14 +16,17 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.delta.DeltaColumnMapping;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.NoMapping$;
 import org.apache.spark.sql.delta.TypeWideningMetadata;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.SetTransaction;
+import org.apache.spark.sql.delta.commands.cdc.CDCReader;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
 import org.apache.spark.sql.delta.skipping.clustering.temp.ClusterBySpec;
 import org.apache.spark.sql.functions;
@@ -96,6 +99,17 @@ public final class DeltaCommit {
                     ClusteredTableUtils$.MODULE$.getDomainMetadataFromTransaction(Option.apply(columns), transaction)));
         }
         redefined = true;
+    }
+
+    /** Whether Delta would refuse rows in this commit, as a change feed cannot span its change to mapped columns. */
+    public boolean breaksChangeFeed() {
+        Metadata old = transaction.snapshot().metadata();
+        Metadata next = transaction.metadata();
+        return CDCReader.isCDCEnabledOnTable(next, transaction.spark())
+                && !next.columnMappingMode().equals(NoMapping$.MODULE$)
+                && (old.columnMappingMode().equals(NoMapping$.MODULE$)
+                        || DeltaColumnMapping.isDropColumnOperation(next.schema(), old.schema(), true)
+                        || DeltaColumnMapping.isRenameColumnOperation(next.schema(), old.schema(), true));
     }
 
     public void removeAll() {
