@@ -13,7 +13,8 @@ import java.util.Map;
                 "self.pipelineRef == oldSelf.pipelineRef && self.refresh == oldSelf.refresh && self.fullRefresh == oldSelf.fullRefresh"
                         + " && self.fullRefreshAll == oldSelf.fullRefreshAll && self.validateOnly == oldSelf.validateOnly"
                         + " && self.configuration == oldSelf.configuration && self.quarantine == oldSelf.quarantine"
-                        + " && self.resetCheckpoints == oldSelf.resetCheckpoints && self.statements == oldSelf.statements && self.backfill == oldSelf.backfill",
+                        + " && self.resetCheckpoints == oldSelf.resetCheckpoints && self.statements == oldSelf.statements && self.backfill == oldSelf.backfill"
+                        + " && self.acceptLoss == oldSelf.acceptLoss",
         message = "only cancel may change")
 @ValidationRule(
         value = "!self.fullRefreshAll || size(self.refresh) + size(self.fullRefresh) == 0",
@@ -63,6 +64,12 @@ public record PipelineUpdateSpec(
         @Size(max = 100)
         List<String> backfill,
 
+        @JsonPropertyDescription(
+                "Tables that may be fully refreshed though their sources no longer have all their rows.")
+        @Default("[]")
+        @Size(max = 1000)
+        List<String> acceptLoss,
+
         @JsonPropertyDescription("Stops the update. It is the only field that may change.")
         boolean cancel) {
 
@@ -74,5 +81,6 @@ public record PipelineUpdateSpec(
         resetCheckpoints = Api.listOrEmpty(resetCheckpoints);
         statements = Api.listOrEmpty(statements);
         backfill = Api.listOrEmpty(backfill);
+        acceptLoss = Api.listOrEmpty(acceptLoss);
     }
 }

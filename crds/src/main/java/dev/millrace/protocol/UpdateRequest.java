@@ -39,7 +39,12 @@ public record UpdateRequest(
                     spec.refresh(),
                     spec.fullRefresh(),
                     spec.fullRefreshAll(),
-                    new Repairs(spec.quarantine(), spec.resetCheckpoints(), spec.statements(), spec.backfill()));
+                    new Repairs(
+                            spec.quarantine(),
+                            spec.resetCheckpoints(),
+                            spec.statements(),
+                            spec.backfill(),
+                            spec.acceptLoss()));
         }
 
         /** The PipelineUpdate that asks for this. */
@@ -55,6 +60,7 @@ public record UpdateRequest(
                     repairs.resetCheckpoints(),
                     repairs.statements(),
                     repairs.backfill(),
+                    repairs.acceptLoss(),
                     false);
         }
     }
@@ -64,7 +70,13 @@ public record UpdateRequest(
             List<String> quarantine,
             List<CheckpointReset> resetCheckpoints,
             List<String> statements,
-            List<String> backfill) {
-        public static final Repairs NONE = new Repairs(List.of(), List.of(), List.of(), List.of());
+            List<String> backfill,
+            List<String> acceptLoss) {
+        public static final Repairs NONE = new Repairs(List.of(), List.of(), List.of(), List.of(), List.of());
+
+        public Repairs {
+            // An operator and its drivers' images need not be of one release.
+            acceptLoss = acceptLoss == null ? List.of() : acceptLoss;
+        }
     }
 }

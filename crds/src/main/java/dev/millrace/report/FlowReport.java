@@ -42,6 +42,19 @@ public record FlowReport(
         @JsonPropertyDescription("For AUTO CDC, the table's rows that a delete removed or closed.") @Nullable
         Long deletedRows,
 
+        @JsonPropertyDescription("For AUTO CDC, events that lost a tie with another of the same key and sequence.")
+        @Nullable
+        Long tiedEvents,
+
+        @JsonPropertyDescription("Rows of files with a value that was rescued.") @Nullable
+        Long rescuedRows,
+
+        @JsonPropertyDescription("Rows that a watermark left out as too late.") @Nullable
+        Long lateRows,
+
+        @JsonPropertyDescription("Rows that a row filter hid from the flow.") @Nullable
+        Long filteredRows,
+
         @JsonPropertyDescription("Counts for each rule.") List<ExpectationReport> expectations,
 
         @JsonPropertyDescription("Why it failed, waits, did not run or was recomputed.") @Nullable

@@ -25,6 +25,13 @@ public final class RefreshOptions {
     boolean fullRefreshAll;
 
     @Option(
+            names = "--accept-loss",
+            split = ",",
+            paramLabel = "DATASET",
+            description = "Lets a full refresh empty these tables though their sources no longer have all their rows.")
+    List<String> acceptLoss = new ArrayList<>();
+
+    @Option(
             names = "--quarantine",
             paramLabel = "RULE",
             description = "Sends this rule's violations to quarantine, in this update.")
@@ -56,7 +63,11 @@ public final class RefreshOptions {
                 fullRefresh,
                 fullRefreshAll,
                 new UpdateRequest.Repairs(
-                        quarantine, resets.stream().map(RefreshOptions::reset).toList(), statements, backfill));
+                        quarantine,
+                        resets.stream().map(RefreshOptions::reset).toList(),
+                        statements,
+                        backfill,
+                        acceptLoss));
     }
 
     private static CheckpointReset reset(String written) {

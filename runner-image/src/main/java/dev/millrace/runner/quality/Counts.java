@@ -15,6 +15,10 @@ public record Counts(Map<String, Long> values) {
 
     public static final String UPSERTED = "upserted";
     public static final String DELETED = "deleted";
+    public static final String TIED = "tied";
+    public static final String RESCUED = "rescued";
+    public static final String LATE = "late";
+    public static final String FILTERED = "filtered";
 
     public Counts {
         values = new TreeMap<>(values);

@@ -70,6 +70,10 @@ final class FlowRecord {
         message = problem.toString();
     }
 
+    private @Nullable Long ifAny(String key) {
+        return counts.values().get(key);
+    }
+
     FlowReport report() {
         List<ExpectationReport> expectations = rules.stream()
                 .filter(rule ->
@@ -94,6 +98,10 @@ final class FlowRecord {
                 counts.get(Counts.QUARANTINED),
                 merges ? counts.get(Counts.UPSERTED) : null,
                 merges ? counts.get(Counts.DELETED) : null,
+                ifAny(Counts.TIED),
+                ifAny(Counts.RESCUED),
+                ifAny(Counts.LATE),
+                ifAny(Counts.FILTERED),
                 expectations,
                 message == null && recompute != null ? recompute.message() : message,
                 retries,

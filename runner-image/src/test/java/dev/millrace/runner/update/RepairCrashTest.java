@@ -38,6 +38,7 @@ class RepairCrashTest {
                 List.of(),
                 List.of(new CheckpointReset("copy", "2")),
                 List.of("UPDATE copy SET n = n + 1", "UPDATE latest SET n = n + 2", "DELETE FROM copy WHERE id = 3"),
+                List.of(),
                 List.of());
 
         Lake.Survival survival = lake.runDyingEverywhere(PIPELINE, new Selection(List.of(), List.of(), false, repairs));
