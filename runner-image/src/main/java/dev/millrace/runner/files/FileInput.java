@@ -123,7 +123,7 @@ final class FileInput {
         return scan(listing.get());
     }
 
-    private static ReadOptions options(SparkSession spark, FileRead read) {
+    static ReadOptions options(SparkSession spark, FileRead read) {
         return read.checked()
                 .options(
                         spark.conf().get("spark.sql.session.timeZone"),

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.function.ToLongFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -81,6 +82,41 @@ public final class FileInputs {
         return SourceCleaner.of(options, landing, hadoop).isPresent()
                 ? Optional.empty()
                 : Optional.of(landing.list()).filter(files -> !files.isEmpty());
+    }
+
+    /** The files that the stream has taken, and that a new start would not find. Its last batch counts as written. */
+    public static List<String> gone(SparkSession spark, FileRead read, Path state) {
+        return gone(spark, read, state, source -> Long.MAX_VALUE);
+    }
+
+    /**
+     * The same, without the files of a last batch that no table holds, such as one that a bad file has stopped.
+     *
+     * @param checkpoint that of the flow
+     * @param written whether any table has committed a batch id
+     */
+    public static List<String> gone(
+            SparkSession spark, FileRead read, Path state, Path checkpoint, LongPredicate written) {
+        return gone(
+                spark,
+                read,
+                state,
+                source -> new SourceCheckpoint(stateFiles(spark), new Path(checkpoint, "sources/" + source))
+                        .writtenOffset(written)
+                        .orElse(Long.MAX_VALUE));
+    }
+
+    private static List<String> gone(SparkSession spark, FileRead read, Path state, ToLongFunction<String> offset) {
+        StateFiles files = stateFiles(spark);
+        var landing = new Landing(read.path(), FileInput.options(spark, read), FileFrames.hadoop(spark));
+        return FileLedger.sources(files, state).stream()
+                .flatMap(source ->
+                        new Departures(landing, new FileLedger(files, state, source).asOf(offset.applyAsLong(source)))
+                                .gone().stream())
+                .map(LandedFile::display)
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private static StateFiles stateFiles(SparkSession spark) {

@@ -5,11 +5,13 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.StateFiles;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -42,6 +44,7 @@ final class FileLedger {
      */
     record Entry(List<String> roots, List<Known> read, List<Known> noted) {}
 
+    private static final String FOLDER = "ledger-";
     private static final Pattern NAME = Pattern.compile("(entry|summary)-(\\d+)\\.json");
     private static final int ENTRIES_PER_SUMMARY = 25;
     private static final int FILES_PER_FURTHER_ENTRY = 10_000;
@@ -58,7 +61,7 @@ final class FileLedger {
     FileLedger(StateFiles files, Path state, String source) {
         this.files = files;
         this.start = new Path(state, "start.json");
-        this.folder = new Path(state, "ledger-" + source);
+        this.folder = new Path(state, FOLDER + source);
     }
 
     static void recordStart(StateFiles files, Path state, Supplier<List<LandedFile>> passedOver) {
@@ -68,6 +71,33 @@ final class FileLedger {
                     passedOver.get().stream().map(file -> new Known(file, null)).toList();
             files.create(start, new Entry(List.of(), List.of(), noted));
         }
+    }
+
+    /** The numbers of the sources that have a ledger in this folder. */
+    static List<String> sources(StateFiles files, Path state) {
+        return files.list(state).stream()
+                .map(Path::getName)
+                .filter(name -> name.startsWith(FOLDER))
+                .map(name -> name.substring(FOLDER.length()))
+                .toList();
+    }
+
+    /** What the entries up to this one say, as far as they are still there. It writes nothing. */
+    FileLedger asOf(long offset) {
+        var present = new TreeMap<Long, Path>();
+        for (Path file : files.list(folder)) {
+            Matcher name = NAME.matcher(file.getName());
+            if (name.matches() && (name.group(1).equals("summary") || Long.parseLong(name.group(2)) <= offset)) {
+                // A summary is listed after the entry of its number, which it includes.
+                present.put(Long.parseLong(name.group(2)), file);
+            }
+        }
+        present.values().forEach(file -> apply(read(file)));
+        return this;
+    }
+
+    Collection<Known> all() {
+        return known.values();
     }
 
     /** Takes in the entries up to this one, all of which are committed. */

@@ -1,7 +1,9 @@
 package dev.millrace.runner.files;
 
 import dev.millrace.runner.storage.StateFiles;
+import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
+import java.util.function.LongPredicate;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -10,17 +12,42 @@ import org.apache.hadoop.fs.Path;
  * @param folder the source's own folder, {@code <checkpoint>/sources/<n>}
  */
 record SourceCheckpoint(StateFiles files, Path folder) {
+    /** In the log of offsets, a version and the query's settings come before the line of each source. */
+    private static final int HEAD_LINES = 2;
 
     /** The batch that was planned last, unless it has finished. */
     OptionalLong unfinishedBatch() {
-        Path checkpoint = folder.getParent().getParent();
-        OptionalLong last = files.list(new Path(checkpoint, "offsets")).stream()
+        return lastBatch().stream()
+                .filter(id -> !files.exists(log("commits/" + id)))
+                .findFirst();
+    }
+
+    /** The source's offset in the last batch that has finished or that a table holds. Empty if the log does not say. */
+    OptionalLong writtenOffset(LongPredicate written) {
+        OptionalLong last = lastBatch();
+        if (last.isEmpty()) {
+            return last;
+        }
+        long batch = last.getAsLong() - (unfinishedBatch().stream().allMatch(written) ? 0 : 1);
+        return batch < 0
+                ? OptionalLong.of(0)
+                : files.content(log("offsets/" + batch)).stream()
+                        .flatMap(bytes -> new String(bytes, StandardCharsets.UTF_8).lines())
+                        .skip(HEAD_LINES + Long.parseLong(folder.getName()))
+                        .limit(1)
+                        .mapToLong(line -> line.matches("\\d+") ? Long.parseLong(line) : 0)
+                        .findFirst();
+    }
+
+    private OptionalLong lastBatch() {
+        return files.list(log("offsets")).stream()
                 .map(Path::getName)
                 .filter(name -> name.matches("\\d+"))
                 .mapToLong(Long::parseLong)
                 .max();
-        return last.stream()
-                .filter(id -> !files.exists(new Path(checkpoint, "commits/" + id)))
-                .findFirst();
+    }
+
+    private Path log(String name) {
+        return new Path(folder.getParent().getParent(), name);
     }
 }

@@ -1,0 +1,25 @@
+package dev.millrace.runner.files;
+
+import dev.millrace.runner.files.FileLedger.Known;
+import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.landing.Landing;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Finds the files whose rows a stream has given, and could not give again. */
+record Departures(Landing landing, FileLedger ledger) {
+
+    List<LandedFile> gone() {
+        Set<String> listed = landing.list().stream().map(LandedFile::path).collect(Collectors.toSet());
+        return ledger.all().stream()
+                .filter(known -> known.readAt() != null)
+                .map(Known::file)
+                .filter(file -> !listed.contains(file.path()))
+                .filter(file -> ledger.roots().stream()
+                        .filter(file.path()::startsWith)
+                        .noneMatch(root ->
+                                listed.contains(landing.root() + file.path().substring(root.length()))))
+                .toList();
+    }
+}
