@@ -63,6 +63,13 @@ final class OptionCatalog {
         add("locale", ValueRule.LOCALE, CSV, JSON, XML);
         add("enableDateTimeParsingFallback", FLAG, CSV, JSON, XML);
         add("encoding", ValueRule.CHARSET, CSV, JSON, XML, TEXT);
+        add(
+                "compression",
+                oneOf(List.of("none", "uncompressed", "gzip", "bzip2", "deflate", "lz4", "snappy", "zstd")),
+                CSV,
+                JSON,
+                XML,
+                TEXT);
         add("lineSep", ValueRule.TEXT, CSV, JSON, TEXT);
         add("multiLine", FLAG, CSV, JSON);
 
@@ -101,7 +108,6 @@ final class OptionCatalog {
         idle("schemaLocation", ANY, "the schema is kept with the flow's state");
         idle("maxFileAge", ANY, "files of any age are read, and none is forgotten");
         idle("samplingRatio", ValueRule.RATIO, "types are inferred from every record of the files that are looked at");
-        idle("compression", ANY, "a file's extension says how it is compressed");
         idle("escapeQuotes quoteAll", FLAG, "it applies only to writing");
         String listed = "new files are found by listing the folder";
         idle(

@@ -69,6 +69,11 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
         return Hints.parse(text("schemaHints").orElse(""));
     }
 
+    /** Whether someone chose this column's type, or that of a part of it. */
+    public boolean declares(String column) {
+        return has("schema") || hints().mention(column);
+    }
+
     public Shapes shapes() {
         return new Shapes(format() == DataFormat.XML ? text("valueTag").orElse("_VALUE") : null);
     }
