@@ -129,7 +129,9 @@ final class RowBuilder {
             return;
         }
         DataType type = schema.fields()[index].dataType();
-        Object value = TextValues.forFolders(options).converter(type, true).apply(text);
+        Object value = TextValues.forFolders(options)
+                .converter(type, options.declares(name))
+                .apply(text);
         fromFolders.add(name);
         if (TextValues.isMisfit(value)) {
             folderMisfits.add(draft -> {

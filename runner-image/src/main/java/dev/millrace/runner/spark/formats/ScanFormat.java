@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.runner.files.landing.Compression;
 import dev.millrace.runner.spark.Scala;
 import java.io.Serializable;
 import org.apache.hadoop.conf.Configuration;
@@ -31,7 +32,8 @@ final class ScanFormat extends TextBasedFileFormat {
 
     @Override
     public boolean isSplitable(SparkSession spark, scala.collection.immutable.Map<String, String> options, Path path) {
-        return FormatReader.splits(scan.options()) && super.isSplitable(spark, options, path);
+        return FormatReader.splits(scan.options())
+                && Compression.of(path.toString(), scan.options()) == Compression.NONE;
     }
 
     @Override
@@ -70,7 +72,7 @@ final class ScanFormat extends TextBasedFileFormat {
         @Override
         public Iterator<InternalRow> apply(PartitionedFile file) {
             return CollectionConverters.asScala(
-                    new FileRows(reader, layout, new Slice(file, hadoop.value().value())));
+                    new FileRows(reader, layout, new Slice(file, hadoop.value().value(), layout.options())));
         }
     }
 }

@@ -78,8 +78,9 @@ final class ScanIndex implements FileIndex {
                 return false;
             }
             Object[] row = inputs.stream()
-                    .map(input ->
-                            values.converter(input.dataType(), true).apply(folders.getOrDefault(input.name(), "")))
+                    .map(input -> values.converter(
+                                    input.dataType(), scan.options().declares(input.name()))
+                            .apply(folders.getOrDefault(input.name(), "")))
                     .toArray();
             return Arrays.stream(row).noneMatch(TextValues::isMisfit)
                     && !test.get().eval(new GenericInternalRow(row));

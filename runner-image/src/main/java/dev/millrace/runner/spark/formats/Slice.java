@@ -1,48 +1,80 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.runner.files.landing.FileBytes;
 import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.Scala;
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.datasources.CodecStreams;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 
 /** A file, or the part of one that a task reads. */
-record Slice(PartitionedFile file, Configuration hadoop) {
+record Slice(PartitionedFile file, Configuration hadoop, ReadOptions options) {
+
+    Slice(PartitionedFile file, Configuration hadoop) {
+        this(file, hadoop, new ReadOptions(Map.of("format", "text"), FileRead.Spelling.READ_FILES, false, true));
+    }
 
     static Slice whole(LandedFile file, Configuration hadoop) {
-        SparkPath path = SparkPath.fromPath(new Path(file.path()));
-        return new Slice(
-                new PartitionedFile(
-                        InternalRow.empty(),
-                        path,
-                        0,
-                        file.size(),
-                        new String[0],
-                        file.modified(),
-                        file.size(),
-                        Scala.scalaMap(Map.of())),
-                hadoop);
+        return new Slice(part(file.path(), 0, file.size(), file.size(), file.modified()), hadoop);
+    }
+
+    static Slice whole(LandedFile file, Configuration hadoop, ReadOptions options) {
+        return new Slice(part(file.path(), 0, file.size(), file.size(), file.modified()), hadoop, options);
     }
 
     Slice whole() {
-        return whole(new LandedFile(path(), file.fileSize(), file.modificationTime(), null), hadoop);
+        return whenOfSize(file.fileSize());
+    }
+
+    /** The whole file, as it was before it grew from this size. */
+    Slice whenOfSize(long size) {
+        return new Slice(part(path(), 0, size, size, file.modificationTime()), hadoop, options);
+    }
+
+    /** The slice without what lies past this position. */
+    PartitionedFile before(long end) {
+        long length = Math.max(0, Math.min(file.length(), end - file.start()));
+        return part(path(), file.start(), length, file.fileSize(), file.modificationTime());
     }
 
     boolean isFirst() {
         return file.start() == 0;
     }
 
+    boolean isLast() {
+        return file.start() + file.length() >= file.fileSize();
+    }
+
     String path() {
         return file.toPath().toString();
     }
 
-    /** The whole file, decompressed. */
+    /** The whole file as it was listed, decompressed. A failure to open it is thrown as the IOException that it is. */
     InputStream open() {
-        return CodecStreams.createInputStream(hadoop, file.toPath());
+        try {
+            return FileBytes.content(path(), file.fileSize(), options, hadoop);
+        } catch (IOException e) {
+            throw ExceptionUtils.<RuntimeException>asRuntimeException(e);
+        }
+    }
+
+    private static PartitionedFile part(String path, long start, long length, long size, long modified) {
+        return new PartitionedFile(
+                InternalRow.empty(),
+                SparkPath.fromPath(new Path(path)),
+                start,
+                length,
+                new String[0],
+                modified,
+                size,
+                Scala.scalaMap(Map.of()));
     }
 }
