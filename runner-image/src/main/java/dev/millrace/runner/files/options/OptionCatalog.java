@@ -48,6 +48,7 @@ final class OptionCatalog {
         add("timeZone", ValueRule.ZONE);
 
         streams("includeExistingFiles allowOverwrites", FLAG);
+        streams("multipartAtStart", oneOf(List.of("READ", "SKIP")));
         streams("maxFilesPerTrigger", atLeast(1));
         streams("maxBytesPerTrigger", ValueRule.BYTES);
         streams("cleanSource", oneOf(List.of("OFF", "DELETE", "MOVE")));

@@ -80,7 +80,7 @@ public final class Types {
     }
 
     /** Whether every value of the narrow type is a value of the wide one. */
-    private static boolean holds(DataType wide, DataType narrow) {
+    public static boolean holds(DataType wide, DataType narrow) {
         int rank = INTEGERS.indexOf(narrow);
         if (wide instanceof DecimalType a && narrow instanceof DecimalType b) {
             return a.scale() >= b.scale() && a.precision() - a.scale() >= b.precision() - b.scale();
