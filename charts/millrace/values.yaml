@@ -13,8 +13,8 @@ runnerImage:
 # One replica leads, and the others stand by.
 replicas: 1
 
-# The namespaces whose Pipelines are run. Empty means all. With a list, the operator has no cluster-wide right,
-# unless the console has tokenAuthentication.
+# The namespaces whose Pipelines are run. Empty means all. With a list, the operator's only cluster-wide right
+# is to review the tokens of the console's users.
 watchNamespaces: []
 
 # Namespaces to prepare for pipelines, used when watchNamespaces is empty. Each must exist. It gets a NetworkPolicy
@@ -38,11 +38,22 @@ notifications:
   # A Secret in the operator's namespace with the mail server of Email receivers that name none.
   smtpSecretName: ""
 
-# The read-only web page, on port 8090. Without tokenAuthentication only kubectl port-forward reaches it, and it shows
-# everything. With it there is the Service millrace-console, and each user sees what RBAC lets them get.
+# Each of these gives something to everyone who may create a Pipeline, or to the servers. See docs/security.md.
+security:
+  # Privileged containers, added capabilities, hostPID, hostIPC, and unconfined seccomp, AppArmor or SELinux.
+  allowPrivileged: false
+  allowHostPath: false
+  # hostNetwork and hostPort.
+  allowHostNetwork: false
+  # Pipelines are refused in the release's namespace and in kube-*, except in those that are listed here.
+  allowNamespaces: []
+  # The console and the query service also accept tokens that are made for the API server, such as those of OIDC users.
+  acceptApiTokens: false
+
+# The read-only web page, on port 8090 and as the Service millrace-console. It asks for a Kubernetes token, and each
+# user sees what RBAC lets them get.
 console:
   enabled: true
-  tokenAuthentication: false
 
 # Runs analysts' read-only queries, with row filters and masks, so that they need no storage credentials.
 # See docs/query-service.md.

@@ -434,6 +434,12 @@ spec:
                     description: "Its Service, as pods in the cluster reach it."
                     type: "string"
                 type: "object"
+              filteredRows:
+                description: "Rows that a row filter hid from the flow in that update."
+                type: "integer"
+              lateRows:
+                description: "Rows that a watermark left out in that update."
+                type: "integer"
               observedGeneration:
                 description: "The generation that this status describes, or -1 until\
                   \ the operator has seen one."
@@ -470,6 +476,9 @@ spec:
               quarantinedRows:
                 description: "Rows moved to the quarantine table in that update."
                 type: "integer"
+              rescuedRows:
+                description: "Rows with a rescued value in that update."
+                type: "integer"
               state:
                 description: "Where the flow stands in the latest update."
                 enum:
@@ -485,6 +494,9 @@ spec:
               technique:
                 description: "How it brings its table up to date."
                 type: "string"
+              tiedEvents:
+                description: "AUTO CDC events that lost a tie in that update."
+                type: "integer"
               update:
                 description: "The PipelineUpdate that the counts come from."
                 type: "string"

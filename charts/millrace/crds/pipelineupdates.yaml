@@ -53,6 +53,14 @@ spec:
           spec:
             description: "What is asked for."
             properties:
+              acceptLoss:
+                default: []
+                description: "Tables that may be fully refreshed though their sources\
+                  \ no longer have all their rows."
+                items:
+                  type: "string"
+                maxItems: 1000
+                type: "array"
               backfill:
                 default: []
                 description: "Runs only these ONCE or REPLACE WHERE flows, over the\
@@ -154,7 +162,8 @@ spec:
                 \ == oldSelf.fullRefreshAll && self.validateOnly == oldSelf.validateOnly\
                 \ && self.configuration == oldSelf.configuration && self.quarantine\
                 \ == oldSelf.quarantine && self.resetCheckpoints == oldSelf.resetCheckpoints\
-                \ && self.statements == oldSelf.statements && self.backfill == oldSelf.backfill"
+                \ && self.statements == oldSelf.statements && self.backfill == oldSelf.backfill\
+                \ && self.acceptLoss == oldSelf.acceptLoss"
             - message: "fullRefreshAll leaves nothing for refresh or fullRefresh to\
                 \ name"
               rule: "!self.fullRefreshAll || size(self.refresh) + size(self.fullRefresh)\
@@ -279,10 +288,16 @@ spec:
                             type: "string"
                         type: "object"
                       type: "array"
+                    filteredRows:
+                      description: "Rows that a row filter hid from the flow."
+                      type: "integer"
                     lastBatchTime:
                       description: "When it last committed a batch in this attempt,\
                         \ in RFC 3339."
                       type: "string"
+                    lateRows:
+                      description: "Rows that a watermark left out as too late."
+                      type: "integer"
                     message:
                       description: "Why it failed, waits, did not run or was recomputed."
                       type: "string"
@@ -299,6 +314,9 @@ spec:
                       description: "Why a materialized view was recomputed. The message\
                         \ says more."
                       type: "string"
+                    rescuedRows:
+                      description: "Rows of files with a value that was rescued."
+                      type: "integer"
                     resource:
                       description: "The Flow that declares it, as Kind/name."
                       type: "string"
@@ -323,6 +341,10 @@ spec:
                     technique:
                       description: "How it brings its table up to date."
                       type: "string"
+                    tiedEvents:
+                      description: "For AUTO CDC, events that lost a tie with another\
+                        \ of the same key and sequence."
+                      type: "integer"
                     upsertedRows:
                       description: "For AUTO CDC, the table's rows that were inserted\
                         \ or changed."
@@ -354,6 +376,21 @@ spec:
               outputRows:
                 description: "Rows written by all flows, listed or not."
                 type: "integer"
+              pendingNotifications:
+                description: "Notifications that have been neither delivered nor given\
+                  \ up yet."
+                items:
+                  properties:
+                    body:
+                      description: "What to tell, as the JSON that a webhook gets."
+                      type: "string"
+                    receivers:
+                      description: "Who has yet to be told, each as type/Secret."
+                      items:
+                        type: "string"
+                      type: "array"
+                  type: "object"
+                type: "array"
               pipelineUID:
                 description: "The UID of the Pipeline that queued it."
                 type: "string"
@@ -391,6 +428,10 @@ spec:
                 type: "integer"
               reason:
                 description: "The kind of problem that it failed with or waits on."
+                type: "string"
+              recoveryTime:
+                description: "Until when a continuous update must run, after a failure,\
+                  \ to be Ready again, in RFC 3339."
                 type: "string"
               startTime:
                 description: "When it first left the queue, in RFC 3339."

@@ -1,5 +1,4 @@
-{{- /* Without token authentication the console listens on loopback, where only a forwarded port reaches it. */}}
-{{- if and .Values.console.enabled .Values.console.tokenAuthentication }}
+{{- if .Values.console.enabled }}
 apiVersion: v1
 kind: Service
 metadata:

@@ -45,13 +45,19 @@ spec:
               value: {{ .Values.retryBackoff.initial }}
             - name: MILLRACE_RETRY_MAX
               value: {{ .Values.retryBackoff.max }}
-            {{- if .Values.console.enabled }}
             - name: MILLRACE_CONSOLE
-              value: {{ .Values.console.tokenAuthentication | ternary "Token" "PortForward" }}
+              value: {{ .Values.console.enabled | quote }}
+            {{- with .Values.security }}
+            - name: MILLRACE_ACCEPT_API_TOKENS
+              value: {{ .acceptApiTokens | quote }}
+            - name: MILLRACE_ALLOWED_HOST_ACCESS
+              value: "{{ if .allowPrivileged }}Privileged,{{ end }}{{ if .allowHostPath }}HostPath,{{ end }}{{ if .allowHostNetwork }}HostNetwork{{ end }}"
+            - name: MILLRACE_ALLOWED_NAMESPACES
+              value: {{ join "," .allowNamespaces | quote }}
             {{- end }}
           ports:
             - {name: http, containerPort: 8080}
-            {{- if and .Values.console.enabled .Values.console.tokenAuthentication }}
+            {{- if .Values.console.enabled }}
             - {name: console, containerPort: 8090}
             {{- end }}
           startupProbe:

@@ -8,7 +8,7 @@ metadata:
   namespace: {{ quote $namespace }}
   labels: {{- include "millrace.labels" $ | nindent 4 }}
 ---
-# What Spark needs to start and remove executors.
+# What Spark needs to start and remove executors. RBAC cannot say whose, so the admission policy does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -19,6 +19,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch, create, patch, delete, deletecollection]
+  # No such resource is served. It tells the admission policy which accounts have this Role.
+  - apiGroups: [millrace.dev]
+    resources: [executors]
+    verbs: [manage]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

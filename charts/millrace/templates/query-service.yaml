@@ -68,6 +68,8 @@ spec:
           env:
             - name: MILLRACE_QUERY
               value: {{ toJson $settings | replace "$" "$$" | quote }}
+            - name: MILLRACE_ACCEPT_API_TOKENS
+              value: {{ $.Values.security.acceptApiTokens | quote }}
             - name: MILLRACE_MEMORY_MIB
               valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1Mi}}
             {{- with .env }}

@@ -1,18 +1,11 @@
 # shellcheck shell=bash
-# The console finds a failure's rule, row and line. With token authentication each account sees what RBAC lets it get.
+# The console finds a failure's rule, row and line. Each account sees what RBAC lets it get.
 source e2e/scenario.sh
 
 # api TOKEN ROUTE FILTER
 api() { curl --silent --header "Authorization: Bearer $1" "$address/api/$2" | jq -cr "$3"; }
 code() { curl --silent --output /dev/null --write-out '%{http_code}' "$@"; }
 over_network() { operator get --raw "/api/v1/namespaces/millrace/$1:8090/proxy/api/viewer" 2>&1 || true; }
-leads_alone() { [[ $(operator get pods --selector app.kubernetes.io/component=operator --output name) == "pod/$(leader)" ]]; }
-
-authentication() {
-  helm upgrade millrace charts/millrace --namespace millrace --reuse-values --set "console.tokenAuthentication=$1" >/dev/null
-  operator rollout status deployment millrace --timeout=4m >/dev/null
-  wait_until "the new operator has taken over" leads_alone
-}
 
 pipeline shop <<'YAML'
 sources:
@@ -34,22 +27,22 @@ errors=updates/$namespace/shop-1/errors graph=pipelines/$namespace/shop/graph
 fault='.errors[0] | [.problem.message, .detail, .excerpt.lines[.problem.place.line - .excerpt.firstLine]] | join(" | ")'
 found='expectation paid .* \| The row: .*-7.* \| +CONSTRAINT paid '
 forward "$(leader)" 8090 millrace
-expect_match "a forwarded port shows the rule, the row and the line" "$found" "$(api none "$errors" "$fault")"
+admin=$(operator create token millrace --audience millrace-console)
+expect_match "the manual's token shows the rule, the row and the line" "$found" "$(api "$admin" "$errors" "$fault")"
 expect "and the column's lineage" '[{"dataset":"raw","column":"amount"}]' \
-  "$(api none "$graph" '[.datasets[].columns[] | select(.name == "total").sources[] | .dataset |= split(".")[-1]]')"
+  "$(api "$admin" "$graph" '[.datasets[].columns[] | select(.name == "total").sources[] | .dataset |= split(".")[-1]]')"
 expect "the image has the page and its libraries" 200200200 "$(code "$address/")$(code "$address/lib/cytoscape.js")$(code "$address/lib/dagre.js")"
-expect "another host name is refused" 403 "$(code --header 'Host: console.example' "$address/api/pipelines")"
-expect_match "the port is closed to the network" 'connection refused' "$(over_network "pods/$(leader)")"
+expect "a forwarded port asks for a token" 401 "$(code "$address/api/pipelines")"
+expect_match "so does the Service" 'must be logged in' "$(over_network services/millrace-console)"
+await "the failed driver's pod does not show as Completed" "pod/$(get pipelineupdate/shop-1 .status.failedPod)" \
+  '.status | .phase == "Failed" and .containerStatuses[0].state.terminated.reason == "Error"'
 
-restore+=("authentication false")
-authentication true
-expect_match "the Service asks for a token" 'must be logged in' "$(over_network services/millrace-console)"
-forward "$(leader)" 8090 millrace
 engineer=$(kubectl create token engineer --audience millrace-console)
-watcher=$(kubectl create token watcher)
-stranger=$(kubectl create token default)
+watcher=$(kubectl create token watcher --audience millrace-console)
+stranger=$(kubectl create token default --audience millrace-console)
 expect "a token for another audience is refused" 401 \
   "$(code --header "Authorization: Bearer $(kubectl create token engineer --audience other)" "$address/api/pipelines")"
+expect "so is one for the API server" 401 "$(code --header "Authorization: Bearer $(kubectl create token engineer)" "$address/api/pipelines")"
 expect_match "the engineer sees the rule, the row and the line" "$found" "$(api "$engineer" "$errors" "$fault")"
 expect "the watcher sees the pipeline" '[["shop","Failed"]]' "$(api "$watcher" pipelines '[.items[] | [.name, .state]]')"
 expect "but neither code nor row" '["problem"]' "$(api "$watcher" "$errors" '.errors[0] | keys')"

@@ -38,25 +38,29 @@ chart "queryService.enabled=true,queryService.namespace=$namespace,queryService.
 kubectl rollout status deployment millrace-query --timeout=4m >/dev/null
 forward deployment/millrace-query 8080
 
-# ask ACCOUNT QUERY [FLAG OF kubectl create token]
-ask() {
-  kubectl create token "$1" "${@:3}" >"$scratch/token"
-  target/millrace/bin/millrace sql --server "$address" --token-file "$scratch/token" --output json "$2" 2>&1 | paste -sd ' ' || true
-}
+query() { target/millrace/bin/millrace sql --server "$address" --output json "$@" 2>&1 | paste -sd ' ' || true; }
+ask() { query --namespace "$namespace" --service-account "$1" "$2"; }
+# send FLAG...: a token of north, as kubectl makes it with those flags.
+send() { kubectl create token north "$@" >"$scratch/token" && query --token-file "$scratch/token" 'SELECT 1 AS n'; }
 expect "north sees its region, masked" '{"id":1,"region":"north","account":"****41"}' "$(ask north 'SELECT * FROM staff')"
-expect "south sees another" '{"id":3,"region":"south","account":"****63"}' "$(ask south 'SELECT * FROM staff' --audience millrace-query)"
+expect "south sees another" '{"id":3,"region":"south","account":"****63"}' "$(ask south 'SELECT * FROM staff')"
 expect "the quarantine has the policy too" '{"account":"****52"}|' \
   "$(ask north 'SELECT account FROM staff_quarantine')|$(ask south 'SELECT account FROM staff_quarantine')"
 expect_match "an account that may only get the Pipeline is refused" 'AccessDenied.*:stranger may read' "$(ask stranger 'SELECT * FROM staff')"
-expect_match "so is a token for another audience" 'does not accept this token' "$(ask north 'SELECT 1' --audience other)"
+expect_match "so is a token for another audience" 'does not accept this token' "$(send --audience other)"
+expect_match "and one for the API server" 'does not accept this token' "$(send)"
 # shellcheck disable=SC2016
 expect_match "and a read by path" QueryRefused "$(ask north 'SELECT * FROM delta.`/lake/tables/main/default/staff`')"
+expect "a token for the service may come from a file" '{"n":1}' "$(send --audience millrace-query)"
 
 cp "$KUBECONFIG" "$scratch/kubeconfig"
 kubectl --kubeconfig "$scratch/kubeconfig" config set-credentials south --token "$(kubectl create token south)" >/dev/null
 command kubectl --kubeconfig "$scratch/kubeconfig" config set-context --current --user south >/dev/null
-expect_match "the token may come from the kubeconfig" "^system:serviceaccount:$namespace:south" \
-  "$(target/millrace/bin/millrace sql --server "$address" --kubeconfig "$scratch/kubeconfig" 'SELECT current_user()' 2>&1)"
+as_south() { query --kubeconfig "$scratch/kubeconfig" 'SELECT current_user() AS name'; }
+expect_match "the kubeconfig's token is not sent" 'makes you no token.*kubectl create token south' "$(as_south)"
+kubectl create role own-token --verb create --resource serviceaccounts/token --resource-name south >/dev/null
+kubectl create rolebinding own-token --role own-token --serviceaccount "$namespace:south" >/dev/null
+expect "an account that may make its own token needs no flag" "{\"name\":\"system:serviceaccount:$namespace:south\"}" "$(as_south)"
 
 log=$(kubectl logs deployment/millrace-query)
 expect_match "the log says who ran what" ':north","statement":"SELECT \* FROM staff","outcome":"Completed","rows":1,' "$log"

@@ -18,8 +18,8 @@ expect "each attempt's log is in storage" 2 \
   "$(toolbox sh -c "grep -l DIVIDE_BY_ZERO /lake/pipelines/$namespace/flaky/logs/*/00001.log | wc -l")"
 
 kept=$(get pipelineupdate/flaky-1 .status.failedPod)
-await "only the last failed pod is kept, and has exited" "$(pods driver)" \
-  "[.items[] | [.metadata.name, .status.phase != \"Running\"]] == [[\"$kept\", true]]"
+await "only the last failed pod is kept, and has failed" "$(pods driver)" \
+  "[.items[] | [.metadata.name, .status.phase]] == [[\"$kept\", \"Failed\"]]"
 expect "its termination message has the result" FlowFailed \
   "$(get "pod/$kept" '.status.containerStatuses[0].state.terminated.message | fromjson.reason')"
 await "the Pipeline is Stalled" pipeline/flaky 'any(.status.conditions[]; .type == "Stalled" and .status == "True")'

@@ -18,7 +18,7 @@ const POLL_MILLIS = 2000;
 const frame = shell(signOut);
 /** @type {{key: string, page: Page} | undefined} */
 let open;
-/** @type {{name?: string} | undefined} */
+/** @type {{name: string} | undefined} */
 let viewer;
 let round = new AbortController();
 

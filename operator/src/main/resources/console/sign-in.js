@@ -18,7 +18,9 @@ export function signInPage(onToken) {
     h("p", { class: "muted" }, "You will see what Kubernetes lets your token see. The token stays in this tab."),
     h("label", { class: "field" }, "Kubernetes token", input),
     h("button", { class: "primary" }, "Sign in"),
-    h("p", { class: "muted" }, "For a service account:"),
+    h("p", { class: "muted" }, "To see everything, as the cluster's administrator:"),
+    h("code", {}, "kubectl create token millrace --namespace millrace --audience millrace-console"),
+    h("p", { class: "muted" }, "For any other service account:"),
     h("code", {}, "kubectl create token NAME --audience millrace-console"),
   );
   form.addEventListener("submit", (event) => {

@@ -58,6 +58,10 @@ final class FakeApi implements AutoCloseable {
                 """.formatted(server.getAddress().getPort()));
     }
 
+    String url() {
+        return "http://127.0.0.1:" + server.getAddress().getPort();
+    }
+
     Workspace.Result millrace(String words) {
         return Typed.millrace((Object[]) (words + " --kubeconfig " + kubeconfig).split(" "));
     }

@@ -65,6 +65,28 @@ class StorageCommandsTest extends ClusterCase {
     }
 
     @Test
+    void noPodIsMadeOfAPipelineThatIsRefusedOrMayBe() {
+        String spec = "compute: {image: r}, volumes: [{name: node, hostPath: {path: /data}}]";
+        api.on(
+                "GET " + PIPELINES + "/shop",
+                pipeline(
+                        "shop",
+                        spec,
+                        "conditions: [{type: Stalled, status: 'True', reason: PipelineRefused, message: Remove it.}]"));
+        assertFails(api.millrace("events shop"), 2, "PipelineRefused", "Remove it.");
+
+        ObjectNode unjudged = pipeline("shop", spec, "");
+        unjudged.withObjectProperty("metadata").put("generation", 2);
+        api.on("GET " + PIPELINES + "/shop", unjudged);
+        assertFails(api.millrace("events shop"), 2, "PipelineRefused", "hostPath");
+        assertThat(api.lines()).noneMatch(line -> line.startsWith("POST"));
+
+        api.on("GET " + PIPELINES + "/shop", pipeline("shop", spec, ""));
+        api.refuse("POST " + PODS, 403, "exceeded quota: small");
+        assertFails(api.millrace("events shop"), 1, "exceeded quota: small");
+    }
+
+    @Test
     void aFollowedLogGoesOnWithTheNextAttempt() {
         ObjectNode first = update("shop-1", "state: Initializing, attempt: 1, driverPod: one");
         api.on("GET " + UPDATES, list(first));

@@ -25,11 +25,16 @@ public final class Reviews {
 
     private final KubernetesClient client;
     private final String audience;
+    private final boolean acceptsApiTokens;
     private final BriefCache<String, Optional<UserInfo>> users;
     private final BriefCache<Question, Boolean> decisions;
 
-    /** A token that is made for the audience is taken too, and is worthless to the API server. */
-    public Reviews(KubernetesClient client, String audience, InstantSource clock) {
+    /**
+     * A token that is made for the audience is worthless to the API server, so a server that takes no other never holds
+     * its callers' rights in the cluster.
+     */
+    public Reviews(KubernetesClient client, String audience, boolean acceptsApiTokens, InstantSource clock) {
+        this.acceptsApiTokens = acceptsApiTokens;
         this.audience = audience;
         this.client = client;
         users = new BriefCache<>(1_000, LIFETIME, clock);
@@ -44,7 +49,10 @@ public final class Reviews {
 
     /** Empty if Kubernetes does not accept the token. */
     public Optional<UserInfo> user(String token) {
-        return users.get(digest(token), () -> identify(token, List.of(audience)).or(() -> identify(token, List.of())));
+        return users.get(
+                digest(token),
+                () -> identify(token, List.of(audience))
+                        .or(() -> acceptsApiTokens ? identify(token, List.of()) : Optional.empty()));
     }
 
     public boolean has(UserInfo user, Right right) {

@@ -26,6 +26,18 @@ public class FlowStatus extends MemberStatus {
     @JsonPropertyDescription("Rows moved to the quarantine table in that update.")
     public @Nullable Long quarantinedRows;
 
+    @JsonPropertyDescription("AUTO CDC events that lost a tie in that update.")
+    public @Nullable Long tiedEvents;
+
+    @JsonPropertyDescription("Rows with a rescued value in that update.")
+    public @Nullable Long rescuedRows;
+
+    @JsonPropertyDescription("Rows that a watermark left out in that update.")
+    public @Nullable Long lateRows;
+
+    @JsonPropertyDescription("Rows that a row filter hid from the flow in that update.")
+    public @Nullable Long filteredRows;
+
     @JsonPropertyDescription("The endpoint of a Flow with push.")
     public @Nullable Endpoint endpoint;
 

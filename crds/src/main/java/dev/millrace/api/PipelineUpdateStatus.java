@@ -83,6 +83,10 @@ public class PipelineUpdateStatus extends ResourceStatus {
     @JsonPropertyDescription("Failed attempts in a row. A healthy spell of a continuous update resets it.")
     public int failures;
 
+    @JsonPropertyDescription(
+            "Until when a continuous update must run, after a failure, to be Ready again, in RFC 3339.")
+    public @Nullable String recoveryTime;
+
     @JsonPropertyDescription("When the next attempt is due, in RFC 3339.")
     public @Nullable String nextAttemptTime;
 
@@ -91,4 +95,14 @@ public class PipelineUpdateStatus extends ResourceStatus {
     @SchemaFrom(type = String.class)
     @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
     public @Nullable StopCause stopCause;
+
+    @JsonPropertyDescription("Notifications that have been neither delivered nor given up yet.")
+    public List<PendingNotification> pendingNotifications = List.of();
+
+    public record PendingNotification(
+            @JsonPropertyDescription("What to tell, as the JSON that a webhook gets.")
+            String body,
+
+            @JsonPropertyDescription("Who has yet to be told, each as type/Secret.")
+            List<String> receivers) {}
 }

@@ -3,6 +3,7 @@ package dev.millrace.pod;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.api.Api;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
@@ -43,11 +44,7 @@ public final class PipelinePod {
 
     /** The one container of {@code essentials} is the main one, and has the last word on the arguments. */
     public Pod build(@Nullable ObjectNode ownTemplate, Pod essentials) {
-        ObjectNode pod = Json.MAPPER.valueToTree(defaults());
-        Overlay.apply(pod, podFields());
-        Stream.of(spec.compute().podTemplate(), ownTemplate)
-                .filter(Objects::nonNull)
-                .forEach(template -> Overlay.apply(pod, allowed(template)));
+        ObjectNode pod = asWritten(ownTemplate);
         Overlay.apply(pod, Json.MAPPER.valueToTree(essentials));
         try {
             var built = Json.MAPPER.treeToValue(pod, Pod.class);
@@ -59,6 +56,16 @@ public final class PipelinePod {
             String cause = String.valueOf(e.getMessage()).strip().replaceAll("\\s+", " ");
             throw invalid("The Pipeline's pod fields do not make a pod: " + cause + (cause.endsWith(".") ? "" : "."));
         }
+    }
+
+    /** The first two layers. */
+    ObjectNode asWritten(@Nullable ObjectNode ownTemplate) {
+        ObjectNode pod = Json.MAPPER.valueToTree(defaults());
+        Overlay.apply(pod, podFields());
+        Stream.of(spec.compute().podTemplate(), ownTemplate)
+                .filter(Objects::nonNull)
+                .forEach(template -> Overlay.apply(pod, allowed(template)));
+        return pod;
     }
 
     /** The service account that the Pipeline's drivers run as. */
@@ -140,6 +147,10 @@ public final class PipelinePod {
         var copy = template.deepCopy();
         if (copy.get("metadata") instanceof ObjectNode metadata) {
             metadata.retain("labels", "annotations");
+            // Endpoints' Services, NetworkPolicies and the operator select pods by these.
+            if (metadata.get("labels") instanceof ObjectNode labels) {
+                labels.properties().removeIf(label -> label.getKey().startsWith(Api.GROUP + "/"));
+            }
         }
         // Where the operator's layer has an object or a list, it would silently replace anything else.
         JsonNode containers = copy.at("/spec/containers");

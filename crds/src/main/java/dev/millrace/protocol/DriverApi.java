@@ -15,7 +15,8 @@ package dev.millrace.protocol;
  *                                   driver does not know it, which leaves the last one in force
  * GET    /v1/updates/{id}/excerpts  an {@link Attachment}, for the problems of the current report
  * DELETE /v1/updates/{id}  stops it cleanly: 202, and the report ends as Canceled
- * POST   /v1/shutdown      the result is collected: 202, then it stops what runs and exits with 0
+ * POST   /v1/shutdown      the result is collected: 202, then it stops what runs and exits: with 1 if its last
+ *                          update failed, and otherwise with 0
  * </pre>
  *
  * Once nothing runs on a driver that is not reused, it lets its executors go, takes no further update, and exits by
@@ -80,4 +81,9 @@ public final class DriverApi {
     public static final String CONTAINER = "spark";
 
     private DriverApi() {}
+
+    /** A pod's address as the host of a URL. */
+    public static String host(String podIp) {
+        return podIp.contains(":") ? "[" + podIp + "]" : podIp;
+    }
 }

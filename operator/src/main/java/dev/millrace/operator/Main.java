@@ -1,7 +1,7 @@
 package dev.millrace.operator;
 
+import dev.millrace.access.Servers;
 import dev.millrace.operator.cluster.Serialization;
-import dev.millrace.operator.console.Access;
 import dev.millrace.operator.console.ConsoleServer;
 import dev.millrace.operator.settings.Settings;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -25,9 +25,11 @@ public final class Main {
             var operator = new MillraceOperator(
                     client, Settings.from(System.getenv()), LeaderElectionConfigurationBuilder::build);
             Endpoints.serve(new InetSocketAddress(PORT), operator);
-            var access = Access.from(System.getenv());
-            if (access.isPresent()) {
-                operator.console(access.get(), ConsoleServer.PORT, InstantSource.system());
+            if (Boolean.parseBoolean(System.getenv("MILLRACE_CONSOLE"))) {
+                operator.console(
+                        new InetSocketAddress(ConsoleServer.PORT),
+                        Boolean.parseBoolean(System.getenv(Servers.ACCEPT_API_TOKENS)),
+                        InstantSource.system());
             }
             operator.start();
         } catch (IOException | RuntimeException e) {

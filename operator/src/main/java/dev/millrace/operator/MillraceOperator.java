@@ -2,7 +2,6 @@ package dev.millrace.operator;
 
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.console.Access;
 import dev.millrace.operator.console.ConsoleServer;
 import dev.millrace.operator.definition.SharedRules;
 import dev.millrace.operator.driver.DriverLinks;
@@ -20,6 +19,7 @@ import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.InstantSource;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -101,8 +101,8 @@ final class MillraceOperator implements AutoCloseable {
         metrics.showLeading(false);
     }
 
-    ConsoleServer console(Access access, int port, InstantSource clock) throws IOException {
-        return new ConsoleServer(cluster, this::isReady, access, port, clock);
+    ConsoleServer console(InetSocketAddress address, boolean acceptsApiTokens, InstantSource clock) throws IOException {
+        return new ConsoleServer(cluster, this::isReady, acceptsApiTokens, address, clock);
     }
 
     boolean isReady() {

@@ -82,7 +82,8 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         pods = new Pods(cluster);
         var tasks = new Tasks(pods, settings);
         var pins = new Pins(cluster, settings);
-        definitions = new Definitions(cluster, new SharedRules(cluster, settings), settings.timing());
+        definitions =
+                new Definitions(cluster, new SharedRules(cluster, settings), settings.podPolicy(), settings.timing());
         admission = Admission.over(cluster, settings);
         git = new GitPolling(tasks, cluster.events(), settings.timing());
         endpoints = new PushEndpoints(cluster, pods, settings);
@@ -131,6 +132,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
 
     private void advance(Round round) {
         metrics.register(round.pipeline(), round.queue().all());
+        notifier.followUp(round);
         runner.enlist(round);
         Outcomes.record(round);
         var due = DueRuns.of(round, cluster::pipeline);

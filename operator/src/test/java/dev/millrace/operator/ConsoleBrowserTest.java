@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.operator.console.Access;
 import dev.millrace.operator.definition.Verdict;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.ErrorLines;
@@ -25,6 +24,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -56,7 +56,7 @@ class ConsoleBrowserTest extends ConsoleCase {
 
     @Test
     void leadsFromTheListToTheRuleTheRowAndTheLineInOneClick() throws IOException {
-        serve(Access.PortForward);
+        serve();
         apply("");
         violate(1, ROW);
         open("/");
@@ -86,7 +86,7 @@ class ConsoleBrowserTest extends ConsoleCase {
 
     @Test
     void tellsADatasetsQuerySchemaQualityAndLineageAtAnAddressOfItsOwn() throws IOException {
-        serve(Access.PortForward);
+        serve();
         apply("");
         run(1).attach(Attachment.GRAPH, Graphs.shop());
         run(1).run(
@@ -122,7 +122,7 @@ class ConsoleBrowserTest extends ConsoleCase {
         String text = "<b>bold</b>&amp;\"'#?=%";
         var place = new Place(text, 1, null);
         var problem = new Problem(Reason.InvalidQuery, text, text, place);
-        serve(Access.PortForward);
+        serve();
         log.add(ErrorLines.of(problem, text));
         apply("");
         run(1).attach(
@@ -147,7 +147,7 @@ class ConsoleBrowserTest extends ConsoleCase {
 
     @Test
     void staysUsableWith200Datasets() throws IOException {
-        serve(Access.PortForward);
+        serve();
         apply("");
         run(1).attach(Attachment.GRAPH, Graphs.large());
         run(1).run(progress(90));
@@ -189,9 +189,9 @@ class ConsoleBrowserTest extends ConsoleCase {
                 ? ApiServer.answer(200, fleet)
                 : call.is("GET", "/leases")
                         ? ApiServer.refusal(503, "no lease for this one")
-                        : ApiServer.allowAll(call);
+                        : Optional.ofNullable(answer(call)).orElseGet(() -> ApiServer.allowAll(call));
         operator = candidate("standby");
-        console = operator.console(Access.PortForward, 0, () -> now);
+        listen(false);
 
         open("/");
         shows(".pager", "1,000 pipelines Previous Page 1 of 20");
@@ -214,11 +214,11 @@ class ConsoleBrowserTest extends ConsoleCase {
 
     @Test
     void asksForATokenAndSaysWhatItMayNotSee() throws IOException {
-        serve(Access.Token);
+        serve();
         rights.put("ann", Set.of("get sales pipelines", "get sales pipelineupdates"));
         apply("");
         violate(1, ROW);
-        open(SHOP);
+        browser.driver.get(url(SHOP));
 
         browser.type("[name=token]", "expired", Keys.ENTER);
         shows(".banner", "does not accept this token");
@@ -259,6 +259,7 @@ class ConsoleBrowserTest extends ConsoleCase {
 
     private void open(String path) {
         browser.driver.get(url(path));
+        browser.type("[name=token]", "token-" + ROOT, Keys.ENTER);
     }
 
     private static String card(String dataset) {

@@ -3,8 +3,8 @@ package dev.millrace.operator;
 import static dev.millrace.operator.Reports.flow;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.access.Servers;
 import dev.millrace.api.Condition;
-import dev.millrace.operator.console.Access;
 import dev.millrace.operator.console.ConsoleServer;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.ErrorLines;
@@ -14,6 +14,8 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.mockwebserver.http.MockResponse;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -32,16 +34,24 @@ abstract class ConsoleCase extends OperatorCase {
             "Correct the data or the rule, or let the rule drop or quarantine such rows.",
             Graphs.RULE);
 
-    /** By user, whose token is "token-" and their name. A right is written as "get sales pods/log". */
+    /** The user who has every right. */
+    static final String ROOT = "root";
+
+    /** By user, whose token is "token-" and their name, or "api-" for the API server. A right is written as "get sales pods/log". */
     final Map<String, Set<String>> rights = new ConcurrentHashMap<>();
 
     final List<String> log = new CopyOnWriteArrayList<>();
     volatile Instant now = Instant.EPOCH;
     ConsoleServer console;
 
-    void serve(Access access) throws IOException {
+    void serve() throws IOException {
         api.interceptor = this::answer;
-        console = operator.console(access, 0, () -> now);
+        listen(false);
+    }
+
+    void listen(boolean acceptsApiTokens) throws IOException {
+        console = operator.console(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), acceptsApiTokens, () -> now);
     }
 
     @AfterEach
@@ -70,15 +80,20 @@ abstract class ConsoleCase extends OperatorCase {
 
     MockResponse answer(ApiServer.Call call) {
         if (call.is("POST", "/tokenreviews")) {
-            String user =
-                    Manifests.tree(call.review()).at("/spec/token").asText().replaceFirst("^token-", "");
+            var spec = Manifests.tree(call.review()).path("spec");
+            String[] token = spec.path("token").asText().split("-", 2);
+            String audience = token[0].equals("token") ? Servers.CONSOLE : token[0];
+            String user = token[token.length - 1];
+            boolean known = (user.equals(ROOT) || rights.containsKey(user))
+                    && audience.equals(spec.at("/audiences/0").asText("api"));
             return reviewed(
                     "authentication",
                     "TokenReview",
-                    Map.of("authenticated", rights.containsKey(user), "user", Map.of("username", user)));
+                    Map.of("authenticated", known, "audiences", List.of(audience), "user", Map.of("username", user)));
         } else if (call.is("POST", "/subjectaccessreviews")) {
             var spec = Manifests.tree(call.review()).path("spec");
-            boolean allowed = rights.get(spec.path("user").asText()).contains(right(spec.path("resourceAttributes")));
+            String user = spec.path("user").asText();
+            boolean allowed = user.equals(ROOT) || rights.get(user).contains(right(spec.path("resourceAttributes")));
             return reviewed("authorization", "SubjectAccessReview", Map.of("allowed", allowed));
         }
         return call.is("GET", "/log?") ? new MockResponse().setResponseCode(200).setBody(String.join("\n", log)) : null;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
-import dev.millrace.operator.console.Access;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -20,25 +19,38 @@ class ConsoleServerTest extends ConsoleCase {
     private static final String ERRORS = "updates/sales/shop-1/errors";
 
     @Test
-    void withoutTokensAnswersOnlyReadsThatAreAddressedToLoopback() throws IOException {
-        serve(Access.PortForward);
+    void servesThePageToAnyoneAndOnlyReadsToThoseWithAToken() throws IOException {
+        serve();
+        String root = "Authorization: Bearer token-" + ROOT;
 
-        assertThat(console.address().getAddress().isLoopbackAddress()).isTrue();
         assertThat(send("GET /", "Host: localhost:9000"))
                 .startsWith("HTTP/1.1 200")
                 .contains("default-src 'none'", "require-trusted-types-for 'script'");
-        assertThat(send("GET /api/pipelines", "Host: localhost.example.com")).startsWith("HTTP/1.1 403");
-        assertThat(send("GET /api/pipelines", "Accept: */*")).startsWith("HTTP/1.1 403");
-        assertThat(send("DELETE /api/pipelines/sales/shop", "Host: localhost")).startsWith("HTTP/1.1 405");
-        assertThat(send("GET /../console/index.html", "Host: localhost")).startsWith("HTTP/1.1 404");
-        assertThat(send("GET /api/pipelines?page=0", "Host: localhost")).startsWith("HTTP/1.1 400");
-        assertThat(send("GET /api/pipelines?selector=" + "a".repeat(3000), "Host: localhost"))
+        assertThat(send("GET /api/pipelines", "Host: localhost")).startsWith("HTTP/1.1 401");
+        assertThat(send("GET /api/pipelines", root)).startsWith("HTTP/1.1 200");
+        assertThat(send("DELETE /api/pipelines/sales/shop", root)).startsWith("HTTP/1.1 405");
+        assertThat(send("GET /../console/index.html", root)).startsWith("HTTP/1.1 404");
+        assertThat(send("GET /api/pipelines?page=0", root)).startsWith("HTTP/1.1 400");
+        assertThat(send("GET /api/pipelines?selector=" + "a".repeat(3000), root))
                 .startsWith("HTTP/1.1 414");
     }
 
     @Test
+    void acceptsATokenForTheApiServerOnlyIfTheChartSaysSo() throws IOException {
+        serve();
+        assertThat(send("GET /api/viewer", "Authorization: Bearer api-root"))
+                .startsWith("HTTP/1.1 401")
+                .contains("audience millrace-console");
+
+        console.close();
+        listen(true);
+        assertThat(send("GET /api/viewer", "Authorization: Bearer api-root")).startsWith("HTTP/1.1 200");
+        assertThat(send("GET /api/viewer", "Authorization: Bearer other-root")).startsWith("HTTP/1.1 401");
+    }
+
+    @Test
     void showsEachUserWhatTheyMayGet() throws IOException {
-        serve(Access.Token);
+        serve();
         apply("");
         violate(1, ROW);
         client.resource(Manifests.pipeline("payroll", "requires: {flows: [later]}"))
@@ -72,7 +84,7 @@ class ConsoleServerTest extends ConsoleCase {
 
     @Test
     void remembersAReviewForTenSecondsAndShowsNothingWithoutOne() throws IOException {
-        serve(Access.Token);
+        serve();
         apply("");
         run(1);
         rights.put("ann", Set.of("get sales pipelines"));
@@ -94,36 +106,37 @@ class ConsoleServerTest extends ConsoleCase {
 
     @Test
     void neverGivesAnUpdateTheRowOfALaterOneOnTheSameDriver() throws IOException {
-        serve(Access.PortForward);
+        serve();
         apply("development: true");
         violate(1, "The row: first");
-        assertThat(get("", ERRORS).at("/errors/0/detail").asText()).isEqualTo("The row: first");
+        assertThat(get(ROOT, ERRORS).at("/errors/0/detail").asText()).isEqualTo("The row: first");
 
         editSql("v2");
         violate(2, "The row: second");
         assertThat(awaitState("shop-2", UpdateState.Failed).failedPod).isEqualTo(update("shop-1").failedPod);
 
-        assertThat(get("", "updates/sales/shop-2/errors").toString()).contains("The row: second");
-        assertThat(get("", ERRORS).toString()).contains(LINE, "event log").doesNotContain("The row");
+        assertThat(get(ROOT, "updates/sales/shop-2/errors").toString()).contains("The row: second");
+        assertThat(get(ROOT, ERRORS).toString()).contains(LINE, "event log").doesNotContain("The row");
     }
 
     @Test
     void pointsToTheFailedValidationOfAStreamThatGoesOn() throws IOException {
-        serve(Access.PortForward);
+        serve();
         apply("mode: Continuous");
         run(1).run();
         awaitCondition(Condition.READY, "Running");
-        eventually(() -> assertThat(get("", "pipelines/sales/shop").toString()).contains("\"update\":\"shop-1\""));
+        eventually(
+                () -> assertThat(get(ROOT, "pipelines/sales/shop").toString()).contains("\"update\":\"shop-1\""));
 
         editSql("v2");
         violate(2, ROW);
 
-        eventually(() -> assertThat(get("", "pipelines/sales/shop").toString())
+        eventually(() -> assertThat(get(ROOT, "pipelines/sales/shop").toString())
                 .contains("\"state\":\"Failed\"", "\"update\":\"shop-2\""));
         String graph =
                 Attachment.GRAPH.configMapName(resource(Pipeline.class, "shop").require());
         Manifests.patch(resource(ConfigMap.class, graph), "[{op: add, path: /binaryData, value: {}}]");
-        assertThat(message("", "pipelines/sales/shop/graph")).contains("has been altered");
+        assertThat(message(ROOT, "pipelines/sales/shop/graph")).contains("has been altered");
     }
 
     private String message(String user, String route) throws IOException {
@@ -135,7 +148,7 @@ class ConsoleServerTest extends ConsoleCase {
         return Manifests.tree(answer.substring(answer.indexOf("\r\n\r\n")));
     }
 
-    /** Java's HTTP client would not let the test choose the Host. */
+    /** On a socket, so that the request arrives as it is written. */
     private String send(String request, String headers) throws IOException {
         try (var socket =
                 new Socket(InetAddress.getLoopbackAddress(), console.address().getPort())) {

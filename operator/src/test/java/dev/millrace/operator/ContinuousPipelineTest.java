@@ -5,7 +5,10 @@ import static dev.millrace.api.Condition.RECONCILING;
 import static dev.millrace.api.Condition.STALLED;
 import static dev.millrace.operator.Reports.flow;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.millrace.api.Condition;
+import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StopCause;
 import dev.millrace.operator.pod.Role;
@@ -13,8 +16,10 @@ import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -170,5 +175,45 @@ class ContinuousPipelineTest extends OperatorCase {
         client.resource(pod(9)).delete();
         run(10);
         assertThat(update("shop-1").failures).isEqualTo(1);
+    }
+
+    @Test
+    void isNotReadyInACrashLoopUntilAnAttemptHasLasted() {
+        stream.fail(Reason.FlowFailed);
+        run(2).fail(Reason.FlowFailed);
+
+        assertThat(readinessAfter(() -> run(3).run(flow("orders", FlowState.Running, 1))))
+                .startsWith("Update shop-1: Attempt 3 runs after a failure");
+    }
+
+    @Test
+    void isNotReadyWhileItsDriverRetriesAFlow() {
+        var retried = Reports.edited(flow("orders", FlowState.Running, 1), "retries: 1, message: The disk is full.");
+
+        assertThat(readinessAfter(() -> stream.run(retried))).contains("orders was retried after: The disk is full.");
+    }
+
+    /** The message that the Pipeline has just before it is Ready again, which a watch sees however briefly it lasts. */
+    private String readinessAfter(Runnable step) {
+        var seen = new CopyOnWriteArrayList<Condition>();
+        var informer = resource(Pipeline.class, "shop").inform(new ResourceEventHandler<>() {
+            @Override
+            public void onAdd(Pipeline pipeline) {}
+
+            @Override
+            public void onUpdate(Pipeline before, Pipeline pipeline) {
+                seen.add(pipeline.getStatus().condition(READY).orElseThrow());
+            }
+
+            @Override
+            public void onDelete(Pipeline pipeline, boolean finalStateUnknown) {}
+        });
+        try (informer) {
+            step.run();
+            eventually(() -> assertThat(seen)
+                    .extracting(Condition::reason, Condition::holds)
+                    .endsWith(tuple("Recovering", false), tuple("Running", true)));
+        }
+        return seen.get(seen.size() - 2).message();
     }
 }

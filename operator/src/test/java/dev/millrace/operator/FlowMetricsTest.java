@@ -8,6 +8,7 @@ import static dev.millrace.report.FlowState.Running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.api.Flow;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Reason;
@@ -30,6 +31,27 @@ class FlowMetricsTest extends MetricsCase {
 
         awaitValue("flow_retries_total orders", 3);
         assertThat(series()).containsEntry("flow_rows_total orders written", 15.0);
+    }
+
+    @Test
+    void countsRowsThatWereLeftOutOrRescuedOnceAFlowHasAny() {
+        applyFlow("orders");
+        apply("");
+        run(1).run(flow("orders", Running, 1));
+        awaitValue("flow_rows_total orders written", 1);
+        assertThat(series()).doesNotContainKey("flow_rows_total orders late");
+
+        run(1).complete(edited(
+                flow("orders", Completed, 1), "tiedEvents: 2, rescuedRows: 3, lateRows: 4, filteredRows: 5"));
+
+        awaitValue("flow_rows_total orders filtered", 5);
+        assertThat(series())
+                .containsEntry("flow_rows_total orders tied", 2.0)
+                .containsEntry("flow_rows_total orders rescued", 3.0)
+                .containsEntry("flow_rows_total orders late", 4.0);
+        eventually(() -> assertThat(resource(Flow.class, "orders").require().getStatus())
+                .extracting("tiedEvents", "rescuedRows", "lateRows", "filteredRows")
+                .containsExactly(2L, 3L, 4L, 5L));
     }
 
     @Test

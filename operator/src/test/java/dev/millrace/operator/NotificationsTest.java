@@ -2,6 +2,7 @@ package dev.millrace.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.PipelineUpdateStatus.PendingNotification;
 import dev.millrace.operator.notification.HttpReceiver;
 import dev.millrace.operator.notification.Samples;
 import dev.millrace.operator.settings.NotificationSettings;
@@ -88,14 +89,43 @@ class NotificationsTest extends OperatorCase {
         request("second", "");
         run(2).run(Reports.flow("orders", FlowState.Failed, 0));
         awaitHeard("FlowFailed second");
+        awaitNonePending("second");
         operator.close();
         run(2).say(failure(Reason.ExpectationFailed));
         start(settings(IMAGE, 0, Set.of()));
         awaitHeard("FlowFailed second", "UpdateFailed second");
+        awaitNonePending("second");
         restart();
         request("third", "");
         run(3).complete();
         awaitHeard("FlowFailed second", "UpdateFailed second", "UpdateSucceeded third");
+    }
+
+    @Test
+    void theNextOperatorDeliversWhatOneCouldNotAndToThatReceiverAlone() {
+        hooks("all", "slack");
+        receiver.answers.put("/all", HttpReceiver.SILENCE);
+        driver.onSubmit = FakeDriver.Run::complete;
+        apply("historyLimit: 1, "
+                + ALL.replace("[{", "[{type: Slack, secretRef: {name: slack}, events: [UpdateSucceeded]}, {"));
+        awaitHeard("UpdateSucceeded shop-1");
+        editSql("v2");
+        run(2);
+        for (String name : List.of("shop-1", "shop-2")) {
+            eventually(() -> assertThat(update(name).pendingNotifications)
+                    .flatMap(PendingNotification::receivers)
+                    .containsExactly("Webhook/all"));
+        }
+
+        receiver.answers.clear();
+        restart();
+
+        awaitHeard("UpdateSucceeded shop-1", "UpdateSucceeded shop-1", "UpdateSucceeded shop-2");
+        assertThat(receiver.bodies("/all").get(1))
+                .isEqualTo(receiver.bodies("/all").get(0));
+        awaitNonePending("shop-2");
+        eventually(() -> assertThat(updates()).hasSize(1));
+        assertThat(receiver.bodies("/slack")).hasSize(2);
     }
 
     @Test
@@ -188,6 +218,10 @@ class NotificationsTest extends OperatorCase {
                 .extracting(body ->
                         body.get("event").asText() + " " + body.get("update").asText())
                 .containsExactly(notices));
+    }
+
+    private void awaitNonePending(String name) {
+        eventually(() -> assertThat(update(name).pendingNotifications).isEmpty());
     }
 
     private List<String> failures() {

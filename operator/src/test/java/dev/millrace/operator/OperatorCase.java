@@ -17,6 +17,7 @@ import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.settings.NotificationSettings;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.settings.Timing;
+import dev.millrace.pod.PodPolicy;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -52,6 +53,7 @@ abstract class OperatorCase {
     FakeKubelet kubelet;
     FakeDriver driver;
     MillraceOperator operator;
+    PodPolicy podPolicy = PodPolicy.DEFAULT;
     private int starts;
 
     @BeforeEach
@@ -79,7 +81,16 @@ abstract class OperatorCase {
 
     Settings settings(String image, int maxUpdates, Set<String> namespaces) {
         return new Settings(
-                "millrace", namespaces, image, "Never", maxUpdates, 0, driver.port(), notifications(), TIMING);
+                "millrace",
+                namespaces,
+                image,
+                "Never",
+                maxUpdates,
+                0,
+                driver.port(),
+                podPolicy,
+                notifications(),
+                TIMING);
     }
 
     NotificationSettings notifications() {
@@ -131,6 +142,12 @@ abstract class OperatorCase {
         create(Manifests.read(
                 "{metadata: {name: %s}, spec: {pipelineRef: {name: shop}, %s}}".formatted(name, fields),
                 PipelineUpdate.class));
+    }
+
+    void applyPushFlow() {
+        create(Manifests.read(
+                "{metadata: {name: clicks}, spec: {pipelineRef: {name: shop}, target: {name: t}, push: {tokenSecretRef: {name: tokens}, schema: n INT}}}",
+                Flow.class));
     }
 
     void applyFlow(String name) {

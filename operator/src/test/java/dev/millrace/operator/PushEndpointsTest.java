@@ -125,12 +125,6 @@ class PushEndpointsTest extends OperatorCase {
         eventually(() -> assertThat(kubelet.created).anyMatch(Role.DELETE::isOf));
     }
 
-    private void applyPushFlow() {
-        create(Manifests.read(
-                "{metadata: {name: clicks}, spec: {pipelineRef: {name: shop}, target: {name: t}, push: {tokenSecretRef: {name: tokens}, schema: n INT}}}",
-                Flow.class));
-    }
-
     private Deployment deployment() {
         eventually(() -> assertThat(resource(Deployment.class, NAME).get()).isNotNull());
         return resource(Deployment.class, NAME).require();

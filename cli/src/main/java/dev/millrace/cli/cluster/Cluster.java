@@ -22,8 +22,8 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -43,9 +43,9 @@ public final class Cluster implements AutoCloseable {
                 .build();
     }
 
-    int run(ToIntFunction<Cluster> work) {
+    <T> T run(Function<Cluster, T> work) {
         try {
-            return work.applyAsInt(this);
+            return work.apply(this);
         } catch (KubernetesClientException e) {
             throw ApiErrors.explain(e, client.getMasterUrl().toString());
         }

@@ -2,9 +2,7 @@ package dev.millrace.cli.cluster;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -32,21 +30,15 @@ public final class ClusterOptions {
     /** Does the work, and says what it means if the cluster fails it. */
     public int use(ToIntFunction<Cluster> work) {
         try (Cluster cluster = new Cluster(this)) {
-            return cluster.run(work);
+            return cluster.run(work::applyAsInt);
         }
     }
 
-    /** The bearer token of the kubeconfig's user, or in a pod its own. The cluster is not asked. */
-    public String token() {
-        Config config = Kubeconfig.load(kubeconfig, context);
-        return Optional.ofNullable(config.getOauthToken())
-                .or(() -> Optional.ofNullable(config.getAutoOAuthToken()))
-                .map(String::strip)
-                .orElseThrow(
-                        () -> new ProblemException(
-                                Reason.InvalidOption,
-                                "The kubeconfig's user has no token; it may sign in with a certificate.",
-                                "Give --token-file a token, such as one from: kubectl create token ACCOUNT --audience millrace-query"));
+    /** A brief token for that audience alone: of the service account, or without one of the kubeconfig's user. */
+    public String token(String audience, @Nullable String account) {
+        try (Cluster cluster = new Cluster(this)) {
+            return cluster.run(connected -> new ServerTokens(connected, audience).of(account));
+        }
     }
 
     /** A flag that was passed over would let someone take their own machine for the cluster. */

@@ -1,5 +1,6 @@
 package dev.millrace.cli.storage;
 
+import dev.millrace.access.Servers;
 import dev.millrace.cli.terminal.Embedded;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
@@ -43,19 +44,23 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
     @Nullable
     String pipeline;
 
-    @Option(
-            names = "--server",
-            paramLabel = "URL",
-            description = "Sends one query to a query service, with your Kubernetes token.")
+    @Option(names = "--server", paramLabel = "URL", description = "Sends one query to a query service.")
     @Nullable
     URI server;
 
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
-            description = "The token for --server. Default: that of the kubeconfig.")
+            description = "The token for --server. Default: one that the cluster makes for this query.")
     @Nullable
     Path tokenFile;
+
+    @Option(
+            names = "--service-account",
+            paramLabel = "NAME",
+            description = "Whose token the cluster makes for --server. Default: that of the kubeconfig's user.")
+    @Nullable
+    String account;
 
     @Option(
             names = "--as",
@@ -87,9 +92,11 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
         Snippet text = script();
         if (server != null) {
             return send(server, text);
-        } else if (tokenFile != null || (user == null && !groups.isEmpty())) {
+        } else if (tokenFile != null || account != null || (user == null && !groups.isEmpty())) {
             throw new ProblemException(
-                    Reason.InvalidOption, "--token-file needs --server, and --as-group needs --as.", "Add it.");
+                    Reason.InvalidOption,
+                    "--token-file and --service-account need --server, and --as-group needs --as.",
+                    "Add it.");
         }
         Errand script = new SqlScript(
                 text.text(), text.source(), output.isJson(), user == null ? null : new Identity(user, groups));
@@ -111,9 +118,14 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
                     Reason.InvalidOption,
                     "With --server, the service knows the storage and the token says who you are.",
                     "Leave out --storage, --pipeline, --as and --as-group.");
+        } else if (tokenFile != null && account != null) {
+            throw new ProblemException(
+                    Reason.InvalidOption,
+                    "--token-file and --service-account both say who you are.",
+                    "Give one of them.");
         }
         String token = tokenFile == null
-                ? access.cluster.token()
+                ? access.cluster.token(Servers.QUERY, account)
                 : SourceFiles.read(tokenFile, Place.of(tokenFile.toString()))
                         .text()
                         .strip();

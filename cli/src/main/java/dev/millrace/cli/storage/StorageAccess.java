@@ -1,5 +1,6 @@
 package dev.millrace.cli.storage;
 
+import dev.millrace.api.Condition;
 import dev.millrace.api.Durations;
 import dev.millrace.api.Pipeline;
 import dev.millrace.cli.cluster.Cluster;
@@ -8,6 +9,7 @@ import dev.millrace.cli.cluster.Updates;
 import dev.millrace.cli.local.LocalOptions;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Terminal;
+import dev.millrace.pod.PodPolicy;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -42,10 +44,31 @@ final class StorageAccess {
     }
 
     int inPod(Cluster connected, Pipeline pipeline, Errand errand, Terminal terminal) {
+        requireAdmitted(pipeline);
         Pod pod = StoragePodSpec.of(
                 pipeline, image(connected, pipeline), errand.needsSpark(), Durations.parse(podTimeout));
         return new StoragePod(connected, terminal)
                 .run(pod, new Errand.Order(Lake.of(pipeline, local.settings()), errand));
+    }
+
+    /**
+     * The pod has what the Pipeline's author wrote, but is made with this user's rights. Only the operator knows what
+     * the chart allows, so a spec that it has not judged yet gets no allowance.
+     */
+    private static void requireAdmitted(Pipeline pipeline) {
+        var status = pipeline.getStatus();
+        if (status.observedGeneration != pipeline.getMetadata().getGeneration()) {
+            PodPolicy.DEFAULT.require(pipeline.getMetadata().getNamespace(), pipeline.getSpec());
+            return;
+        }
+        status.condition(Condition.STALLED)
+                .filter(stalled -> stalled.reason().equals(Reason.PipelineRefused.name()))
+                .ifPresent(stalled -> {
+                    throw new ProblemException(
+                            Reason.PipelineRefused,
+                            "The storage is read in a pod of the Pipeline, which the operator refuses.",
+                            stalled.message());
+                });
     }
 
     /** Only the operator knows the default image. Its updates tell it. */

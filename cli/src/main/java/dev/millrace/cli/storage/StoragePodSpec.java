@@ -59,7 +59,6 @@ final class StoragePodSpec {
                                 .withContainers(container.build())
                                 .endSpec()
                                 .build());
-        pod.getMetadata().getLabels().remove(Labels.ROLE);
         Container main = pod.getSpec().getContainers().get(0);
         // A template's probes are meant for a driver.
         main.setLivenessProbe(null);

@@ -32,7 +32,7 @@ final class ConsoleApi {
     private static final Pattern OBJECT =
             Pattern.compile("(pipelines|updates)/([a-z0-9-]{1,63})/([a-z0-9.-]{1,253})(|/[a-z]+)");
 
-    record ViewerName(@Nullable String name) {}
+    record ViewerName(String name) {}
 
     /** @param graphVersion lets the page fetch the graph only when it has changed; null if there is none yet */
     record PipelineDetail(PipelineSummary summary, @Nullable String graphVersion) {}

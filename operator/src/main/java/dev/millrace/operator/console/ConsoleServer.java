@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.access.Reviews;
+import dev.millrace.access.Servers;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.console.Assets.Content;
 import dev.millrace.protocol.Json;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +32,6 @@ public final class ConsoleServer implements AutoCloseable {
     private static final int THREADS = 8;
     private static final int MAX_URL = 2048;
     private static final String API = "/api/";
-    private static final Pattern LOCAL_HOST = Pattern.compile("(?i)(localhost|127\\.0\\.0\\.1|\\[::1])(:[0-9]+)?");
 
     /** With Trusted Types required and no policy allowed, the browser refuses to parse any string as HTML. */
     private static final Map<String, String> HEADERS = Map.of(
@@ -47,19 +46,22 @@ public final class ConsoleServer implements AutoCloseable {
 
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
     private final HttpServer server;
-    private final Access access;
     private final BooleanSupplier ready;
     private final Reviews reviews;
     private final ConsoleApi api;
 
     /** @param ready whether the cluster's caches are filled */
-    public ConsoleServer(Cluster cluster, BooleanSupplier ready, Access access, int port, InstantSource clock)
+    public ConsoleServer(
+            Cluster cluster,
+            BooleanSupplier ready,
+            boolean acceptsApiTokens,
+            InetSocketAddress address,
+            InstantSource clock)
             throws IOException {
-        this.access = access;
         this.ready = ready;
-        reviews = new Reviews(cluster.client(), "millrace-console", clock);
+        reviews = new Reviews(cluster.client(), Servers.CONSOLE, acceptsApiTokens, clock);
         api = new ConsoleApi(cluster);
-        server = HttpServer.create(access.address(port), 0);
+        server = HttpServer.create(address, 0);
         server.createContext("/", this::serve);
         server.setExecutor(threads);
         server.start();
@@ -89,14 +91,7 @@ public final class ConsoleServer implements AutoCloseable {
     private Content content(HttpExchange exchange) throws IOException {
         var headers = exchange.getRequestHeaders();
         var uri = exchange.getRequestURI();
-        // A site can point its own name at 127.0.0.1, and a visitor's browser would then let it read a forwarded port.
-        if (access == Access.PortForward
-                && !LOCAL_HOST
-                        .matcher(requireNonNullElse(headers.getFirst("Host"), ""))
-                        .matches()) {
-            throw new Refusal(
-                    403, "Open the console as localhost, or turn on console.tokenAuthentication in the chart.");
-        } else if (!exchange.getRequestMethod().equals("GET")) {
+        if (!exchange.getRequestMethod().equals("GET")) {
             exchange.getResponseHeaders().set("Allow", "GET");
             throw new Refusal(405, "The console only reads.");
         } else if (uri.toString().length() > MAX_URL) {
@@ -104,8 +99,7 @@ public final class ConsoleServer implements AutoCloseable {
         } else if (!uri.getRawPath().startsWith(API)) {
             return Assets.at(uri.getRawPath());
         }
-        var viewer =
-                access == Access.Token ? Viewer.of(reviews, headers.getFirst("Authorization")) : Viewer.UNRESTRICTED;
+        var viewer = Viewer.of(reviews, headers.getFirst("Authorization"));
         if (!ready.getAsBoolean()) {
             throw new Refusal(503, "The operator is starting.");
         }

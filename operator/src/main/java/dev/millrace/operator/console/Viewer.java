@@ -2,23 +2,20 @@ package dev.millrace.operator.console;
 
 import dev.millrace.access.Reviews;
 import dev.millrace.access.Right;
+import dev.millrace.access.Servers;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Whoever has made a request.
- *
- * @param name null without authentication
- */
-record Viewer(@Nullable String name, Predicate<Right> rights) {
-    static final Viewer UNRESTRICTED = new Viewer(null, right -> true);
-
+/** Whoever has made a request. */
+record Viewer(String name, Predicate<Right> rights) {
     static Viewer of(Reviews reviews, @Nullable String authorization) {
         String token = Reviews.bearer(authorization)
                 .orElseThrow(() -> new Refusal(401, "Sign in with a Kubernetes token of at most 16 KiB."));
         var user = reviews.user(token)
-                .orElseThrow(() ->
-                        new Refusal(401, "Kubernetes does not accept this token. If it has expired, make another."));
+                .orElseThrow(() -> new Refusal(
+                        401,
+                        "The console does not accept this token. It needs one for the audience " + Servers.CONSOLE
+                                + " that has not expired."));
         return new Viewer(user.getUsername(), right -> reviews.has(user, right));
     }
 

@@ -7,6 +7,7 @@ import dev.millrace.api.FlowSpec;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.naming.Hashes;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.StaticSettings;
 import java.util.List;
 import java.util.Map;
 
@@ -61,11 +62,7 @@ public final class DefinitionHash {
     /** Identifies all that is fixed once a driver has started. A driver can take any update with the same hash. */
     public static String ofCompute(PipelineSpec spec, String image, Map<String, String> overrides) {
         var fixedSettings = spec.configurationWith(overrides);
-        fixedSettings
-                .keySet()
-                .removeIf(key -> !key.startsWith("spark.")
-                        || key.startsWith("spark.sql.")
-                        || key.startsWith("spark.databricks."));
+        fixedSettings.keySet().removeIf(key -> !StaticSettings.contains(key));
         JsonNode parts = Json.MAPPER.valueToTree(
                 List.of(whatToRun(spec).retain(POD_FIELDS), image, fixedSettings, GitRevisions.secrets(spec)));
         return Hashes.of(withoutBlanks(parts));

@@ -12,6 +12,7 @@ import dev.millrace.operator.cluster.Alarm;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.ConfigMapSummary;
 import dev.millrace.operator.settings.Timing;
+import dev.millrace.pod.PodPolicy;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -33,10 +34,12 @@ public final class Definitions {
 
     private final Cluster cluster;
     private final SharedRules shared;
+    private final PodPolicy policy;
     private final Timing timing;
     private final Map<ResourceID, Sighting> sightings = new ConcurrentHashMap<>();
 
-    public Definitions(Cluster cluster, SharedRules shared, Timing timing) {
+    public Definitions(Cluster cluster, SharedRules shared, PodPolicy policy, Timing timing) {
+        this.policy = policy;
         this.shared = shared;
         this.cluster = cluster;
         this.timing = timing;
@@ -69,7 +72,9 @@ public final class Definitions {
         summaries.forEach((name, summary) -> digests.put(name, summary.digest()));
 
         var commits = GitRevisions.commits(spec, git);
-        var blocker = absent(missing)
+        var refusal = policy.refusal(pipeline.getMetadata().getNamespace(), spec);
+        var blocker = refusal.map(Verdict::of)
+                .or(() -> absent(missing))
                 .or(() -> notText(summaries))
                 .or(() -> commits.isPresent() ? Optional.empty() : Optional.of(noCommits(spec, git)));
         String hash = DefinitionHash.of(spec, digests, flows, expectations, commits.orElse(List.of()));
@@ -79,6 +84,7 @@ public final class Definitions {
                 flows,
                 expectations,
                 commits.orElse(List.of()),
+                refusal.orElse(null),
                 blocker.orElse(null),
                 isSettled(pipeline, hash, alarm));
     }

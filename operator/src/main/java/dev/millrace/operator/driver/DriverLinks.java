@@ -8,6 +8,7 @@ import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.settings.Settings;
+import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.UpdateRequest;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -81,8 +82,7 @@ public final class DriverLinks implements AutoCloseable {
     }
 
     private DriverClient client(Pipeline pipeline, Pod pod) {
-        String address = pod.getStatus().getPodIP();
-        String host = address.contains(":") ? "[" + address + "]" : address;
+        String host = DriverApi.host(pod.getStatus().getPodIP());
         return new DriverClient(
                 http, Names.of(pod), "http://" + host + ":" + settings.driverPort(), tokens.of(pipeline));
     }

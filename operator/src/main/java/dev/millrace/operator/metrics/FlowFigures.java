@@ -26,6 +26,10 @@ final class FlowFigures {
             totals.merge(Metric.ROWS.of(name, "written"), flow.outputRows(), Long::sum);
             totals.merge(Metric.ROWS.of(name, "dropped"), flow.droppedRows(), Long::sum);
             totals.merge(Metric.ROWS.of(name, "quarantined"), flow.quarantinedRows(), Long::sum);
+            addIfAny(totals, Metric.ROWS.of(name, "tied"), flow.tiedEvents());
+            addIfAny(totals, Metric.ROWS.of(name, "rescued"), flow.rescuedRows());
+            addIfAny(totals, Metric.ROWS.of(name, "late"), flow.lateRows());
+            addIfAny(totals, Metric.ROWS.of(name, "filtered"), flow.filteredRows());
             totals.merge(Metric.FLOW_RETRIES.of(name), (long) flow.retries(), Long::sum);
             for (var rule : flow.expectations()) {
                 totals.merge(Metric.CHECKS.of(name, label(rule.name()), "passed"), rule.passed(), Long::sum);
@@ -33,6 +37,12 @@ final class FlowFigures {
             }
         }
         return totals;
+    }
+
+    private static void addIfAny(Map<Series, Long> totals, Series series, @Nullable Long count) {
+        if (count != null) {
+            totals.merge(series, count, Long::sum);
+        }
     }
 
     /** Gauges that hold only while the latest report has them. Those of several flows add up. */

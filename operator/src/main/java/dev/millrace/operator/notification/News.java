@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 
 /**
  * Decides what a change of an update's status is worth telling. It looks at the change and never at the state, and only
- * one operator can write a given change. So one that has restarted repeats nothing.
+ * one operator can write a given change. So each change is told by one notice.
  */
 final class News {
     /** A driver names its flows, and must not be able to fill the operator's memory or a mailbox with them. */

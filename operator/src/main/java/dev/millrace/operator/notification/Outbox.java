@@ -48,8 +48,8 @@ final class Outbox implements AutoCloseable {
         threads.allowCoreThreadTimeOut(true);
     }
 
-    /** Never waits. */
-    synchronized void add(Object receiver, Object sender, Delivery delivery) {
+    /** Never waits. False if the receiver's queue has no room for it. */
+    synchronized boolean add(Object receiver, Object sender, Delivery delivery) {
         var lane = lanes.get(receiver);
         if (lane == null) {
             lanes.put(receiver, new Lane());
@@ -58,7 +58,9 @@ final class Outbox implements AutoCloseable {
             lane.waiting.add(delivery);
         } else {
             lane.dropped.put(sender, delivery);
+            return false;
         }
+        return true;
     }
 
     private void deliver(Object receiver, Delivery delivery, int retries) {

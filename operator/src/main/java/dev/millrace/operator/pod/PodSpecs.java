@@ -34,15 +34,14 @@ public final class PodSpecs {
     private final Pipeline pipeline;
     private final PipelineSpec spec;
     private final String image;
-    private final PodLayers layers;
+    private final Settings settings;
 
     /** The spec and the image are those that the update has pinned, or else the Pipeline's present ones. */
     public PodSpecs(Pipeline pipeline, PipelineSpec spec, String image, Settings settings) {
         this.pipeline = pipeline;
         this.spec = spec;
         this.image = image;
-        this.layers =
-                new PodLayers(spec, image, image.equals(settings.runnerImage()) ? settings.runnerPullPolicy() : null);
+        this.settings = settings;
     }
 
     public PodSpecs(Pipeline pipeline, Settings settings) {
@@ -104,7 +103,7 @@ public final class PodSpecs {
                 .withName(name)
                 .withOwnerReferences(Labels.owner(pipeline))
                 .addToAnnotations(Labels.COMPUTE, computeHash(update.configuration()));
-        var pod = layers.build(role, metadata, container, null);
+        var pod = layers().build(role, metadata, container, null);
         if (executors != null) {
             pod.getSpec().setAutomountServiceAccountToken(true);
             pod.getSpec()
@@ -138,21 +137,21 @@ public final class PodSpecs {
                 .withPeriodSeconds(2)
                 .withTimeoutSeconds(5)
                 .endReadinessProbe();
-        return layers.endpoint(
-                metadata(Role.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label),
-                container,
-                push.tokenSecretRef());
+        return layers().endpoint(
+                        metadata(Role.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label),
+                        container,
+                        push.tokenSecretRef());
     }
 
     public Pod gitTask(String name) {
         var container = sized("100m", "512Mi")
                 .withArgs(DriverApi.GIT_COMMAND)
                 .addToEnv(json(DriverApi.TASK, task(GitRevisions.sources(spec))));
-        return layers.build(
-                Role.GIT,
-                metadata(Role.GIT).withName(name).withOwnerReferences(Labels.owner(pipeline)),
-                container,
-                null);
+        return layers().build(
+                        Role.GIT,
+                        metadata(Role.GIT).withName(name).withOwnerReferences(Labels.owner(pipeline)),
+                        container,
+                        null);
     }
 
     /** It has no owner, since a foreground deletion of the Pipeline would remove it before it has run. */
@@ -161,7 +160,13 @@ public final class PodSpecs {
         var container = sized(size.cpu(), size.memory())
                 .withArgs(DriverApi.DELETE_COMMAND)
                 .addToEnv(json(DriverApi.TASK, task(List.of())));
-        return layers.build(Role.DELETE, metadata(Role.DELETE).withName(name), container, null);
+        return layers().build(Role.DELETE, metadata(Role.DELETE).withName(name), container, null);
+    }
+
+    /** Every pod is made through this, so none is made that the policy refuses, even from a spec that was pinned earlier. */
+    private PodLayers layers() {
+        settings.podPolicy().require(pipeline.getMetadata().getNamespace(), spec);
+        return new PodLayers(spec, image, image.equals(settings.runnerImage()) ? settings.runnerPullPolicy() : null);
     }
 
     private TaskRequest task(List<GitSource> gitSources) {
@@ -180,11 +185,11 @@ public final class PodSpecs {
         if (wanted == null) {
             return null;
         }
-        var template = layers.build(
-                Role.EXECUTOR,
-                metadata(Role.EXECUTOR).addToLabels(Labels.DRIVER, driver),
-                new ContainerBuilder().addToEnv(token(tokenSecret)),
-                wanted.podTemplate());
+        var template = layers().build(
+                        Role.EXECUTOR,
+                        metadata(Role.EXECUTOR).addToLabels(Labels.DRIVER, driver),
+                        new ContainerBuilder().addToEnv(token(tokenSecret)),
+                        wanted.podTemplate());
         return new DriverSettings.Executors(
                 wanted.min(), wanted.max(), wanted.cpu(), mebibytes(wanted.memory()), template);
     }

@@ -2,7 +2,6 @@ package dev.millrace.operator.pod;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Alarm;
@@ -65,12 +64,7 @@ public final class PodStates {
     }
 
     private static Optional<JsonNode> words(ContainerStateTerminated end) {
-        try {
-            return Optional.of(Json.MAPPER.readTree(requireNonNullElse(end.getMessage(), "")))
-                    .filter(JsonNode::isObject);
-        } catch (JsonProcessingException e) {
-            return Optional.empty();
-        }
+        return TerminationMessages.read(requireNonNullElse(end.getMessage(), ""));
     }
 
     /** The problem that a container which Kubernetes restarts has left at its latest end. */

@@ -1,5 +1,6 @@
 package dev.millrace.operator.push;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
 import dev.millrace.api.Pipeline;
@@ -14,6 +15,7 @@ import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.round.Round;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.pod.PipelinePod;
+import dev.millrace.protocol.Json;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -86,6 +88,7 @@ public final class PushEndpoints {
     /** It is written only when the Flow or the Pipeline changes it, so an autoscaler may set its replicas meanwhile. */
     private Deployment apply(EndpointSpecs endpoint) {
         try {
+            removeIfRefused(endpoint);
             present(Service.class, endpoint.service(), endpoint.pipeline());
             var wanted = endpoint.deployment();
             var found = present(Deployment.class, wanted, endpoint.pipeline());
@@ -101,6 +104,19 @@ public final class PushEndpoints {
         } catch (KubernetesClientException e) {
             throw new ProblemException(Refusals.of(e, "the push endpoint"));
         }
+    }
+
+    /** A refused edit leaves the pods as they are, unless they already have what is refused. */
+    private void removeIfRefused(EndpointSpecs endpoint) {
+        cluster.find(Deployment.class, endpoint.pipeline(), endpoint.name())
+                .filter(found -> Labels.isOwnedBy(found, endpoint.pipeline()) && !found.isMarkedForDeletion())
+                .filter(found -> settings.podPolicy()
+                        .refusal(
+                                found.getMetadata().getNamespace(),
+                                Json.MAPPER.<JsonNode>valueToTree(
+                                        found.getSpec().getTemplate()))
+                        .isPresent())
+                .ifPresent(cluster::delete);
     }
 
     private <T extends HasMetadata> T present(Class<T> type, T wanted, Pipeline pipeline) {

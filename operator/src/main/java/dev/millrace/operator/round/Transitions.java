@@ -41,6 +41,7 @@ public final class Transitions {
         }
         if (state.isFinal()) {
             status.completionTime = now.toString();
+            status.recoveryTime = null;
             status.nextAttemptTime = null;
         }
         if (state.isFinal() || state == UpdateState.Queued) {
@@ -117,6 +118,7 @@ public final class Transitions {
             stopped(status, status.stopCause, now);
             return;
         }
+        Recovery.attemptFailed(status, timing, now);
         boolean wasHealthy = status.continuous
                 && status.state == UpdateState.Running
                 && !Instant.parse(status.stateTime).plus(timing.healthy()).isAfter(now);

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineSpec;
+import dev.millrace.pod.HostAccess;
+import dev.millrace.pod.PodPolicy;
 import dev.millrace.protocol.DriverApi;
 import java.util.Map;
 import java.util.Set;
@@ -25,21 +27,26 @@ public record Settings(
         int maxUpdates,
         int maxUpdatesPerNamespace,
         int driverPort,
+        PodPolicy podPolicy,
         NotificationSettings notifications,
         Timing timing) {
 
     public static Settings from(Map<String, String> environment) {
+        String namespace = required(environment, "MILLRACE_NAMESPACE");
         return new Settings(
-                required(environment, "MILLRACE_NAMESPACE"),
-                Pattern.compile(",")
-                        .splitAsStream(environment.getOrDefault("MILLRACE_WATCH_NAMESPACES", ""))
-                        .filter(name -> !name.isEmpty())
-                        .collect(Collectors.toSet()),
+                namespace,
+                list(environment, "MILLRACE_WATCH_NAMESPACES"),
                 required(environment, "MILLRACE_RUNNER_IMAGE"),
                 environment.getOrDefault("MILLRACE_RUNNER_PULL_POLICY", "IfNotPresent"),
                 Integer.parseInt(environment.getOrDefault("MILLRACE_MAX_UPDATES", "0")),
                 Integer.parseInt(environment.getOrDefault("MILLRACE_MAX_UPDATES_PER_NAMESPACE", "0")),
                 DriverApi.PORT,
+                new PodPolicy(
+                        namespace,
+                        list(environment, "MILLRACE_ALLOWED_HOST_ACCESS").stream()
+                                .map(HostAccess::valueOf)
+                                .collect(Collectors.toSet()),
+                        list(environment, "MILLRACE_ALLOWED_NAMESPACES")),
                 NotificationSettings.from(environment),
                 Timing.standard(
                         Durations.parse(environment.getOrDefault("MILLRACE_RETRY_INITIAL", "5s")),
@@ -50,6 +57,13 @@ public record Settings(
     public String imageOf(PipelineSpec spec) {
         String own = spec.compute().image();
         return own == null || own.isEmpty() ? runnerImage : own;
+    }
+
+    private static Set<String> list(Map<String, String> environment, String name) {
+        return Pattern.compile(",")
+                .splitAsStream(environment.getOrDefault(name, ""))
+                .filter(item -> !item.isEmpty())
+                .collect(Collectors.toSet());
     }
 
     private static String required(Map<String, String> environment, String name) {

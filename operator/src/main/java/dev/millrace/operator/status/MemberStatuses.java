@@ -68,6 +68,10 @@ public final class MemberStatuses {
                 status.outputRows = counts.outputRows();
                 status.droppedRows = counts.droppedRows();
                 status.quarantinedRows = counts.quarantinedRows();
+                status.tiedEvents = counts.tiedEvents();
+                status.rescuedRows = counts.rescuedRows();
+                status.lateRows = counts.lateRows();
+                status.filteredRows = counts.filteredRows();
             });
             if (judges) {
                 status.problem = problemOf(key(flow), report)

@@ -7,7 +7,6 @@ import dev.millrace.api.StopCause;
 import dev.millrace.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.Verdict;
-import dev.millrace.operator.round.Outcomes;
 import dev.millrace.operator.round.Round;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -24,7 +23,7 @@ public final class Readiness {
 
     /** {@code timing} is what is wrong with the schedule or with {@code after}, if anything. */
     public static Verdict of(Round round, @Nullable Problem timing) {
-        if (timing != null) {
+        if (timing != null && round.definition().refusal() == null) {
             return Verdict.of(timing);
         }
         var blocker = round.definition().blocker();
@@ -56,7 +55,9 @@ public final class Readiness {
         if (round.isCurrent(stream.getStatus().definitionHash) || stream.getStatus().reason == Reason.DriverStuck) {
             return about(stream, UpdateConditions.open(stream.getStatus()));
         }
-        if (!round.spec().runOnChange() && round.isValidated() && Outcomes.allFlowsRun(stream.getStatus())) {
+        if (!round.spec().runOnChange()
+                && round.isValidated()
+                && UpdateConditions.open(stream.getStatus()).kind() == Verdict.Kind.READY) {
             return VALIDATED;
         }
         return rejection(round)

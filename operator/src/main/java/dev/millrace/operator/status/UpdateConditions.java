@@ -29,9 +29,22 @@ public final class UpdateConditions {
         if (status.reason == Reason.DriverStuck || (streams && status.reason != null && !status.reason.isRetryable())) {
             return Verdict.stalled(reason(status), describe(status));
         }
-        return streams && status.reason == null && Outcomes.allFlowsRun(status)
+        if (!streams || status.reason != null || !Outcomes.allFlowsRun(status)) {
+            return Verdict.reconciling(reason(status), describe(status));
+        }
+        return status.recoveryTime == null
                 ? Verdict.ready(reason(status), "All flows are running.")
-                : Verdict.reconciling(reason(status), describe(status));
+                : Verdict.reconciling("Recovering", recovery(status));
+    }
+
+    private static String recovery(PipelineUpdateStatus status) {
+        String cause = status.flows.stream()
+                .filter(flow -> flow.retries() > 0 && flow.message() != null)
+                .findFirst()
+                .map(flow -> "The flow " + flow.name() + " was retried after: " + flow.message())
+                .orElse("The Events say what failed.");
+        return "Attempt %d runs after a failure, and is Ready if nothing fails until %s. %s"
+                .formatted(status.attempt, status.recoveryTime, cause);
     }
 
     public static String describe(PipelineUpdateStatus status) {

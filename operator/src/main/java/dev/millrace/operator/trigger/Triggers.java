@@ -4,6 +4,7 @@ import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.StopCause;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.round.Round;
+import dev.millrace.report.Reason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,9 @@ final class Triggers {
         if (last == null) {
             return false;
         }
-        if (last.stopCause() == StopCause.Suspended) {
+        // A definition that is still refused cannot be taken, so the chart has allowed this one since.
+        boolean wasRefused = last.reason() == Reason.PipelineRefused && round.isCurrent(last.definitionHash());
+        if (last.stopCause() == StopCause.Suspended || wasRefused) {
             return true;
         }
         boolean gaveWay = last.stopCause() == StopCause.Interrupted || last.stopCause() == StopCause.Superseded;

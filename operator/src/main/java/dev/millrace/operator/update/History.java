@@ -18,6 +18,7 @@ public final class History {
                 .filter(update -> Updates.isFinal(update) && Labels.isManaged(update) && !update.isMarkedForDeletion())
                 .sorted(Comparator.comparing(Outcomes::completionTime).reversed())
                 .skip(round.spec().historyLimit())
+                .filter(update -> update.getStatus().pendingNotifications.isEmpty())
                 .toList();
     }
 }

@@ -42,6 +42,11 @@ public final class Launcher {
 
     void launch(Step step) {
         var status = step.status();
+        var refusal = step.round().definition().refusal();
+        if (refusal != null && !Updates.isPinned(step.update())) {
+            step.fail(refusal);
+            return;
+        }
         if (status.nextAttemptTime != null && !step.alarm().passed(Instant.parse(status.nextAttemptTime))) {
             return;
         }

@@ -82,6 +82,7 @@ public final class PodSweep {
 
     private boolean isWarm(Round round, Pod pod) {
         if (!round.spec().development()
+                || round.definition().refusal() != null
                 || !isReusable(round, pod)
                 || !Labels.annotation(pod, Labels.COMPUTE)
                         .equals(new PodSpecs(round.pipeline(), settings).computeHash(Map.of()))) {

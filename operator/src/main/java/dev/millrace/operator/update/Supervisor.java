@@ -10,6 +10,7 @@ import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
+import dev.millrace.operator.round.Recovery;
 import dev.millrace.operator.round.StatusLimits;
 import dev.millrace.operator.round.Transitions;
 import dev.millrace.operator.settings.Timing;
@@ -52,6 +53,7 @@ public final class Supervisor {
         // A termination message has room for only some flows.
         report.ifPresent(said -> metrics.countRows(step.pipeline(), step.update(), said, report.equals(heard)));
         report.ifPresent(said -> show(step, said));
+        Recovery.endIfDue(step.status(), step.alarm());
         if (report.isPresent() && report.get().state().isFinal()) {
             conclude(step, report.get(), pod);
         } else if (pod.isEmpty()) {
@@ -100,11 +102,18 @@ public final class Supervisor {
     private void show(Step step, Report report) {
         var status = step.status();
         members.record(step.round(), step.update(), report);
+        int retries = Recovery.flowRetries(status);
         StatusLimits.fill(status, report);
+        if (Recovery.flowRetries(status) > retries) {
+            Recovery.begin(status, timing, step.now());
+        }
         if (status.state == UpdateState.Stopping || report.state().isFinal()) {
             return;
         }
-        if (report.state() == UpdateState.Running) {
+        if (report.state() == UpdateState.Running && status.state != UpdateState.Running) {
+            if (status.failures > 0) {
+                Recovery.begin(status, timing, step.now());
+            }
             Transitions.enter(status, UpdateState.Running, step.now());
         }
         report.problems().stream()
@@ -143,6 +152,11 @@ public final class Supervisor {
     }
 
     private Optional<Problem> giveUpReason(Step step, Pod pod, Optional<DriverLink> link) {
+        // It was started before the chart, or this release, refused what it has.
+        var refusal = step.round().definition().refusal();
+        if (refusal != null && step.round().isCurrent(step.status().definitionHash)) {
+            return Optional.of(refusal);
+        }
         if (step.status().state == UpdateState.Stopping) {
             link.ifPresent(DriverLink::stopUpdate);
             step.alarm().in(timing.poll());

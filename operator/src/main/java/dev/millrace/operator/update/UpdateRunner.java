@@ -109,9 +109,8 @@ public final class UpdateRunner {
     private void save(Round round, PipelineUpdate update, PipelineUpdateStatus status) {
         var before = update.getStatus();
         UpdateConditions.set(status, update, round.now());
-        var saved = cluster.writeStatus(update, status);
+        var saved = notifier.saveAndTell(round.pipeline(), update, status, round.now());
         round.queue().put(saved);
-        notifier.changed(round.pipeline(), before, saved, round.now());
         boolean moved = status.state != before.state || status.failures != before.failures;
         if (moved || !Objects.equals(status.definitionHash, before.definitionHash)) {
             round.alarm().again();

@@ -21,6 +21,7 @@ class DefinitionHashTest {
             mode: Continuous                                         | true  | false
             configuration: {day: ''}                                 | true  | false
             configuration: {spark.sql.ansi.enabled: 'false'}         | true  | false
+            configuration: {spark.sql.codegen.comments: 'true'}      | true  | true
             configuration: {spark.hadoop.fs.s3a.endpoint: x}         | true  | true
             compute: {driver: {memory: 4Gi}}                         | true  | true
             compute: {podTemplate: {spec: {hostUsers: false}}}       | true  | true

@@ -90,7 +90,7 @@ class PodSpecsTest {
                 compute: {
                   executors: {podTemplate: {spec: {nodeSelector: {pool: spot}, tolerations: [{key: spot}]}}},
                   podTemplate: {
-                    metadata: {name: x, namespace: elsewhere, finalizers: [f], labels: {team: t, millrace.dev/role: git}},
+                    metadata: {name: x, namespace: elsewhere, finalizers: [f], labels: {team: t, millrace.dev/role: git, millrace.dev/endpoint: push-clicks}},
                     spec: {restartPolicy: Always, nodeSelector: {pool: steady}, tolerations: [{key: data}], securityContext: {fsGroup: 7},
                            containers: [{name: proxy, image: p}, {name: spark, image: x, command: [sh], args: [x], resources: {limits: {cpu: "2"}}}]}}}
                 """);
@@ -99,7 +99,10 @@ class PodSpecsTest {
         assertThat(pod.getMetadata())
                 .extracting("name", "namespace", "finalizers")
                 .containsExactly("d", "sales", List.of());
-        assertThat(pod.getMetadata().getLabels()).containsEntry("team", "t").containsEntry(Labels.ROLE, "driver");
+        assertThat(pod.getMetadata().getLabels())
+                .containsEntry("team", "t")
+                .containsEntry(Labels.ROLE, "driver")
+                .doesNotContainKey(Labels.ENDPOINT);
         assertThat(pod.getSpec().getRestartPolicy()).isEqualTo("Never");
         assertThat(pod.getSpec().getSecurityContext())
                 .extracting("fsGroup", "runAsNonRoot")

@@ -34,6 +34,21 @@ class TransitionsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"0, 300, 60", "1, 300, 420", "1, 600, 60"})
+    void aStreamMustOutlastARetryThatSoonFailedToBeReady(int earlierFailures, long ranSeconds, long recoverySeconds) {
+        var stream = stream();
+        stream.failures = earlierFailures;
+        stream.reason = Reason.OutOfMemory;
+        Transitions.enter(stream, UpdateState.Running, Instant.EPOCH);
+        Instant crash = Instant.EPOCH.plusSeconds(ranSeconds);
+
+        Transitions.failed(stream, Integer.MAX_VALUE, TIMING, crash);
+        Recovery.begin(stream, TIMING, crash);
+
+        assertThat(Instant.parse(stream.recoveryTime)).isEqualTo(crash.plusSeconds(recoverySeconds));
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "DriverLost, 4, , Queued",
         "DriverLost, 5, , Failed",

@@ -74,7 +74,7 @@ class DecisionsTest {
         var round = new Round(
                 Manifests.pipeline("shop", expand(spec)),
                 Manifests.read("{" + expand(status) + "}", PipelineStatus.class),
-                new Definition("new", Map.of(), Map.of(), Map.of(), List.of(), null, true),
+                new Definition("new", Map.of(), Map.of(), Map.of(), List.of(), null, null, true),
                 new Queue(updates),
                 List.of(),
                 new Alarm(Instant.EPOCH));

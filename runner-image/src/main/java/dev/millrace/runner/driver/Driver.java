@@ -4,6 +4,7 @@ import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -44,6 +45,7 @@ final class Driver {
     private final CountDownLatch shutdownRequested = new CountDownLatch(1);
     private final boolean reused;
     private @Nullable UpdateRequest holder;
+    private boolean failed;
 
     Driver(Run.Starter starter, TerminationMessage terminationMessage, boolean reused) {
         this.reused = reused;
@@ -77,6 +79,11 @@ final class Driver {
 
     synchronized Optional<Attempt> find(String id) {
         return Optional.ofNullable(known.get(id));
+    }
+
+    /** Kubernetes shows a pod that exits with 0 as Completed, which it is not if the last update that had it failed. */
+    synchronized int exitCode() {
+        return failed ? 1 : 0;
     }
 
     void requestShutdown() {
@@ -140,6 +147,7 @@ final class Driver {
     private synchronized void ended(String id, Report report) {
         if (holder != null && holder.id().equals(id)) {
             terminationMessage.write(id, report);
+            failed = report.state() == UpdateState.Failed;
             holder = null;
         }
         known.keySet().stream()

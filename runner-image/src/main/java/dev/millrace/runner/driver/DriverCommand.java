@@ -32,7 +32,8 @@ final class DriverCommand {
 
     private final AtomicReference<@Nullable SparkSession> spark = new AtomicReference<>();
 
-    void run(TerminationMessage terminationMessage) throws IOException, InterruptedException {
+    /** Gives the exit code. */
+    int run(TerminationMessage terminationMessage) throws IOException, InterruptedException {
         String token = Main.variable(DriverApi.TOKEN);
         DriverSettings settings = Json.MAPPER.readValue(Main.variable(DriverApi.SETTINGS), DriverSettings.class);
         PodSpark pod = PodSpark.prepare(
@@ -53,6 +54,7 @@ final class DriverCommand {
                 LOG.warn("The operator has not collected the result. It is in this pod's termination message.");
             }
         }
+        return driver.exitCode();
     }
 
     private SparkSession startSpark(PodSpark pod, Map<String, String> configuration) {

@@ -39,7 +39,9 @@ public final class Main {
         UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser("millrace"));
         var terminationMessage = new TerminationMessage(Path.of("/dev/termination-log"));
         switch (command) {
-            case DriverApi.DRIVER_COMMAND -> new DriverCommand().run(terminationMessage);
+            case DriverApi.DRIVER_COMMAND -> {
+                return new DriverCommand().run(terminationMessage);
+            }
             case DriverApi.EXECUTOR_COMMAND -> ExecutorProcess.run(variable(DriverApi.TOKEN), Main::variable);
             case DriverApi.PUSH_COMMAND -> {
                 terminationMessage.write(PushCommand.run());

@@ -160,8 +160,8 @@ public final class PodSpark {
         var all = new HashMap<>(Map.ofEntries(
                 entry("spark.master", "k8s://https://kubernetes.default.svc:443"),
                 entry("spark.submit.deployMode", "client"),
-                entry("spark.driver.host", podIp),
-                entry("spark.driver.bindAddress", podIp),
+                entry("spark.driver.host", DriverApi.host(podIp)),
+                entry("spark.driver.bindAddress", DriverApi.host(podIp)),
                 entry("spark.driver.port", String.valueOf(DriverApi.SPARK_DRIVER_PORT)),
                 entry("spark.blockManager.port", String.valueOf(DriverApi.SPARK_BLOCK_MANAGER_PORT)),
                 // Given no file, Spark writes its secret into each executor pod's spec, for anyone who can list pods.

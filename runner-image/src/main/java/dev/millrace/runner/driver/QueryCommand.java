@@ -1,6 +1,7 @@
 package dev.millrace.runner.driver;
 
 import dev.millrace.access.Reviews;
+import dev.millrace.access.Servers;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.runner.query.Caller;
@@ -15,13 +16,16 @@ import org.slf4j.LoggerFactory;
 /** The life of the query service's pod. */
 final class QueryCommand {
     private static final Logger LOG = LoggerFactory.getLogger(QueryCommand.class);
-    private static final String AUDIENCE = "millrace-query";
 
     private QueryCommand() {}
 
     static void run() throws IOException, InterruptedException {
         QueryApi.Settings settings = Json.MAPPER.readValue(Main.variable(QueryApi.SETTINGS), QueryApi.Settings.class);
-        Reviews reviews = new Reviews(new KubernetesClientBuilder().build(), AUDIENCE, InstantSource.system());
+        Reviews reviews = new Reviews(
+                new KubernetesClientBuilder().build(),
+                Servers.QUERY,
+                Boolean.parseBoolean(System.getenv(Servers.ACCEPT_API_TOKENS)),
+                InstantSource.system());
         try (QueryServer server =
                 new QueryServer(new InetSocketAddress(QueryApi.PORT), settings, token -> Caller.of(reviews, token))) {
             LOG.info("The service takes queries on port {}.", server.port());

@@ -20,7 +20,10 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The file that the kubelet copies into the pod's status. It keeps only the end of a long one, which is no JSON. */
+/**
+ * The file that the kubelet copies into the pod's status. Of a longer file it reads only the end, which is no JSON. Of
+ * what it has read it may keep only the start, in a pod with many containers, so what matters most comes first.
+ */
 final class TerminationMessage {
     static final int MAX_BYTES = 4096;
 
@@ -42,8 +45,11 @@ final class TerminationMessage {
 
     /** Keeps the outcome whole, then as many problems, flows (failed ones first) and warnings as fit. */
     void write(String id, Report report) {
-        ObjectNode message = Json.MAPPER.valueToTree(report);
-        message.put("id", id);
+        ObjectNode message = Json.MAPPER.createObjectNode().put("id", id);
+        message.setAll(Json.MAPPER.<ObjectNode>valueToTree(report));
+        for (String last : List.of("flows", "warnings")) {
+            message.set(last, message.remove(last));
+        }
         if (!fits(message)) {
             List<FlowReport> flows = report.flows().stream()
                     .sorted(Comparator.comparing(flow -> flow.state() != FlowState.Failed))

@@ -3,6 +3,7 @@ package dev.millrace.runner.query;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.access.Reviews;
+import dev.millrace.access.Servers;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.report.Problem;
@@ -82,8 +83,9 @@ public final class QueryServer implements AutoCloseable {
                         401,
                         new Problem(
                                 Reason.AccessDenied,
-                                "Kubernetes does not accept this token.",
-                                "Send one that has not expired, as a bearer token.",
+                                "The query service does not accept this token.",
+                                "Send one that is made for it and has not expired: kubectl create token ACCOUNT --audience "
+                                        + Servers.QUERY,
                                 null));
             }
         } catch (ProblemException e) {

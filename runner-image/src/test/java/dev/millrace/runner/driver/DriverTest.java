@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The protocol, over real HTTP, with runs that the test moves along. */
@@ -138,6 +139,20 @@ class DriverTest {
         assertThat(driver.awaitShutdownRequest(Duration.ofMillis(1))).isFalse();
         assertThat(call("POST", "/v1/shutdown", "", TOKEN).statusCode()).isEqualTo(202);
         assertThat(driver.awaitShutdownRequest(PATIENCE)).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Failed, 1", "Completed, 0", "Canceled, 0"})
+    void thePodEndsInAnErrorIfItsUpdateFailed(UpdateState state, int exitCode) throws Exception {
+        serve(false, PATIENCE);
+        submit("a", false);
+        submit("check", true);
+        runs.get(0).enter(state);
+        end("a");
+        runs.get(1).enter(UpdateState.Failed);
+        driver.awaitClosing();
+
+        assertThat(driver.exitCode()).isEqualTo(exitCode);
     }
 
     @Test

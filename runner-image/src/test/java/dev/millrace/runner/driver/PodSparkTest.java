@@ -5,11 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;
+import dev.millrace.protocol.StaticSettings;
 import dev.millrace.report.Problem;
+import dev.millrace.runner.spark.SparkSettings;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.Map;
+import org.apache.spark.rpc.RpcEndpointAddress;
+import org.apache.spark.sql.delta.sources.DeltaSQLConf;
+import org.apache.spark.sql.internal.SQLConf$;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +52,35 @@ class PodSparkTest {
         assertThat(settings(executors(1, 1, memory), Map.of()))
                 .containsEntry("spark.executor.memory", heap)
                 .containsEntry("spark.executor.memoryOverhead", overhead);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10.0.0.1, 10.0.0.1", "fd00:10:244::a, [fd00:10:244::a]"})
+    void executorsCanReadTheDriversAddress(String podIp, String host) throws IOException {
+        var pod = PodSpark.prepare(
+                new DriverSettings("shop", "orders-1", false, 3, false, executors(1, 1, 2048)),
+                podIp,
+                "s3cret",
+                folder);
+        Map<String, String> settings = pod.settings(Map.of());
+
+        String url = RpcEndpointAddress.apply(settings.get("spark.driver.host"), 7078, "scheduler")
+                .toString();
+
+        assertThat(RpcEndpointAddress.apply(url).rpcAddress().hostPort()).isEqualTo(host + ":7078");
+        assertThat(InetAddress.getByName(settings.get("spark.driver.bindAddress")))
+                .isEqualTo(InetAddress.getByName(podIp));
+    }
+
+    @Test
+    void theOperatorKnowsEverySettingThatSparkTakesOnlyAsItStarts() {
+        // Naming one of a library's settings registers them all.
+        assertThat(DeltaSQLConf.DELTA_COLLECT_STATS()).isNotNull();
+
+        assertThat(SQLConf$.MODULE$.getConfigEntries())
+                .map(entry -> entry.key())
+                .filteredOn(key -> StaticSettings.contains(key) != SparkSettings.isFixedAtStart(key))
+                .isEmpty();
     }
 
     @Test

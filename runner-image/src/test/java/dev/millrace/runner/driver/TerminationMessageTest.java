@@ -53,6 +53,10 @@ class TerminationMessageTest {
         Path file = folder.resolve("log");
         new TerminationMessage(file).write("a", report);
         assertThat(Json.MAPPER.readValue(file.toFile(), Report.class)).isEqualTo(report);
+        assertThat(file)
+                .content()
+                .as("the kubelet may keep only the start")
+                .startsWith("{\"id\":\"a\",\"state\":\"Completed\"");
     }
 
     @Test
