@@ -112,7 +112,7 @@ final class Intake implements AutoCloseable {
         }
         try {
             if (checked.rows() > 0) {
-                inbox.add(new Inbox.Request(key(idempotencyKey), checked.lines()))
+                inbox.add(new Inbox.Request(key(idempotencyKey), checked.digest(), checked.lines()))
                         .get();
             }
             return checked.rows();

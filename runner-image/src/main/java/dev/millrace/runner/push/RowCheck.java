@@ -26,7 +26,8 @@ final class RowCheck {
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .build();
 
-    record Checked(int rows, ByteArrayOutputStream lines) {}
+    /** @param digest the same for the same rows, in any order and spelling */
+    record Checked(int rows, ByteArrayOutputStream lines, long digest) {}
 
     private final StrictRows decoder;
 
@@ -42,14 +43,14 @@ final class RowCheck {
                 : start;
         ByteArrayOutputStream lines = new ByteArrayOutputStream(body.limit() + 1);
         int rows = 0;
+        long digest = 0;
         try (JsonParser parser = JSON.createParser(bytes, first, start + body.limit() - first)) {
             for (JsonToken token; (token = parser.nextToken()) != null; ) {
                 boolean outerArray = token == JsonToken.END_ARRAY
                         || (token == JsonToken.START_ARRAY
                                 && parser.getParsingContext().getParent().inRoot());
                 if (!outerArray) {
-                    lines.writeBytes(row(parser, bytes, first, rows + 1));
-                    lines.write('\n');
+                    digest += row(parser, bytes, first, rows + 1, lines);
                     rows++;
                 }
             }
@@ -65,18 +66,20 @@ final class RowCheck {
             throw Refusal.ofRow(
                     Refusal.Code.INVALID_PARAMETER_VALUE, new Refusal.Position(rows + 1, line), "is not valid JSON");
         }
-        return new Checked(rows, lines);
+        return new Checked(rows, lines, digest);
     }
 
-    /** The value that the parser is at, on one line. */
-    private byte[] row(JsonParser parser, byte[] bytes, int first, int number) throws IOException, Refusal {
+    /** Adds the value that the parser is at as one line, and returns its digest. */
+    private long row(JsonParser parser, byte[] bytes, int first, int number, ByteArrayOutputStream lines)
+            throws IOException, Refusal {
         JsonLocation start = parser.currentTokenLocation();
         Refusal.Position position = new Refusal.Position(number, start.getLineNr());
         if (!parser.isExpectedStartObjectToken()) {
             throw Refusal.ofRow(Refusal.Code.INVALID_PARAMETER_VALUE, position, "is not a JSON object");
         }
         try {
-            JsonLocation end = parser.skipChildren().currentLocation();
+            long digest = RowDigest.of(parser);
+            JsonLocation end = parser.currentLocation();
             if (end.getByteOffset() - start.getByteOffset() > ROW_LIMIT) {
                 throw Refusal.ofRow(
                         Refusal.Code.REQUEST_TOO_LARGE, position, "is larger than " + (ROW_LIMIT >> 20) + " MiB");
@@ -88,7 +91,9 @@ final class RowCheck {
                 row[i] = row[i] == '\n' || row[i] == '\r' ? (byte) ' ' : row[i];
             }
             decoder.read(row);
-            return row;
+            lines.writeBytes(row);
+            lines.write('\n');
+            return digest;
         } catch (StreamConstraintsException e) {
             throw Refusal.ofRow(
                     Refusal.Code.INVALID_PARAMETER_VALUE,

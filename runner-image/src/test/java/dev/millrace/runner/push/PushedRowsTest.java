@@ -10,7 +10,9 @@ import dev.millrace.report.Report;
 import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Lake;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -57,6 +60,36 @@ class PushedRowsTest {
                             LongStream.concat(LongStream.range(0, 40), LongStream.of(100, 100))
                                     .boxed()
                                     .toList());
+        }
+    }
+
+    @Test
+    void aKeyThatIsUsedAgainLandsOtherRowsAndKeysWithoutADigestStillDropRepeats() throws IOException {
+        try (Producer producer = new Producer(folder, "id BIGINT")) {
+            accepted(producer, "{\"id\":1}", KEY, "old");
+            removeDigests(producer);
+            accepted(producer, "{\"id\":2}", KEY, "used");
+            accepted(producer, "{\"id\":3}", KEY, "used");
+            assertThat(run("id BIGINT").flows().get(0).outputRows()).isEqualTo(3);
+
+            accepted(producer, "{\"id\":2}", KEY, "used");
+            removeDigests(producer);
+            accepted(producer, "{\"id\":1}", KEY, "old");
+            accepted(producer, "[ {\"id\": 3} ]", KEY, "used");
+            accepted(producer, "{\"id\":4}", KEY, "used");
+            accepted(producer, "{\"id\":4}", KEY, "used");
+            run("id BIGINT");
+
+            assertThat(ids("t")).containsExactlyInAnyOrder(1L, 2L, 3L, 4L);
+        }
+    }
+
+    /** Makes the waiting segments like those of an endpoint that computes none. */
+    private static void removeDigests(Producer producer) throws IOException {
+        for (File segment : FileUtils.listFiles(producer.inbox().toFile(), new String[] {"rows"}, false)) {
+            String text = Files.readString(segment.toPath());
+            assertThat(text).contains("\"digest\"");
+            Files.writeString(segment.toPath(), text.replaceAll("\"digest\":-?\\d+,", ""));
         }
     }
 

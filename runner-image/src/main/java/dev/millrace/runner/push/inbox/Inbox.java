@@ -13,6 +13,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one table's pushed rows are between their 200 and their commit. Endpoints add segments, and the driver takes them.
@@ -27,22 +28,35 @@ public record Inbox(StateFiles files, Path folder) {
     /**
      * One request's rows.
      *
-     * @param key the same for a request and its repeats, and for no other
+     * @param key the same for a request and its repeats
+     * @param digest of its rows, which tells a repeat from another request with that key
      */
-    public record Request(UUID key, ByteArrayOutputStream lines) {}
+    public record Request(UUID key, long digest, ByteArrayOutputStream lines) {}
 
-    /** Where a request's rows are in its segment. */
-    record Stored(UUID key, long start, long length) {}
+    /**
+     * Where a request's rows are in its segment.
+     *
+     * @param digest null if an endpoint of a release without digests stored it
+     */
+    record Stored(UUID key, @Nullable Long digest, long start, long length) {
+        /** What it is remembered by: the key's first half, and its second mixed with the digest. */
+        UUID id() {
+            return digest == null
+                    ? key
+                    : new UUID(key.getMostSignificantBits(), key.getLeastSignificantBits() ^ digest);
+        }
+    }
 
     private record Header(int formatVersion, List<Entry> requests) {}
 
-    private record Entry(UUID key, long bytes) {}
+    private record Entry(UUID key, @Nullable Long digest, long bytes) {}
 
     void add(List<Request> requests) {
         Header header = new Header(
                 FORMAT,
                 requests.stream()
-                        .map(request -> new Entry(request.key(), request.lines().size()))
+                        .map(request -> new Entry(
+                                request.key(), request.digest(), request.lines().size()))
                         .toList());
         files.publish(segment("%013d-%s%s".formatted(System.currentTimeMillis(), UUID.randomUUID(), ENDING)), out -> {
             out.write(Json.MAPPER.writeValueAsBytes(header));
@@ -63,7 +77,7 @@ public record Inbox(StateFiles files, Path folder) {
         List<Stored> requests = new ArrayList<>();
         long start = line.length;
         for (Entry entry : header(segment, line).requests()) {
-            requests.add(new Stored(entry.key(), start, entry.bytes()));
+            requests.add(new Stored(entry.key(), entry.digest(), start, entry.bytes()));
             start += entry.bytes();
         }
         return requests;

@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +25,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * The one committer of an inbox. Endpoints know nothing of each other, so repeats are found here, by their keys.
+ * The one committer of an inbox. Endpoints know nothing of each other, so repeats are found here, by their keys and digests.
  *
  * <p>A segment is deleted only once the table has its batch. Every request has a key, if only a random one, so a segment
  * that is listed again, as after a crash before its deletion, is all repeats.
@@ -122,14 +121,16 @@ public final class InboxBatches implements Batches {
     }
 
     private InboxLog.Batch plan(List<String> segments) {
-        Iterator<List<Inbox.Stored>> headers =
-                segments.parallelStream().map(inbox::requests).toList().iterator();
-        InboxLog.Batch batch = new InboxLog.Batch(new LinkedHashMap<>(), new HashSet<>());
+        List<List<Inbox.Stored>> all =
+                segments.parallelStream().map(inbox::requests).toList();
+        Repeats repeats = new Repeats(log, all.stream().flatMap(List::stream));
+        Iterator<List<Inbox.Stored>> headers = all.iterator();
+        InboxLog.Batch batch = new InboxLog.Batch(new LinkedHashMap<>(), repeats.taken());
         for (String segment : segments) {
             Deque<List<Long>> ranges = new ArrayDeque<>();
             long end = -1;
             for (Inbox.Stored request : headers.next()) {
-                if (!log.hasSeen(request.key()) && batch.keys().add(request.key())) {
+                if (repeats.takes(request)) {
                     long start = request.start() == end ? ranges.removeLast().get(0) : request.start();
                     end = request.start() + request.length();
                     ranges.add(List.of(start, end - start));

@@ -15,7 +15,7 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.hadoop.fs.Path;
 
 /**
- * What each batch of an inbox is made of, and the keys of the latest requests. It is a stored format, in the checkpoint.
+ * What each batch of an inbox is made of, and the keys of the latest requests, each mixed with its digest. It is a stored format, in the checkpoint.
  *
  * <p>{@code batches/N.json} is written before batch N runs, so a replay takes the same rows. Now and then the keys of the
  * batches up to N move to the page {@code keys/N.json}, and the oldest pages are forgotten.
@@ -66,6 +66,10 @@ final class InboxLog {
     /** Whether one of the batches that it has advanced past holds a request with this key. */
     boolean hasSeen(UUID key) {
         return recent.contains(key) || pages.values().stream().anyMatch(page -> page.contains(key));
+    }
+
+    Stream<UUID> seen() {
+        return Stream.concat(recent.stream(), pages.values().stream().flatMap(Set::stream));
     }
 
     /** Takes in the keys of all batches up to this one, which the table has. */
