@@ -2,11 +2,14 @@ package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.runner.spark.session.Sessions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -17,7 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Tag("slow")
 class JdbcTest {
     @TempDir
     static Path server;
@@ -40,12 +42,13 @@ class JdbcTest {
 
     @BeforeEach
     void setUp(@TempDir Path folder) throws IOException, SQLException {
-        postgres.execute("DROP TABLE IF EXISTS t");
+        postgres.execute("DROP TABLE IF EXISTS t CASCADE");
         workspace = new Workspace(folder);
         workspace.write("secrets/postgres/password", Postgres.PASSWORD + "\n");
     }
 
     @Test
+    @Tag("slow")
     void theExampleKeepsHistoryByCursorAndFindsDeletesBySnapshot() throws IOException, SQLException {
         workspace.copyExample("postgres", "pipeline.yaml");
         postgres.execute(Files.readString(Path.of("../examples/postgres/shop.psql")));
@@ -60,6 +63,7 @@ class JdbcTest {
     }
 
     @ParameterizedTest
+    @Tag("slow")
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             smallint     | 1                            | 7
             numeric(3,1) | 0.1                          | 7.5
@@ -87,6 +91,7 @@ class JdbcTest {
     }
 
     @Test
+    @Tag("slow")
     void findsARowThatCommitsLateAndFollowsANewColumnAndALongerLookback() throws IOException, SQLException {
         postgres.execute("CREATE TABLE t (id serial, v text); INSERT INTO t (v) VALUES ('a'), ('b'), ('c')");
         declare("cursor: id, lookback: 1");
@@ -109,6 +114,7 @@ class JdbcTest {
     }
 
     @Test
+    @Tag("slow")
     void aBatchThatFailsIsReplayedAsItWasRead() throws IOException, SQLException {
         postgres.execute("CREATE TABLE t (id serial, v text); INSERT INTO t (v) VALUES ('a')");
         declare("cursor: id");
@@ -127,17 +133,128 @@ class JdbcTest {
         assertThat(values()).isEqualTo("a b c");
     }
 
+    /** The reader may only select. Each step has rows that a cursor alone would miss. */
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvSource(delimiter = '|', textBlock = """
+            t                     | id
+            (SELECT * FROM t) sub | at
+            """)
+    void findsRowsBelowAValueFarAheadAndCommitsOfAnyLateness(String table, String cursor) throws Exception {
+        postgres.execute("""
+                CREATE TABLE t (id bigint, v text, at timestamptz DEFAULT now(), tags int[] DEFAULT '{1,NULL}');
+                INSERT INTO t VALUES (1, 'a', '2020-01-01'), (50000, 'b', now()), (9000000000000, 'z', '2999-01-01');
+                DROP ROLE IF EXISTS reader; CREATE ROLE reader LOGIN PASSWORD '%s'; GRANT SELECT ON t TO reader
+                """.formatted(Postgres.PASSWORD));
+        declare(table, "cursor: " + cursor);
+        try (Connection slow = postgres.connect()) {
+            slow.setAutoCommit(false);
+            slow.createStatement()
+                    .execute("SAVEPOINT s; INSERT INTO t VALUES (1, 'a', '2020-01-01'), (2, 'late', '2020-01-02')");
+            assertThat(written("--set=user=reader")).isEqualTo(3);
+            postgres.execute("INSERT INTO t VALUES (50001, 'c')");
+            assertThat(written("--set=user=reader")).isEqualTo(1);
+            slow.commit();
+        }
+        postgres.execute("UPDATE t SET v = v WHERE v = 'b'");
+        assertThat(written("--set=user=reader")).isEqualTo(2);
+        postgres.execute("UPDATE t SET v = 'changed' WHERE v = 'late'");
+        long logged = Files.readString(server.resolve("server.log")).length();
+        assertThat(written("--set=user=reader")).isEqualTo(1);
+
+        assertThat(values()).isEqualTo("a a b c changed late z");
+        assertThat(Files.readString(server.resolve("server.log"))
+                        .substring((int) logged)
+                        .lines())
+                .as("the table is not read whole")
+                .filteredOn(line -> line.contains("SELECT \"id\",\"v\""))
+                .hasSize(2)
+                .allMatch(line -> line.contains("WHERE"));
+    }
+
     @Test
+    @Tag("slow")
+    void goesOnInACopyOfTheDatabaseAndStopsAtAnother() throws Exception {
+        postgres.execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES (1, 'a'), (5000, 'b')");
+        declare("cursor: id");
+        assertThat(written()).isEqualTo(2);
+
+        assertThat(workspace
+                        .run(flags(database("other", "(1, 'x'), (9000, 'y')")))
+                        .all())
+                .contains("SourceChanged", "The URL has changed", "--reset-checkpoint");
+        assertThat(written(database("moved", "(1, 'a'), (2, 'c'), (5000, 'b')")))
+                .isEqualTo(1);
+
+        assertThat(values()).isEqualTo("a b c");
+    }
+
+    @Test
+    @Tag("slow")
+    void aCheckpointWithoutFingerprintsGoesOn() throws Exception {
+        postgres.execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES (1, 'a'), (5000, 'b')");
+        declare("cursor: id");
+        assertThat(written()).isEqualTo(2);
+        Path poll = workspace.files("store").keySet().stream()
+                .filter(file -> file.endsWith("sources/0/1.json"))
+                .map(Path::of)
+                .findFirst()
+                .orElseThrow();
+        Files.writeString(poll, "{\"folder\":\"1.first\",\"highest\":5000,\"from\":4000,\"written\":true}");
+        Sessions.start(Map.of())
+                .sql("SELECT 5000 AS id, 'b' AS v")
+                .write()
+                .parquet(poll.resolveSibling("1.first/seen").toString());
+
+        assertThat(written()).isZero();
+        postgres.execute("INSERT INTO t VALUES (2, 'c'), (5000, 'd')");
+        assertThat(written()).isEqualTo(2);
+
+        assertThat(values()).isEqualTo("a b c d");
+    }
+
+    @Test
+    @Tag("slow")
+    void lookbackOnlyAsksForNoChanges() throws Exception {
+        postgres.execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES (5000, 'a')");
+        declare("cursor: id, lookbackOnly: true");
+        assertThat(written()).isEqualTo(1);
+        postgres.execute("INSERT INTO t VALUES (1, 'missed'), (4500, 'b')");
+        assertThat(written()).isEqualTo(1);
+
+        declare("cursor: id");
+        assertThat(written()).isEqualTo(1);
+        assertThat(values()).isEqualTo("a b missed");
+    }
+
+    @Test
+    void noRowIsLostOrRepeatedThoughOneCommitsLateAndTheDriverIsKilled() throws Exception {
+        feedAndKill(1);
+    }
+
+    @Test
+    @Tag("slow")
     void noRowIsLostOrRepeatedWhileTheDriverIsKilled() throws Exception {
+        feedAndKill(3);
+    }
+
+    /** The rows share their cursor, but for one far in the future and one that commits after the last kill. */
+    private void feedAndKill(int kills) throws Exception {
         postgres.execute("CREATE TABLE t (v serial, at timestamptz DEFAULT date_trunc('minute', now()))");
         declare("cursor: at");
+        postgres.execute("INSERT INTO t (at) VALUES ('2999-01-01')");
 
-        Kills.whileFeeding(
-                workspace,
-                "copy",
-                3,
-                () -> postgres.query("INSERT INTO t SELECT FROM generate_series(1, 10) RETURNING v"),
-                flags());
+        try (Connection slow = postgres.connect()) {
+            slow.setAutoCommit(false);
+            slow.createStatement().execute("INSERT INTO t (at) VALUES ('2020-01-01')");
+            Kills.whileFeeding(
+                    workspace,
+                    "copy",
+                    kills,
+                    () -> postgres.query("INSERT INTO t SELECT FROM generate_series(1, 10) RETURNING v"),
+                    flags());
+            slow.commit();
+        }
         workspace.succeeds(flags());
 
         String total = postgres.query("SELECT count(*) FROM t").get(0);
@@ -146,6 +263,7 @@ class JdbcTest {
     }
 
     @Test
+    @Tag("slow")
     void saysWhatIsWrongAndShowsNoPassword() throws IOException, SQLException {
         declare("cursor: v");
         assertThat(problem()).contains("SourceNotFound", "Flow/copy", "does not exist");
@@ -163,7 +281,21 @@ class JdbcTest {
         assertThat(problem()).contains("AccessDenied").doesNotContain("not-this-password");
     }
 
+    /** Makes a database with these rows in its table, and returns the flag that names it. */
+    private static String database(String name, String rows) throws SQLException {
+        postgres.execute("CREATE DATABASE " + name);
+        String url = postgres.url().replaceFirst("postgres$", name);
+        try (Connection connection = DriverManager.getConnection(url, Postgres.USER, Postgres.PASSWORD)) {
+            connection.createStatement().execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES " + rows);
+        }
+        return "--set=url=" + url;
+    }
+
     private void declare(String fields) throws IOException {
+        declare("t", fields);
+    }
+
+    private void declare(String table, String fields) throws IOException {
         workspace.write("src/flow.yaml", """
                 apiVersion: millrace.dev/v1alpha1
                 kind: Flow
@@ -172,8 +304,8 @@ class JdbcTest {
                   pipelineRef: {name: local}
                   target: {name: copy, type: StreamingTable}
                   triggerInterval: 1s
-                  jdbc: {url: "${url}", table: t, options: {user: "${user}", password: "{{secrets/postgres/password}}"}, %s}
-                """.formatted(fields));
+                  jdbc: {url: "${url}", table: "%s", options: {user: "${user}", password: "{{secrets/postgres/password}}"}, %s}
+                """.formatted(table, fields));
     }
 
     private String[] flags(String... more) {
@@ -184,8 +316,8 @@ class JdbcTest {
                 .toArray(String[]::new);
     }
 
-    private long written() throws IOException {
-        return workspace.succeeds(flags()).json().at("/flows/0/outputRows").asLong();
+    private long written(String... more) throws IOException {
+        return workspace.succeeds(flags(more)).json().at("/flows/0/outputRows").asLong();
     }
 
     private String problem(String... more) {

@@ -35,11 +35,16 @@ public record JdbcSpec(
         String cursor,
 
         @JsonPropertyDescription(
-                "How far behind the highest cursor value a row may still appear and be found: a duration for a time (default 5m), a number for a number (default 1000).")
+                "How far behind the highest cursor value each read starts: a duration for a time (default 5m), a number for a number (default 1000).")
         @SchemaFrom(type = IntOrString.class)
         @Pattern("^([0-9]{1,18}|([1-9][0-9]{0,3}[smhdw]){1,4})$")
         @Nullable
-        String lookback) {
+        String lookback,
+
+        @JsonPropertyDescription(
+                "Spares the database a scan of the table at each read. A row that appears further back than the lookback is then missed.")
+        @Nullable
+        Boolean lookbackOnly) {
 
     public JdbcSpec {
         options = Api.mapOrEmpty(options);

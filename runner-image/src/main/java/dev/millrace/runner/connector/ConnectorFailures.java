@@ -35,6 +35,13 @@ public final class ConnectorFailures {
                 .map(problem -> new ProblemException(problem, null, error));
     }
 
+    /** To be thrown: the explanation, or else the error as it is. */
+    public static RuntimeException explained(Exception error) {
+        return explain(error)
+                .map(RuntimeException.class::cast)
+                .orElseGet(() -> ExceptionUtils.asRuntimeException(error));
+    }
+
     /** By the classes of SQLSTATE. What a database says of other errors may quote a row. */
     private static @Nullable Problem database(SQLException error) {
         String state = String.valueOf(error.getSQLState());

@@ -13,6 +13,8 @@ public final class ConnectorOptions {
     /** Databricks keeps Kafka's classes under this prefix. */
     private static final Pattern SHADED = Pattern.compile("\\bkafkashaded\\.(?=org\\.apache\\.kafka\\.)");
 
+    private static final String CURSOR_FETCH = "useCursorFetch";
+
     private ConnectorOptions() {}
 
     public static Map<String, String> ready(SparkSession spark, Map<String, String> written) {
@@ -25,6 +27,11 @@ public final class ConnectorOptions {
             }
             options.put(key, ready);
         });
+        String url = options.getOrDefault("url", "");
+        // Otherwise MySQL's driver passes over the fetch size, and holds the whole result in memory.
+        if (url.startsWith("jdbc:mysql:") && options.containsKey("fetchsize") && !url.contains(CURSOR_FETCH)) {
+            options.putIfAbsent(CURSOR_FETCH, "true");
+        }
         return options;
     }
 }

@@ -6,12 +6,16 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.text.Suggestions;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Date;
+import java.sql.Timestamp;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -68,49 +72,100 @@ record Cursor(StructField field, BigDecimal lookback) {
         return new Cursor(field, new BigDecimal(Objects.requireNonNullElse(lookback, NUMBER_LOOKBACK)));
     }
 
-    /** The highest position among the rows, if any has one. */
-    Optional<BigDecimal> highest(Dataset<Row> rows) {
-        Column most = functions.max(column());
-        DataType type = field.dataType();
-        Column position = type instanceof TimestampType
-                ? functions.unix_micros(most)
-                : isTime(type)
-                        ? functions.timestamp_diff(
-                                "MICROSECOND", functions.lit(time(0)), most.cast(DataTypes.TimestampNTZType))
-                        : most;
-        return Optional.ofNullable(
-                        rows.agg(position.cast(DataTypes.StringType)).first().getString(0))
-                .map(BigDecimal::new);
+    /**
+     * The positions of some rows, each null if no row has one.
+     *
+     * @param newest the highest that is not a time in the future
+     */
+    record Extent(
+            long rows,
+            @Nullable BigDecimal lowest,
+            @Nullable BigDecimal highest,
+            @Nullable BigDecimal newest) {}
+
+    Extent extent(Dataset<Row> rows) {
+        Column due = isTime() ? position().leq(System.currentTimeMillis() * 1000) : functions.lit(true);
+        Row all = rows.agg(
+                        functions.count("*"),
+                        functions.min(position()),
+                        functions.max(position()),
+                        functions.max(functions.when(due, position())))
+                .first();
+        return new Extent(all.getLong(0), decimal(all.get(1)), decimal(all.get(2)), decimal(all.get(3)));
     }
 
-    /** True for the rows from this position on, and for those that have none. The database can evaluate it. */
+    /** Rising positions that divide the rows into at most so many ranges of like size. */
+    List<BigDecimal> quantiles(Dataset<Row> rows, int ranges) {
+        double[] shares = IntStream.range(1, ranges)
+                .mapToDouble(range -> (double) range / ranges)
+                .toArray();
+        return DoubleStream.of(
+                        rows.select(position().as("position")).stat().approxQuantile("position", shares, 0.25 / ranges))
+                .mapToObj(BigDecimal::valueOf)
+                .map(bound -> bound.setScale(
+                        field.dataType() instanceof DecimalType decimal ? decimal.scale() : 0, RoundingMode.FLOOR))
+                .distinct()
+                .toList();
+    }
+
+    /** Each row's position. */
+    Column position() {
+        DataType type = field.dataType();
+        if (type instanceof TimestampType) {
+            return functions.unix_micros(column());
+        } else if (isTime()) {
+            return functions.timestamp_diff(
+                    "MICROSECOND", functions.lit(time(0)), column().cast(DataTypes.TimestampNTZType));
+        }
+        return isWhole(type) ? column().cast(DataTypes.LongType) : column();
+    }
+
+    /** A position, to compare with {@link #position}. */
+    Column number(BigDecimal position) {
+        return functions.lit(field.dataType() instanceof DecimalType ? position : (Object) whole(position));
+    }
+
+    /** True for the rows from this position on, and for those that have none. */
     Column from(@Nullable BigDecimal position) {
         return position == null
                 ? functions.lit(true)
-                : column().geq(value(position)).or(column().isNull());
+                : column().geq(functions.lit(value(position))).or(column().isNull());
     }
 
     /** True for the rows past this position, and never NULL. */
     Column past(BigDecimal position) {
-        return column().gt(value(position)).eqNullSafe(true);
+        return position().gt(number(position)).eqNullSafe(true);
     }
 
-    private Column value(BigDecimal position) {
+    /** The column's value at a position, in the class by which Spark's dialects write it. */
+    Object value(BigDecimal position) {
         DataType type = field.dataType();
         if (type instanceof DecimalType decimal) {
-            BigDecimal least = BigDecimal.ONE
+            return position.max(BigDecimal.ONE
                     .subtract(BigDecimal.TEN.pow(decimal.precision()))
-                    .movePointLeft(decimal.scale());
-            return functions.lit(position.max(least).toPlainString()).cast(type);
+                    .movePointLeft(decimal.scale()));
+        } else if (!isTime()) {
+            return whole(position);
         }
-        long whole = position.max(BigDecimal.valueOf(Long.MIN_VALUE)).longValueExact();
-        if (type instanceof TimestampType) {
-            return functions.lit(time(whole).toInstant(ZoneOffset.UTC));
+        LocalDateTime time = time(whole(position));
+        if (type instanceof DateType) {
+            return Date.valueOf(time.toLocalDate());
         }
-        return functions.lit(
-                isWhole(type)
-                        ? (Object) whole
-                        : type instanceof DateType ? time(whole).toLocalDate() : time(whole));
+        return type instanceof TimestampType ? Timestamp.from(time.toInstant(ZoneOffset.UTC)) : time;
+    }
+
+    boolean isTime() {
+        return isTime(field.dataType());
+    }
+
+    private static long whole(BigDecimal position) {
+        return position.max(BigDecimal.valueOf(Long.MIN_VALUE))
+                .min(BigDecimal.valueOf(Long.MAX_VALUE))
+                .longValue();
+    }
+
+    private static @Nullable BigDecimal decimal(@Nullable Object position) {
+        return position == null ? null : new BigDecimal(position.toString());
     }
 
     private Column column() {
@@ -125,7 +180,7 @@ record Cursor(StructField field, BigDecimal lookback) {
         return type instanceof TimestampType || type instanceof TimestampNTZType || type instanceof DateType;
     }
 
-    private static boolean isWhole(DataType type) {
+    static boolean isWhole(DataType type) {
         return type instanceof ByteType
                 || type instanceof ShortType
                 || type instanceof IntegerType

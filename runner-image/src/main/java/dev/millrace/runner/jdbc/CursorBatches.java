@@ -3,75 +3,54 @@ package dev.millrace.runner.jdbc;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.SchemaChangedException;
-import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.spark.stream.Batches;
 import dev.millrace.runner.spark.stream.OwnStreams;
-import dev.millrace.runner.storage.StateFiles;
-import dev.millrace.runner.table.Writer;
+import dev.millrace.runner.storage.Incompatible;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a table of a database. Each batch is one query, whose rows are kept in the checkpoint until the table has them:
+ * Follows a table of a database. Each batch is one read, whose rows are kept in the checkpoint until the table has them:
  * a database would answer a replay differently. So the cursor moves with the batch's number, in the commit of its rows.
  *
- * <p>Each query starts a little before the highest cursor so far, and leaves out the rows that the last one saw there. With
- * the rows (a, 7) and (b, 9) read and a lookback of 1, the next query asks for 8 and up. It finds (b, 9), (c, 9) and (d, 8),
- * of which b was seen, so the batch is c and d.
+ * <p>A read has the rows from a little before the highest cursor so far, and those at lower values where the database reports
+ * {@link Changes}. The batch is the ones that were not there before. With (a, 3) and (b, 9) read and a lookback of 1, a late
+ * commit adds (c, 3). The next read has 8 and up, and 3. It finds a, b and c, of which only c has no fingerprint.
+ *
+ * <p>So reading too much repeats nothing, and whenever there is doubt the whole table is read.
  */
 final class CursorBatches implements Batches {
-    private static final String NTH = "__millrace_nth";
-
-    /**
-     * One batch. This is a stored format.
-     *
-     * @param folder holds {@code read}, the query's rows, and {@code seen}, those of them that the next query will find again
-     * @param highest the highest position so far; null until a row has had one
-     * @param from where the next query starts. It never goes back, since nothing before it is remembered.
-     * @param written whether the table has the batch, and {@code read} may be gone
-     */
-    private record Poll(
-            String folder,
-            @Nullable BigDecimal highest,
-            @Nullable BigDecimal from,
-            boolean written) {}
-
     private final SparkSession spark;
     private final JdbcTable table;
     private final StructType columns;
     private final Cursor cursor;
-    private final Writer writer;
-    private final StateFiles files;
-    private final Path folder;
+    private final Runnable fence;
+    private final PollLog log;
+    private final Fingerprints fingerprints;
     private boolean pollsOnce;
     private boolean hasPolled;
 
-    CursorBatches(SparkSession spark, JdbcTable table, StructType columns, Cursor cursor, Writer writer, Path folder) {
+    CursorBatches(SparkSession spark, JdbcTable table, StructType columns, Cursor cursor, Runnable fence, PollLog log) {
         this.spark = spark;
         this.table = table;
         this.columns = columns;
         this.cursor = cursor;
-        this.writer = writer;
-        this.files = writer.files();
-        this.folder = folder;
+        this.fence = fence;
+        this.log = log;
+        this.fingerprints = new Fingerprints(spark, log.folder(), cursor, columns);
     }
 
     @Override
@@ -81,51 +60,112 @@ final class CursorBatches implements Batches {
 
     @Override
     public long next(long committed) {
-        if (files.exists(file(committed + 1))) {
+        if (log.has(committed + 1)) {
             return committed + 1;
         }
-        writer.fence().run();
-        Optional<Poll> last = batch(committed);
-        last.ifPresent(poll -> release(committed, poll));
+        fence.run();
+        Optional<Poll> last = log.batch(committed);
+        last.ifPresent(poll -> log.release(committed, poll));
         if (pollsOnce && hasPolled) {
             return committed;
         }
         hasPolled = true;
-        return poll(last, committed + 1) ? committed + 1 : committed;
+        return poll(last.map(Poll::asWritten), committed) ? committed + 1 : committed;
     }
 
-    /** Returns whether it has found rows, and made them this batch. */
-    private boolean poll(Optional<Poll> last, long number) {
-        Dataset<Row> source = table.rows();
+    /** Returns whether it has found new rows, and made them the next batch. */
+    private boolean poll(Optional<Poll> last, long committed) {
+        Optional<Poll.Memory> memory = last.map(Poll::memory);
+        Changes changes = changes(memory);
+        Dataset<Row> source = changes.unknown()
+                ? table.rows()
+                : table.rows(cursor, last.map(Poll::from).orElse(null), changes.condition());
         if (!Types.bare(source.schema()).equals(columns)) {
             throw new SchemaChangedException(List.of(source.columns()));
         }
-        String name = number + "." + UUID.randomUUID();
-        BigDecimal start = last.map(Poll::from).orElse(null);
-        source.filter(cursor.from(start)).write().parquet(part(name, "read"));
-        Dataset<Row> read = read(name, last);
-        if (unseen(read, last).isEmpty()) {
-            files.delete(new Path(folder, name));
+        String name = (committed + 1) + "." + UUID.randomUUID();
+        source.write().parquet(log.part(name, "read"));
+        Dataset<Row> read = read(name);
+        Cursor.Extent extent = cursor.extent(read);
+        long fresh = last.isEmpty()
+                ? extent.rows()
+                : unseen(read, extent.lowest(), last).count();
+        Optional<ProblemException> refusal = last.flatMap(poll -> refusal(poll, extent, fresh));
+        if (refusal.isPresent() || extent.rows() == 0 || (fresh == 0 && !changes.unknown())) {
+            log.discard(name);
+            if (refusal.isPresent()) {
+                throw refusal.get();
+            } else if (memory.isPresent() && !memory.get().mark().equals(changes.mark())) {
+                fence.run();
+                log.replace(committed, last.orElseThrow().marked(memory.get(), changes.mark()));
+            }
             return false;
         }
-        Optional<BigDecimal> highest = greatest(last.map(Poll::highest), cursor.highest(read));
-        BigDecimal from = greatest(Optional.ofNullable(start), highest.map(most -> most.subtract(cursor.lookback())))
-                .orElse(null);
-        read.filter(cursor.from(from)).write().parquet(part(name, "seen"));
-        writer.fence().run();
-        // If an earlier try has got there late, its batch stands.
-        files.create(file(number), new Poll(name, highest.orElse(null), from, false));
-        return true;
+        Poll poll = new Poll(
+                name,
+                Stream.concat(last.map(Poll::highest).stream(), Stream.ofNullable(extent.highest()))
+                        .max(Comparator.naturalOrder())
+                        .orElse(null),
+                Optional.ofNullable(extent.newest())
+                        .map(newest -> newest.subtract(cursor.lookback()))
+                        .orElse(changes.unknown() ? null : last.map(Poll::from).orElse(null)),
+                false,
+                new Poll.Memory(
+                        fingerprints.add(memory.map(Poll.Memory::fingerprints).orElse(null), read, extent.rows(), name),
+                        extent.lowest(),
+                        memory.map(known -> known.taken() + fresh).orElse(extent.rows()),
+                        table.address(),
+                        changes.mark()));
+        fence.run();
+        if (fresh > 0) {
+            log.plan(committed + 1, poll);
+        } else {
+            log.replace(committed, poll.asWritten());
+            log.release(committed, poll.asWritten());
+        }
+        return fresh > 0;
+    }
+
+    private Changes changes(Optional<Poll.Memory> memory) {
+        Optional<Changes.Mark> last = memory.filter(known ->
+                        known.address().equals(table.address()) && fingerprints.areCurrent(known.fingerprints()))
+                .map(Poll.Memory::mark);
+        return table.isLookbackOnly()
+                ? new Changes(Changes.Mark.NONE, null, last.isEmpty())
+                : Changes.since(last.orElse(Changes.Mark.NONE), table, cursor);
+    }
+
+    /** Both cases follow a read of the whole table. */
+    private Optional<ProblemException> refusal(Poll last, Cursor.Extent extent, long fresh) {
+        Poll.Memory memory = last.memory();
+        BigDecimal from = last.from();
+        BigDecimal highest = extent.highest();
+        if (memory != null && !memory.address().equals(table.address()) && fresh == extent.rows()) {
+            return Optional.of(otherTable("The URL has changed, and %s there has none of the rows that were read."));
+        } else if (memory == null && from != null && highest != null && highest.compareTo(from) < 0) {
+            return Optional.of(
+                    otherTable(
+                            "Every row of %s lies before the cursor's position, so the checkpoint cannot tell which were read."));
+        }
+        return Optional.empty();
+    }
+
+    private ProblemException otherTable(String what) {
+        return new ProblemException(
+                Reason.SourceChanged,
+                what.formatted(table.label()),
+                "If this is another database by mistake, go back to the earlier URL. Otherwise replace the rows with"
+                        + " --full-refresh TABLE, or " + Incompatible.reset("FLOW") + ", where START is earliest.");
     }
 
     @Override
     public Dataset<Row> rows(long start, long end) {
-        Optional<Poll> poll = batch(end).filter(batch -> start < end && !batch.written());
+        Optional<Poll> poll = log.batch(end).filter(batch -> start < end && !batch.written());
         if (poll.isEmpty()) {
             return OwnStreams.batch(spark.createDataFrame(List.of(), columns));
         }
-        Optional<Poll> last = batch(end - 1);
-        return OwnStreams.batch(unseen(read(poll.get().folder(), last), last));
+        BigDecimal lowest = poll.map(Poll::memory).map(Poll.Memory::lowest).orElse(null);
+        return OwnStreams.batch(unseen(read(poll.get().folder()), lowest, log.batch(end - 1)));
     }
 
     @Override
@@ -133,78 +173,44 @@ final class CursorBatches implements Batches {
         return Optional.empty();
     }
 
-    /** The condition is applied again, since a database may compare more loosely. */
-    private Dataset<Row> read(String name, Optional<Poll> last) {
-        return parquet()
-                .schema(columns)
-                .parquet(part(name, "read"))
-                .filter(cursor.from(last.map(Poll::from).orElse(null)));
+    /** How many of the rows that were taken the database no longer has, at least. It reads the whole table. */
+    long gone() {
+        return log.last()
+                .map(last -> {
+                    Dataset<Row> now = table.rows().localCheckpoint();
+                    Poll.Memory memory = last.memory();
+                    Cursor.Extent extent = cursor.extent(now);
+                    long fresh = unseen(now, extent.lowest(), Optional.of(last)).count();
+                    return memory == null
+                            ? seen(last).count()
+                                    - (now.filter(cursor.from(last.from())).count() - fresh)
+                            : memory.taken() - (extent.rows() - fresh);
+                })
+                .orElse(0L);
     }
 
-    /** Rows are compared by the columns that both queries had, and equal rows by their count. */
-    private Dataset<Row> unseen(Dataset<Row> read, Optional<Poll> last) {
+    private Dataset<Row> read(String name) {
+        return Fingerprints.parquet(spark).schema(columns).parquet(log.part(name, "read"));
+    }
+
+    private Dataset<Row> seen(Poll poll) {
+        return Fingerprints.parquet(spark).parquet(log.part(poll.folder(), "seen"));
+    }
+
+    /** Rows past the highest position so far need no comparison. */
+    private Dataset<Row> unseen(Dataset<Row> read, @Nullable BigDecimal lowest, Optional<Poll> last) {
         if (last.isEmpty()) {
             return read;
         }
-        Dataset<Row> seen = parquet().parquet(part(last.get().folder(), "seen"));
-        List<String> shared = Stream.of(columns.fieldNames())
-                .filter(name -> Queries.field(seen.schema(), name).isPresent())
-                .toList();
-        Column same = Stream.concat(shared.stream(), Stream.of(NTH))
-                .map(name -> Queries.column("now", name).eqNullSafe(Queries.column("seen", name)))
-                .reduce(Column::and)
-                .orElseThrow();
+        Poll.Memory memory = last.get().memory();
         Column past = last.map(Poll::highest).map(cursor::past).orElse(functions.lit(false));
+        Dataset<Row> others = read.filter(functions.not(past));
         return read.filter(past)
-                .union(numbered(read.filter(functions.not(past)), shared)
-                        .as("now")
-                        .join(numbered(seen, shared).as("seen"), same, "left_anti")
-                        .drop(NTH));
-    }
-
-    private static Dataset<Row> numbered(Dataset<Row> rows, List<String> by) {
-        Column[] equal = by.stream().map(Queries::column).toArray(Column[]::new);
-        return rows.withColumn(
-                NTH, functions.row_number().over(Window.partitionBy(equal).orderBy(equal[0])));
-    }
-
-    /** Deletes what the batches so far have left and the next does not need, with the remains of queries that were cut short. */
-    private void release(long committed, Poll poll) {
-        if (!poll.written()) {
-            files.write(file(committed), new Poll(poll.folder(), poll.highest(), poll.from(), true));
-        }
-        files.delete(new Path(part(poll.folder(), "read")));
-        Set<String> kept = Set.of(poll.folder(), file(committed).getName());
-        files.list(folder).stream()
-                .filter(child -> !kept.contains(child.getName())
-                        && Long.parseLong(StringUtils.substringBefore(child.getName(), ".")) <= committed)
-                .forEach(files::delete);
-    }
-
-    /** Empty for the start, which is no batch. */
-    private Optional<Poll> batch(long number) {
-        return number == 0
-                ? Optional.empty()
-                : Optional.of(files.read(file(number), Poll.class)
-                        .orElseThrow(() -> new ProblemException(
-                                Reason.CheckpointDamaged,
-                                "The cursor's position, " + file(number) + ", is missing.",
-                                "Restore it from a backup, or fully refresh the table.")));
-    }
-
-    private static Optional<BigDecimal> greatest(Optional<BigDecimal> one, Optional<BigDecimal> other) {
-        return Stream.concat(one.stream(), other.stream()).max(Comparator.naturalOrder());
-    }
-
-    private DataFrameReader parquet() {
-        return spark.read().option("__globPaths__", false);
-    }
-
-    private Path file(long number) {
-        return new Path(folder, number + ".json");
-    }
-
-    private String part(String poll, String part) {
-        return new Path(folder, poll + "/" + part).toString();
+                .union(
+                        memory == null
+                                ? fingerprints.unseen(
+                                        others.filter(cursor.from(last.get().from())),
+                                        fingerprints.of(seen(last.get())))
+                                : fingerprints.unseen(others, fingerprints.at(memory.fingerprints(), others, lowest)));
     }
 }

@@ -10,7 +10,6 @@ import dev.millrace.runner.push.inbox.InboxBatches;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.table.Writer;
 import java.util.Map;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,9 +29,7 @@ record ExternalReads(Writer writer) {
             return connect(spark, (Input.Connector) origin, streaming);
         } catch (Exception e) {
             // Spark reports a database that is down as a mistake in the query, which would never be retried.
-            throw ConnectorFailures.explain(e)
-                    .map(RuntimeException.class::cast)
-                    .orElseGet(() -> ExceptionUtils.asRuntimeException(e));
+            throw ConnectorFailures.explained(e);
         }
     }
 

@@ -120,15 +120,18 @@ final class Resources {
     }
 
     private FlowDefinition.Query jdbc(JdbcSpec spec, Place place) {
-        if (spec.url() == null || spec.table() == null || (spec.cursor() == null && spec.lookback() != null)) {
+        if (spec.url() == null
+                || spec.table() == null
+                || (spec.cursor() == null && (spec.lookback() != null || spec.lookbackOnly() != null))) {
             throw new ProblemException(
                     Reason.InvalidDefinition,
-                    "spec.jdbc needs url and table, and with lookback also cursor.",
+                    "spec.jdbc needs url and table, and with lookback or lookbackOnly also cursor.",
                     "Set them.");
         }
         Map<String, String> options = filled(spec.options(), place);
-        options.putAll(filled(Map.of("url", spec.url(), JdbcRead.TABLE, spec.table()), place));
-        return new FlowDefinition.FromJdbc(new JdbcRead(options, spec.cursor(), spec.lookback()));
+        options.putAll(filled(Map.of(JdbcRead.URL, spec.url(), JdbcRead.TABLE, spec.table()), place));
+        return new FlowDefinition.FromJdbc(
+                new JdbcRead(options, spec.cursor(), spec.lookback(), Boolean.TRUE.equals(spec.lookbackOnly())));
     }
 
     private FlowDefinition.Query push(String resource, FlowSpec spec, TableName target, Place place) {
