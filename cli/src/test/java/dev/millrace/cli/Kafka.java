@@ -45,6 +45,9 @@ final class Kafka implements AutoCloseable {
                 log.dirs=%s
                 log.cleaner.enable=false
                 offsets.topic.replication.factor=1
+                transaction.state.log.replication.factor=1
+                transaction.state.log.min.isr=1
+                transaction.state.log.num.partitions=1
                 sasl.enabled.mechanisms=PLAIN
                 listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%s="%s";
                 ssl.keystore.type=PKCS12
@@ -95,6 +98,21 @@ final class Kafka implements AutoCloseable {
     KafkaProducer<String, String> producer() {
         return new KafkaProducer<>(
                 Map.of("bootstrap.servers", address), new StringSerializer(), new StringSerializer());
+    }
+
+    /** With a transaction begun. */
+    KafkaProducer<String, String> transaction() {
+        var producer = new KafkaProducer<>(
+                Map.<String, Object>of(
+                        "bootstrap.servers",
+                        address,
+                        "transactional.id",
+                        Uuid.randomUuid().toString()),
+                new StringSerializer(),
+                new StringSerializer());
+        producer.initTransactions();
+        producer.beginTransaction();
+        return producer;
     }
 
     Admin admin() {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -25,7 +26,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("slow")
 class KafkaTest {
     @TempDir
     static Path server;
@@ -54,6 +54,7 @@ class KafkaTest {
     }
 
     @Test
+    @Tag("slow")
     void theExampleReadsOverSaslAndTlsAndLeavesNoSecretBehind() throws Exception {
         workspace.copyExample("kafka", "orders.sql", "pipeline.yaml");
         send("orders", "{\"id\": 1, \"country\": \"DE\", \"amount\": 12.50}", "not an order");
@@ -78,6 +79,7 @@ class KafkaTest {
     }
 
     @Test
+    @Tag("slow")
     void pythonTakesDatabricksClassNamesForStreamsBatchesAndSinks() throws Exception {
         workspace.write("src/p.py", """
                 from pyspark import pipelines as dp
@@ -116,6 +118,7 @@ class KafkaTest {
     }
 
     @Test
+    @Tag("slow")
     void stopsAtRecordsThatKafkaHasDeletedUnread() throws Exception {
         declare("brief");
         send("brief", "1");
@@ -132,6 +135,7 @@ class KafkaTest {
     }
 
     @Test
+    @Tag("slow")
     void aResetStartsAtOffsetsOrAtATime() throws Exception {
         declare("again");
         send("again", "1", "2", "3");
@@ -148,6 +152,7 @@ class KafkaTest {
     }
 
     @Test
+    @Tag("slow")
     void saysThatABrokerIsAway() throws IOException {
         workspace.write("src/p.sql", """
                 CREATE MATERIALIZED VIEW v AS SELECT value FROM read_kafka(bootstrapServers => '127.0.0.1:%d', subscribe => 't',
@@ -158,23 +163,96 @@ class KafkaTest {
     }
 
     @Test
-    void everyRecordIsWrittenOnceWhileTheDriverIsKilled() throws Exception {
+    @Tag("slow")
+    void aResetDoesNotTrustTimestampsThatAreOutOfOrder() throws Exception {
+        declare("clocks");
+        Instant now = Instant.now();
+        sendAt("clocks", now.minusSeconds(7200), "1");
+        sendAt("clocks", now.minusSeconds(600), "2");
+        workspace.succeeds();
+        workspace.succeeds("--reset-checkpoint=numbers=" + now.minusSeconds(3600));
+        sendAt("clocks", now.plusSeconds(86_400), "3");
+        sendAt("clocks", now.minusSeconds(86_400), "4");
+
+        assertThat(workspace.run("--reset-checkpoint=numbers=" + now).all()).contains("out of order near offset 2");
+        workspace.succeeds("--reset-checkpoint=numbers=latest");
+        sendAt("clocks", now.minusSeconds(86_400), "5");
+        workspace.succeeds();
+
+        assertThat(workspace.rows("SELECT n FROM numbers ORDER BY n")).containsExactly("[1]", "[2]", "[2]", "[5]");
+    }
+
+    @Test
+    @Tag("slow")
+    void aStreamThatHasReadIntoAnOpenTransactionWaitsForItsEnd() throws Exception {
+        declare("open", ", `kafka.isolation.level` => 'read_uncommitted'");
+        try (KafkaProducer<String, String> open = kafka.transaction()) {
+            open.send(new ProducerRecord<>("open", "1")).get();
+            workspace.succeeds();
+            declare("open");
+            assertThat(workspace.succeeds().all()).contains("still open");
+            open.send(new ProducerRecord<>("open", "2")).get();
+            open.commitTransaction();
+        }
+        workspace.succeeds();
+
+        assertThat(workspace.rows("SELECT n FROM numbers ORDER BY n")).containsExactly("[1]", "[2]");
+    }
+
+    @Test
+    @Tag("slow")
+    void stopsAtATopicThatWasMadeAgain() throws Exception {
+        declare("twice");
+        send("twice", "1");
+        workspace.succeeds();
         try (Admin admin = kafka.admin()) {
-            admin.createTopics(List.of(new NewTopic("numbers", 3, (short) 1)))
+            admin.deleteTopics(List.of("twice")).all().get();
+            admin.createTopics(List.of(new NewTopic("twice", 1, (short) 1)))
                     .all()
                     .get();
         }
-        declare("numbers");
-        AtomicInteger sent = new AtomicInteger();
+        try (KafkaProducer<String, String> fresh = kafka.producer()) {
+            fresh.send(new ProducerRecord<>("twice", "2")).get();
+            fresh.send(new ProducerRecord<>("twice", "3")).get();
+        }
+
+        assertThat(workspace.run().all()).contains("SourceChanged", "made again", "--reset-checkpoint");
+        workspace.succeeds("--reset-checkpoint=numbers=earliest");
+        assertThat(workspace.rows("SELECT n FROM numbers ORDER BY n")).containsExactly("[1]", "[2]", "[3]");
+    }
+
+    @Test
+    void everyCommittedRecordIsWrittenOnceThoughTheDriverIsKilled() throws Exception {
+        feedAndKill("few", 1);
+    }
+
+    @Test
+    @Tag("slow")
+    void everyRecordIsWrittenOnceWhileTheDriverIsKilled() throws Exception {
+        feedAndKill("numbers", 5);
+    }
+
+    /** The topic has a record, and an aborted one, before the stream starts. */
+    private void feedAndKill(String topic, int kills) throws Exception {
+        try (Admin admin = kafka.admin()) {
+            admin.createTopics(List.of(new NewTopic(topic, 3, (short) 1))).all().get();
+        }
+        declare(topic);
+        AtomicInteger sent = new AtomicInteger(1);
+        send(topic, "1");
+        try (KafkaProducer<String, String> aborted = kafka.transaction()) {
+            aborted.send(new ProducerRecord<>(topic, "-1")).get();
+            aborted.abortTransaction();
+        }
 
         Kills.whileFeeding(
                 workspace,
                 "numbers",
-                5,
+                kills,
                 () -> {
                     for (int partition = 0; partition < 3; partition++) {
                         producer.send(new ProducerRecord<>(
-                                        "numbers", partition, null, String.valueOf(sent.incrementAndGet())))
+                                        topic, partition, null, String.valueOf(sent.incrementAndGet())))
                                 .get();
                     }
                     return null;
@@ -187,16 +265,26 @@ class KafkaTest {
     }
 
     private void declare(String topic) throws IOException {
+        declare(topic, "");
+    }
+
+    private void declare(String topic, String options) throws IOException {
         workspace.write("src/p.sql", """
                 CREATE STREAMING TABLE numbers AS SELECT int(string(value)) AS n
-                FROM STREAM read_kafka(bootstrapServers => '%s', subscribe => '%s', startingOffsets => 'earliest')
-                """.formatted(kafka.address(), topic));
+                FROM STREAM read_kafka(bootstrapServers => '%s', subscribe => '%s'%s)
+                """.formatted(kafka.address(), topic, options));
     }
 
     private static void send(String topic, String... values) throws ExecutionException, InterruptedException {
         for (String value : values) {
             producer.send(new ProducerRecord<>(topic, value)).get();
         }
+    }
+
+    private static void sendAt(String topic, Instant time, String value)
+            throws ExecutionException, InterruptedException {
+        producer.send(new ProducerRecord<>(topic, 0, time.toEpochMilli(), null, value))
+                .get();
     }
 
     private String[] flags() {

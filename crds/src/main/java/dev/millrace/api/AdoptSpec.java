@@ -21,8 +21,8 @@ public record AdoptSpec(
         String path,
 
         @JsonPropertyDescription(
-                "The time up to which it already has the rows of files, Kafka and tables that are not adopted.")
-        @Size(min = 1, max = 64)
+                "The time up to which it already has the rows of files, Kafka and tables that are not adopted; or Kafka's offsets as JSON.")
+        @Size(min = 1, max = 4096)
         @Nullable
         String after,
 

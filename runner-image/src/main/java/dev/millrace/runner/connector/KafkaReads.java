@@ -1,5 +1,8 @@
 package dev.millrace.runner.connector;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.text.Suggestions;
@@ -8,23 +11,32 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 
 /** The options of a read of Kafka, in SQL or Python. */
 public final class KafkaReads {
     public static final String FORMAT = "kafka";
     public static final String FUNCTION = "read_kafka";
     public static final List<String> TOPIC_OPTIONS = List.of("subscribe", "subscribePattern", "assign");
+    public static final String SERVERS = "kafka.bootstrap.servers";
+    public static final String PATTERN = "subscribePattern";
+    public static final String START = "startingOffsets";
+    public static final String START_TIME = "startingTimestamp";
+    public static final String START_TIMES = "startingOffsetsByTimestamp";
+    public static final String EARLIEST = "earliest";
+    public static final String ISOLATION = "kafka.isolation.level";
+    public static final String READ_COMMITTED = "read_committed";
 
-    private static final String SERVERS = "kafka.bootstrap.servers";
     private static final String SERVERS_IN_SQL = "bootstrapServers";
     private static final List<String> OPTIONS = List.of(
             SERVERS_IN_SQL,
             "subscribe",
-            "subscribePattern",
+            PATTERN,
             "assign",
-            "startingOffsets",
-            "startingTimestamp",
-            "startingOffsetsByTimestamp",
+            START,
+            START_TIME,
+            START_TIMES,
             "startingOffsetsByTimestampStrategy",
             "endingOffsets",
             "endingTimestamp",
@@ -44,8 +56,8 @@ public final class KafkaReads {
     private KafkaReads() {}
 
     /**
-     * The options as Spark's source takes them. Spark passes over a misspelt one, and with startingOffsets that would
-     * skip the records that are already there.
+     * The options as Spark's source takes them. Spark passes over a misspelt one, and by its own defaults a stream skips
+     * the records that are already there, and any read takes those of aborted transactions.
      *
      * @param paths gives the real location of a key store or trust store
      */
@@ -68,7 +80,41 @@ public final class KafkaReads {
                     "The read of Kafka needs exactly one of subscribe, subscribePattern and assign.",
                     "Name its topics with subscribe.");
         }
+        if (Stream.of(START, START_TIME, START_TIMES).noneMatch(options::containsKey)) {
+            options.put(START, EARLIEST);
+        }
+        options.putIfAbsent(ISOLATION, READ_COMMITTED);
         return options;
+    }
+
+    /** The topics that the options name. A pattern names none. */
+    public static List<String> topics(Map<String, String> options) {
+        return Stream.concat(
+                        Stream.of(options.getOrDefault("subscribe", "").split(",", -1))
+                                .map(String::strip),
+                        assigned(options).keySet().stream())
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    public static boolean reads(Map<String, String> options, String topic) {
+        String pattern = options.get(PATTERN);
+        return pattern == null ? topics(options).contains(topic) : topic.matches(pattern);
+    }
+
+    public static boolean reads(Map<String, String> options, TopicPartition partition) {
+        List<Integer> chosen = assigned(options).get(partition.topic());
+        return chosen == null ? reads(options, partition.topic()) : chosen.contains(partition.partition());
+    }
+
+    /** Empty also for a value that is malformed, which Spark's source reports. */
+    private static Map<String, List<Integer>> assigned(Map<String, String> options) {
+        try {
+            return Json.MAPPER.readValue(options.getOrDefault("assign", "{}"), new TypeReference<>() {});
+        } catch (JsonProcessingException e) {
+            return Map.of();
+        }
     }
 
     private static void checkSpelling(String key) {

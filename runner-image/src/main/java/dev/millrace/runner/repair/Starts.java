@@ -1,14 +1,13 @@
 package dev.millrace.runner.repair;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.type.TypeReference;
-import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.kafka.KafkaStarts;
+import dev.millrace.runner.kafka.Offsets;
 import dev.millrace.runner.plan.TableReads;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.formats.FileFrames;
@@ -84,7 +83,7 @@ public final class Starts {
                                     : time(from, "files").toEpochMilli());
         } else if (stream.origin() instanceof Input.Connector bus
                 && bus.format().equals(KafkaReads.FORMAT)) {
-            options.put(stream.source(), offsets(from));
+            options.put(stream.source(), Map.of(KafkaReads.START, offsets(bus.options(), from)));
         } else if (!from.equals(EARLIEST)) {
             throw refusal(
                     "reads " + stream.source() + ", which can start only at its beginning",
@@ -114,23 +113,17 @@ public final class Starts {
         return version;
     }
 
-    private Map<String, String> offsets(String from) {
-        if (from.equals(EARLIEST)) {
-            return Map.of("startingOffsets", from);
-        } else if (!from.startsWith("{")) {
-            long time = from.equals(LATEST)
-                    ? System.currentTimeMillis()
-                    : time(from, "Kafka").toEpochMilli();
-            return Map.of("startingTimestamp", String.valueOf(time), "startingOffsetsByTimestampStrategy", LATEST);
-        }
-        try {
-            Json.MAPPER.readValue(from, new TypeReference<Map<String, Map<Integer, Long>>>() {});
-            return Map.of("startingOffsets", from);
-        } catch (JsonProcessingException e) {
+    private String offsets(Map<String, String> read, String from) {
+        if (from.equals(LATEST)) {
+            return KafkaStarts.latest(spark, read);
+        } else if (!from.equals(EARLIEST) && !from.startsWith("{")) {
+            return KafkaStarts.at(spark, read, time(from, "Kafka"));
+        } else if (from.startsWith("{") && Offsets.parse(from).isEmpty()) {
             throw refusal(
                     "is given offsets that are not understood",
                     "Write every partition's as in {\"orders\": {\"0\": 17, \"1\": 4}}.");
         }
+        return from;
     }
 
     private Instant time(String from, String source) {
