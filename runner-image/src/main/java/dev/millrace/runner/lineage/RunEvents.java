@@ -1,7 +1,10 @@
 package dev.millrace.runner.lineage;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
 import dev.millrace.lineage.PipelineGraph.Column;
 import dev.millrace.lineage.PipelineGraph.Source;
+import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
@@ -25,9 +28,7 @@ import io.openlineage.client.utils.filesystem.FilesystemDatasetUtils;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.ZonedDateTime;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -74,9 +75,9 @@ public final class RunEvents {
     public RunEvent ofFlow(Step step, FlowNode flow, ColumnLineage columns, Counts counts) {
         String target = flow.id().dataset();
         String name = pipeline + "/" + target + (flow.id().name().equals(target) ? "" : "/" + flow.key());
-        Map<String, DatasetIdentifier> stored = new LinkedHashMap<>();
-        flow.query().leaves().forEach(input -> stored.put(input.dataset(), identify(input)));
-        List<InputDataset> inputs = stored.entrySet().stream()
+        Multimap<String, DatasetIdentifier> stored = LinkedHashMultimap.create();
+        flow.query().leaves().forEach(input -> stored.putAll(input.dataset(), identify(input)));
+        List<InputDataset> inputs = stored.entries().stream()
                 .map(input -> OPEN.newInputDataset(
                         input.getValue().getNamespace(),
                         input.getValue().getName(),
@@ -102,7 +103,11 @@ public final class RunEvents {
     }
 
     private OutputDataset output(
-            Step step, FlowNode flow, ColumnLineage columns, Map<String, DatasetIdentifier> stored, Counts counts) {
+            Step step,
+            FlowNode flow,
+            ColumnLineage columns,
+            Multimap<String, DatasetIdentifier> stored,
+            Counts counts) {
         Set<String> views = flow.query().views().stream()
                 .map(view -> view.definition().name().dotted())
                 .collect(Collectors.toSet());
@@ -111,7 +116,7 @@ public final class RunEvents {
         for (Column column : own) {
             List<InputField> sources = throughViews(column, columns, views)
                     .distinct()
-                    .flatMap(source -> Stream.ofNullable(stored.get(source.dataset()))
+                    .flatMap(source -> stored.get(source.dataset()).stream()
                             .map(id -> OPEN.newInputField(id.getNamespace(), id.getName(), source.column(), List.of())))
                     .toList();
             fields.put(column.name(), OPEN.newColumnLineageDatasetFacetFieldsAdditional(sources, null, null));
@@ -137,18 +142,22 @@ public final class RunEvents {
                         : Stream.of(source));
     }
 
-    private DatasetIdentifier identify(Input input) {
+    private List<DatasetIdentifier> identify(Input input) {
         if (input.origin() instanceof Input.Connector other) {
-            return new DatasetIdentifier(input.dataset(), other.format());
-        } else if (input.origin() instanceof Input.Database) {
-            return new DatasetIdentifier(input.dataset(), "jdbc");
+            return switch (other.format()) {
+                case KafkaReads.FORMAT -> ExternalNames.kafka(other.options());
+                case "jdbc" -> List.of(ExternalNames.jdbc(other.options()));
+                default -> List.of(new DatasetIdentifier(input.dataset(), other.format()));
+            };
+        } else if (input.origin() instanceof Input.Database database) {
+            return List.of(ExternalNames.jdbc(database.read().options()));
         } else if (input.origin() instanceof Input.Pushed) {
-            return new DatasetIdentifier(input.dataset(), "push");
+            return List.of(new DatasetIdentifier(input.dataset(), "push"));
         }
-        return at(reads.locate(input)
+        return List.of(at(reads.locate(input)
                 .orElseGet(() -> Storage.at(
                                 input.dataset(), writer.catalogs().main().hadoop())
-                        .root()));
+                        .root())));
     }
 
     private static DatasetIdentifier at(Path folder) {
