@@ -63,8 +63,8 @@ public record FlowDefinition(
         return name.table();
     }
 
-    /** A number for the rows that a flow which runs once would take, by its text or else by its settings. It is stored. */
-    public long range() {
+    /** A number for this flow as it is written, by its text or else by its settings. It is stored. */
+    public long digest() {
         return Digest.of(
                         query instanceof Sql sql
                                 ? sql.text().text()
@@ -73,9 +73,13 @@ public record FlowDefinition(
     }
 
     /** The same flow under a name of its own for this range, and so with its own checkpoint and its own end. */
-    public FlowDefinition asBackfill() {
-        TableName own = new TableName(name.catalog(), name.schema(), "%s@%012x".formatted(declaredKey(), range()));
+    public FlowDefinition asBackfill(long range) {
+        TableName own = new TableName(name.catalog(), name.schema(), "%s@%012x".formatted(declaredKey(), range));
         return new FlowDefinition(own, target, query, scope, mode, replaceWhere, cdc, suspended, place);
+    }
+
+    public boolean isBackfill() {
+        return !key().equals(declaredKey());
     }
 
     public String declaredKey() {

@@ -179,6 +179,7 @@ final class Declarations {
         if (!findings.check(dataset.place(), () -> {
             SinkFlows.check(dataset, flows(dataset.name()));
             CdcFlows.check(dataset, flows(dataset.name()), rules(dataset.name()));
+            ReplaceWhereFlows.check(flows(dataset.name()));
         })) {
             broken.add(dataset.name());
         }

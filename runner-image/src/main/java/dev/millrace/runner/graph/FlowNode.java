@@ -5,9 +5,13 @@ import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.SnapshotFunction;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.Lexer;
+import dev.millrace.runner.spark.SqlToken;
 import dev.millrace.runner.spark.policy.FunctionBodies;
+import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -54,6 +58,31 @@ public record FlowNode(FlowDefinition definition, DatasetDefinition target, Quer
                         Objects.requireNonNull(definition.cdc()).orderedBy(Snippet.of(snapshot.version(), place()))),
                 target,
                 new Query(query.text(), query.scope(), new Query.Given(snapshot.rows()), List.of()));
+    }
+
+    /**
+     * A number for the rows that a flow which runs once would take. It is stored. SQL is known by its words and those of its
+     * views, without comments, layout or letter case.
+     */
+    public long range() {
+        return definition.query() instanceof FlowDefinition.Sql
+                ? Digest.of(query.withViews()
+                                .map(part -> part.body() instanceof Query.Parsed
+                                        ? words(part.text())
+                                        : part.scope().settings())
+                                .toList())
+                        >>> 16
+                : definition.digest();
+    }
+
+    private static List<String> words(Snippet sql) {
+        return Lexer.tokens(sql.text()).stream()
+                .map(token -> token.kind() == SqlToken.Kind.WORD ? token.text().toLowerCase(Locale.ROOT) : token.text())
+                .toList();
+    }
+
+    public FlowNode asBackfill() {
+        return new FlowNode(definition.asBackfill(range()), target, query);
     }
 
     public boolean isOnce() {

@@ -123,6 +123,18 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
         return Redaction.of(table != null ? table : new Input(origin, alias, streaming, Map.of(), place).source());
     }
 
+    /** Whether the two may read the same rows: those of one source, or of a folder and a part of it. */
+    boolean overlaps(Input other) {
+        if (origin instanceof FromFiles && other.origin instanceof FromFiles) {
+            return root().startsWith(other.root()) || other.root().startsWith(root());
+        }
+        return source().equals(other.source());
+    }
+
+    private String root() {
+        return (source() + "/").replaceFirst("[^/]*[*?\\[{].*", "");
+    }
+
     private static String withoutSlash(String path) {
         return path.replaceFirst("/+$", "");
     }

@@ -100,7 +100,8 @@ public record Query(Snippet text, Scope scope, Body body, List<Input> inputs) {
         return withViews().anyMatch(query -> !(query.body instanceof Parsed) || Queries.readsClock(query.text));
     }
 
-    private Stream<Query> withViews() {
+    /** This query, and those of the views that it reads. */
+    public Stream<Query> withViews() {
         return Stream.concat(Stream.of(this), views().stream().map(Input.View::query));
     }
 }

@@ -39,6 +39,16 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
                 .toList();
     }
 
+    /** For a flow that appends once: the table's streams that read one of its sources, and so may write the same rows. */
+    public List<FlowNode> streamsBeside(FlowNode once) {
+        return flows.stream()
+                .filter(flow -> once.isOnce() && cdc().isEmpty() && !flow.isOnce())
+                .filter(flow -> flow.query().leaves().stream()
+                        .filter(Input::streaming)
+                        .anyMatch(stream -> once.query().leaves().stream().anyMatch(stream::overlaps)))
+                .toList();
+    }
+
     /** Whether anything that decides the flow's rows may read the clock, as far as its text tells. */
     public boolean dependsOnTime(FlowNode flow) {
         Stream<Snippet> columns = definition.shape().columns().stream()

@@ -87,7 +87,7 @@ public final class ViewRefresh {
         target.settle(spark);
         Optional<TableVersion> stored = target.stored(spark);
         if (stored.isEmpty()) {
-            return Choice.whole(RecomputeReason.FirstRefresh, "It has no rows yet.");
+            return Choice.whole(RecomputeReason.FirstRefresh, "This is its first refresh.");
         } else if (target.awaitsFullRefresh()) {
             return Choice.whole(RecomputeReason.FullRefresh, "A full refresh was asked for.");
         }

@@ -53,6 +53,11 @@ public final class Analysis {
     private final Set<TableName> checkedViews = new HashSet<>();
     private final Map<TableName, List<ProblemException>> obstacles = new LinkedHashMap<>();
 
+    /** Checks that need the plans of a table's readers. */
+    private final List<Runnable> lastChecks = new ArrayList<>();
+
+    private Graph graph = new Graph(List.of(), List.of());
+
     public Analysis(Planner planner, TableReads reads, FlowSessions sessions, Findings findings) {
         this.planner = planner;
         this.reads = reads;
@@ -62,6 +67,7 @@ public final class Analysis {
 
     /** Checks the graph as it will be once a full refresh has emptied these tables. */
     public void run(Graph graph, Map<TableName, Target> targets, Set<TableName> emptied) {
+        this.graph = graph;
         targets.values()
                 .forEach(target -> table(target, emptied.contains(target.node().name())));
         for (Input.View view : graph.views()) {
@@ -76,6 +82,12 @@ public final class Analysis {
                 });
             }
         }
+        lastChecks.forEach(Runnable::run);
+    }
+
+    /** Throws if the flow leaves out a column that it has written, and that is still needed. */
+    public void checkColumns(TableNode table, FlowPlan plan, TargetState state) {
+        new DroppedColumns(graph, this).check(table, plan, state);
     }
 
     /** The table's columns, unless they depend on files that have not come. */
@@ -118,10 +130,12 @@ public final class Analysis {
             List<FlowPlan> plans = new ArrayList<>();
             List<StructType> queries = new ArrayList<>();
             for (FlowNode flow : table.flows()) {
-                if (!(flow.isOnce() && state.ledger().isFinished(flow.definition()))) {
+                if (!(flow.isOnce() && state.ledger().isFinished(flow))) {
                     find(definition, flow.place(), () -> plan(table, flow, state))
                             .ifPresent(plan -> {
                                 plans.add(plan);
+                                lastChecks.add(() ->
+                                        attempt(definition, flow.place(), () -> checkColumns(table, plan, state)));
                                 queries.add(plan.columns());
                             });
                 }

@@ -11,6 +11,7 @@ import dev.millrace.runner.table.Ledger;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Decides whether a flow can go on from where it stopped, with no row lost or repeated. */
@@ -58,7 +59,8 @@ final class Continuity {
         } else if (restarts || (ledger.batch(flow.key()) < 0 && !ledger.isBlank())) {
             folders.signatures().forEach(other -> checkBeside(now, other));
         }
-        if (stored.isPresent() && stored.get().equals(now)) {
+        if (stored.isPresent()
+                && (stored.get().equals(now) || (hasProgress() && now.follows(stored.get(), seenColumns())))) {
             if (flow.query().streams()) {
                 checkCheckpoint();
             }
@@ -77,6 +79,10 @@ final class Continuity {
                             new Signature(flow.key(), other.mode(), Signature.sources(flow), List.of(), other.cdc()),
                             other));
         }
+    }
+
+    private Set<String> seenColumns() {
+        return folders.columns(flow.key()).map(FlowColumns::streamedNames).orElse(Set.of());
     }
 
     private boolean hasProgress() {

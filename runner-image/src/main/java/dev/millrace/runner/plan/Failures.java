@@ -11,6 +11,7 @@ import dev.millrace.runner.spark.PythonTraces;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.ExactCast;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -96,6 +97,7 @@ public final class Failures {
 
     private static Optional<ProblemException> explained(Throwable error) {
         return Optional.ofNullable(ExceptionUtils.throwableOfType(error, ProblemException.class))
+                .or(() -> ExactCast.explain(error))
                 .or(() -> PythonTraces.ofWorker(error))
                 .or(() -> ConnectorFailures.explain(error));
     }

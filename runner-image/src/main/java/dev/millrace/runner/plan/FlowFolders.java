@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,42 @@ public record FlowFolders(Writer writer, String generation) {
 
     Optional<Signature> signature(String flow) {
         return writer.files().read(new Path(state(flow), "signature.json"), Signature.class);
+    }
+
+    /** Empty if the flow has not started since these are recorded. */
+    Optional<FlowColumns> columns(String flow) {
+        return writer.files().read(new Path(state(flow), "columns.json"), FlowColumns.class);
+    }
+
+    /** Records that the flow's checkpoint suits this form of it. */
+    void record(Signature signature, FlowColumns columns) {
+        writer.fence().run();
+        if (!signature(signature.flow()).equals(Optional.of(signature))) {
+            writer.files().write(new Path(state(signature.flow()), "signature.json"), signature);
+        }
+        writer.files().write(new Path(state(signature.flow()), "columns.json"), columns);
+    }
+
+    /** The files that a batch query, which runs once, has read. */
+    List<String> filesTaken(String flow) {
+        return writer.files()
+                .read(new Path(state(flow), "taken.json"), String[].class)
+                .map(List::of)
+                .orElse(List.of());
+    }
+
+    public void recordFilesTaken(String flow, List<String> paths) {
+        if (!paths.isEmpty()) {
+            writer.fence().run();
+            writer.files().write(new Path(state(flow), "taken.json"), paths);
+        }
+    }
+
+    /** When a flow that has a signature first ran. Spark writes a checkpoint's metadata only once. */
+    Instant began(String flow) {
+        Path metadata = new Path(checkpoint(flow), "metadata");
+        return writer.files()
+                .modified(writer.files().exists(metadata) ? metadata : new Path(state(flow), "signature.json"));
     }
 
     /** Those of all flows that have ever started in this generation. */

@@ -3,7 +3,13 @@ package dev.millrace.runner.plan;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.incremental.ViewRules;
+import dev.millrace.runner.spark.plan.Types;
+import dev.millrace.runner.spark.stream.StateMigration;
+import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.table.Batch;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
@@ -15,9 +21,17 @@ public final class FlowPlan {
     private final Dataset<Row> rows;
     private final Binding binding;
     private final Signature signature;
+    private final FlowFolders folders;
     private final boolean resumes;
 
-    FlowPlan(FlowNode flow, Dataset<Row> rows, Binding binding, Signature signature, boolean resumes) {
+    FlowPlan(
+            FlowNode flow,
+            Dataset<Row> rows,
+            Binding binding,
+            Signature signature,
+            FlowFolders folders,
+            boolean resumes) {
+        this.folders = folders;
         this.flow = flow;
         this.rows = rows;
         this.binding = binding;
@@ -69,8 +83,41 @@ public final class FlowPlan {
     }
 
     /** Clears what an earlier form of the flow left, and records this one. Plan it again afterwards. */
-    public void startAfresh(FlowFolders folders) {
+    public void startAfresh() {
         folders.restart(signature);
+    }
+
+    Optional<FlowColumns> earlierColumns() {
+        return folders.columns(flow.key());
+    }
+
+    /** Before a flow of a streaming table runs: gives the rows in its state the columns that it now has, and records those. */
+    public void adoptColumns() {
+        Optional<FlowColumns> earlier = earlierColumns();
+        FlowColumns now = FlowColumns.of(columns(), rows);
+        boolean changed = !earlier.equals(Optional.of(now))
+                || !folders.signature(flow.key()).equals(Optional.of(signature));
+        if (StateMigration.keepsRows(rows)) {
+            var migration = new StateMigration(
+                    rows, folders.checkpoint(flow.key()), folders.writer().fence());
+            migration.finish();
+            if (changed) {
+                migrate(migration, earlier.map(FlowColumns::streamedNames).orElse(Set.of()));
+            }
+        }
+        if (changed) {
+            folders.record(signature, now);
+        }
+    }
+
+    private void migrate(StateMigration migration, Set<String> seen) {
+        TreeSet<Long> finished = folders.batches(flow.key(), "commits");
+        try {
+            migration.run(outputMode(), finished.isEmpty() ? -1 : finished.last(), seen);
+        } catch (Types.Conflict e) {
+            throw Incompatible.change(
+                    flow.target().name(), "In the state of the flow %s, %s".formatted(flow.key(), e.getMessage()));
+        }
     }
 
     public ViewRules viewRules() {

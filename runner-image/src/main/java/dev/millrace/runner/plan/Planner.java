@@ -91,7 +91,8 @@ public final class Planner {
         StreamShape shape = shape(table, flow, rows);
         CdcDefinition cdc = flow.definition().cdc();
         Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());
-        return new FlowPlan(flow, rows, binding, signature, !table.isStreamingTable() || continuity.resumes(signature));
+        return new FlowPlan(
+                flow, rows, binding, signature, folders, !table.isStreamingTable() || continuity.resumes(signature));
     }
 
     /** For a view that no flow has been planned with, and for previews. */

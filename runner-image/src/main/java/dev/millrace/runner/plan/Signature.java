@@ -7,6 +7,8 @@ import dev.millrace.runner.spark.stream.StreamShape;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,14 @@ record Signature(
                 .filter(input -> all || input.streaming())
                 .map(Input::source)
                 .toList();
+    }
+
+    /** Whether the stored one's checkpoint serves, once its state has the columns that the sources did not have yet. */
+    boolean follows(Signature stored, Set<String> seen) {
+        return equals(new Signature(stored.flow, stored.mode, stored.sources, operators, stored.cdc))
+                && operators.size() == stored.operators.size()
+                && IntStream.range(0, operators.size())
+                        .allMatch(i -> StreamShape.follows(operators.get(i), stored.operators.get(i), seen));
     }
 
     /** Whether this flow, starting afresh, would write rows that the other has written. */

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -102,6 +103,13 @@ public final class Judge {
                     skipped.contains(rules.get(i)) ? 0 : rows - counted[Verdict.FIRST_RULE + i]);
         }
         return new Counts(counts);
+    }
+
+    /** The one of these rules whose violation the problem tells of. */
+    public static Optional<Rule> failedRule(List<Rule> rules, Problem problem) {
+        return rules.stream()
+                .filter(rule -> problem.message().equals(Verdict.message(rule.name(), rule.dataset())))
+                .findFirst();
     }
 
     /** The rule's condition, if it suits these rows. */

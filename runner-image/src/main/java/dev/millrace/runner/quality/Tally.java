@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Counters that stay exact when Spark computes a partition twice, as it does to sample for a sort or after losing an
  * executor: each partition's counts replace its earlier ones, where a plain accumulator would add them.
  */
-final class Tally extends AccumulatorV2<Integer, long[]> {
+public final class Tally extends AccumulatorV2<Integer, long[]> {
     private static final long serialVersionUID = 1L;
 
     private final int size;
     private final ConcurrentHashMap<Integer, long[]> byPartition = new ConcurrentHashMap<>();
     private transient long @Nullable [] ofThisTask;
 
-    Tally(int size) {
+    public Tally(int size) {
         this.size = size;
     }
 

@@ -62,12 +62,15 @@ final class Verdict implements UDF2<String, String, Integer> {
         return verdict;
     }
 
+    static String message(String rule, TableName dataset) {
+        return "A row violates the expectation %s of %s, so nothing of its batch was written.".formatted(rule, dataset);
+    }
+
     private static ProblemException failure(Check check, @Nullable String row) {
         return new ProblemException(
                 new Problem(
                         Reason.ExpectationFailed,
-                        "A row violates the expectation %s of %s, so nothing of its batch was written."
-                                .formatted(check.name(), check.dataset()),
+                        message(check.name(), check.dataset()),
                         "Correct the data or the rule. To go on for now, run one update with --quarantine %s (in a PipelineUpdate, spec.quarantine)."
                                 .formatted(Shell.word(check.name())),
                         check.place()),

@@ -9,6 +9,9 @@ import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.RuleDefinition;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +29,6 @@ public final class Overrides {
         List<RuleDefinition> rules = new ArrayList<>(definitions.rules());
         repairs.quarantine()
                 .forEach(name -> findings.check(Place.of("the rules to quarantine"), () -> quarantine(rules, name)));
-        List<FlowDefinition> flows = new ArrayList<>(definitions.flows());
         for (String name : repairs.backfill()) {
             findings.check(Place.of("the flows to backfill"), () -> {
                 FlowDefinition flow = backfilled(definitions.flows(), name);
@@ -36,26 +38,37 @@ public final class Overrides {
                             "The backfill of " + flow.key() + " has no range.",
                             "Give its parameters with --set (in a PipelineUpdate, spec.configuration).");
                 }
-                if (flow.mode() == FlowDefinition.Mode.ONCE
-                        && flow.query() instanceof FlowDefinition.Sql sql
-                        && request.configuration().values().stream()
-                                .noneMatch(sql.text().text()::contains)) {
-                    throw flow.invalid(
-                            "has none of the update's parameters in its own query, by which its ranges are told apart",
-                            "Write them there, and not in a view.");
-                }
-                flows.replaceAll(each ->
-                        each.equals(flow) && flow.mode() == FlowDefinition.Mode.ONCE ? flow.asBackfill() : each);
             });
         }
         return new Definitions(
                 definitions.datasets(),
-                flows,
+                definitions.flows(),
                 rules,
                 definitions.functions(),
                 definitions.policies(),
                 definitions.hooks(),
                 definitions.broken());
+    }
+
+    /** Gives each ONCE flow that is backfilled the name of its range, which is known only once its views are. */
+    public static Graph backfill(UpdateRequest request, Graph graph) {
+        List<FlowDefinition> all =
+                graph.flows().stream().map(FlowNode::definition).toList();
+        List<FlowDefinition> named = request.selection().repairs().backfill().stream()
+                .map(name -> backfilled(all, name))
+                .toList();
+        return new Graph(
+                graph.tables().stream()
+                        .map(table -> new TableNode(
+                                table.definition(),
+                                table.flows().stream()
+                                        .map(flow -> flow.isOnce() && named.contains(flow.definition())
+                                                ? flow.asBackfill()
+                                                : flow)
+                                        .toList(),
+                                table.rules()))
+                        .toList(),
+                graph.views());
     }
 
     /** Among the definitions as they are written, or as this class has changed them. */

@@ -13,6 +13,9 @@ public final class SparkSettings {
     public static final String INITIAL_PARTITIONS = "spark.sql.adaptive.coalescePartitions.initialPartitionNum";
     public static final String EXTENSIONS = "spark.sql.extensions";
 
+    private static final String FORGETS_BATCHES =
+            "spark.databricks.delta.properties.defaults.setTransactionRetentionDuration";
+
     public static final Map<String, String> FIXED = Map.of(
             // These would also pass over a missing file of a Delta table. For other files, read_files has options.
             "spark.sql.files.ignoreMissingFiles",
@@ -47,7 +50,7 @@ public final class SparkSettings {
 
     /** Whether Millrace depends on its own value of this setting. */
     public static boolean isReserved(String key) {
-        return key.equals(EXTENSIONS) || FIXED.containsKey(key);
+        return key.equals(EXTENSIONS) || key.equals(FORGETS_BATCHES) || FIXED.containsKey(key);
     }
 
     /** Of a pipeline's settings, those that Spark takes as it starts. */

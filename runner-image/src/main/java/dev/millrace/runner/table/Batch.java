@@ -55,6 +55,11 @@ public record Batch(
         return new Batch(flow, id, same, mode, viewCounts, columns, removed, marks);
     }
 
+    /** The same, with more counts that are known once the rows have been computed. */
+    public Batch counting(Supplier<Counts> more) {
+        return new Batch(flow, id, rows, mode, () -> viewCounts.get().plus(more.get()), columns, removed, marks);
+    }
+
     public Batch patch(Dataset<Row> added, Optional<Dataset<Row>> gone) {
         return new Batch(flow, id, added, Mode.PATCH, viewCounts, columns, gone, marks);
     }

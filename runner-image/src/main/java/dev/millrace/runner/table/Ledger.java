@@ -1,6 +1,7 @@
 package dev.millrace.runner.table;
 
 import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -13,6 +14,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -38,10 +40,25 @@ public record Ledger(String generation, Map<String, Long> marks) {
     }
 
     /** Whether a flow that runs once has done so; or has taken the same range in a backfill, or the other way round. */
-    public boolean isFinished(FlowDefinition flow) {
+    public boolean isFinished(FlowNode flow) {
+        FlowDefinition definition = flow.definition();
+        // Storage from the first release has ranges by the digest of the whole text.
         return marks.containsKey(key(flow.key(), "finished"))
-                || marks.containsKey(key(flow.asBackfill().key(), "finished"))
-                || Objects.equals(marks.get(key(flow.declaredKey(), "finished")), flow.range());
+                || LongStream.of(flow.range(), definition.digest())
+                        .anyMatch(range -> marks.containsKey(
+                                        key(definition.asBackfill(range).key(), "finished"))
+                                || Objects.equals(marks.get(key(definition.declaredKey(), "finished")), range));
+    }
+
+    /** Whether a flow has finished a backfill. */
+    public boolean hasBackfills(String flow) {
+        return marks.keySet().stream()
+                .anyMatch(key -> key.startsWith("millrace/" + generation + "/" + Storage.encode(flow + "@")));
+    }
+
+    /** The key that says that a flow has run the plan with this digest, under any of its ranges. */
+    public String planKey(FlowDefinition flow, long digest) {
+        return key(flow.declaredKey(), "plan/" + digest);
     }
 
     /** Names the flow's {@link Start}; 0 if it has never been reset. */
@@ -95,7 +112,7 @@ public record Ledger(String generation, Map<String, Long> marks) {
         commit.mark(key(flow, "patched"), batch);
     }
 
-    void finish(DeltaCommit commit, FlowDefinition flow) {
+    void finish(DeltaCommit commit, FlowNode flow) {
         commit.mark(key(flow.key(), "finished"), flow.range());
     }
 

@@ -104,6 +104,20 @@ final class OwnedTable {
         return commit;
     }
 
+    /** Removes the property by which Delta would forget marks, which an adopted table may have. Returns whether it was there. */
+    boolean keepMarks(SparkSession spark, TableVersion stored) {
+        boolean forgets = !stored.property(Layouts.FORGETS_BATCHES).isEmpty();
+        if (forgets) {
+            DeltaCommit commit = begin(spark);
+            TableLayout layout = commit.base().orElseThrow().layout();
+            Map<String, String> properties = new HashMap<>(layout.properties());
+            properties.remove(Layouts.FORGETS_BATCHES);
+            commit.define(layout.withProperties(properties), true);
+            commit(commit, Map.of());
+        }
+        return forgets;
+    }
+
     void resumeFeed(SparkSession spark, TableVersion stored) {
         if (!stored.property(FEED_PAUSED).isEmpty()) {
             DeltaCommit commit = begin(spark);

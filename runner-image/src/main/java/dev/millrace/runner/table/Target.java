@@ -157,6 +157,18 @@ public final class Target {
         first.release();
     }
 
+    /** Call it before the ledger is trusted. */
+    public synchronized void keepLedger(SparkSession spark) {
+        table.current(spark).ifPresent(stored -> {
+            if (table.keepMarks(spark, stored)) {
+                companions(stored)
+                        .forEach(other -> other.table()
+                                .current(spark)
+                                .ifPresent(version -> other.table().keepMarks(spark, version)));
+            }
+        });
+    }
+
     /** Fixes the generation of a table that does not exist yet, so that state can be kept for it. */
     public synchronized void reserve(SparkSession spark) {
         if (table.current(spark).isEmpty()) {
@@ -205,7 +217,7 @@ public final class Target {
             ledger.patch(commit, flow, batch.id());
         }
         if (finishes) {
-            ledger.finish(commit, batch.flow().definition());
+            ledger.finish(commit, batch.flow());
         }
         table.commit(
                 commit,
@@ -227,7 +239,7 @@ public final class Target {
     /** Records that a stream which runs once has reached its end. */
     public synchronized void finish(SparkSession spark, FlowNode flow) {
         DeltaCommit commit = table.begin(spark);
-        state(commit.base()).ledger().finish(commit, flow.definition());
+        state(commit.base()).ledger().finish(commit, flow);
         table.commit(commit, Map.of("flow", flow.key()));
     }
 

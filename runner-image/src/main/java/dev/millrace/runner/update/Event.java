@@ -9,6 +9,7 @@ import dev.millrace.report.Technique;
 import dev.millrace.report.UpdateState;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.Rule;
 import dev.millrace.runner.incremental.Recompute;
 import dev.millrace.runner.lineage.ColumnLineage;
 import dev.millrace.runner.lineage.Description;
@@ -71,6 +72,14 @@ public sealed interface Event {
         @Override
         public String describe() {
             return "%s has written %d rows.".formatted(flow.name(), total.get(Counts.OUTPUT));
+        }
+    }
+
+    /** A row has violated a rule that fails the flow. No commit has that count. */
+    record RuleFailed(FlowId flow, Rule rule) implements Event {
+        @Override
+        public String describe() {
+            return "The expectation %s has stopped %s.".formatted(rule.name(), flow.name());
         }
     }
 

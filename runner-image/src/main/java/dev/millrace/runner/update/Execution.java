@@ -4,9 +4,11 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Technique;
+import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Batch;
@@ -17,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +68,7 @@ final class Execution {
         plan.repairs().adopt(plan);
         new Protection(context.spark(), context.writer(), plan.graph())
                 .run(flow -> plan.analysis().rows(flow).map(rows -> Batch.columns(flow, rows)));
+        plan.targets().values().forEach(target -> target.keepLedger(context.spark()));
         empty();
         plan.repairs().run(plan);
         int parallel =
@@ -162,33 +166,52 @@ final class Execution {
     }
 
     private void schedule(TableNode table, ExecutorService pool) {
-        List<CompletableFuture<Boolean>> flows = new ArrayList<>();
-        for (FlowNode flow : table.flows()) {
-            FlowRun run = new FlowRun(
-                    context, plan.target(table.name()), flow, plan.analysis().schema(table.name()), plan.rest());
+        Map<FlowId, CompletableFuture<Boolean>> flows = new HashMap<>();
+        for (FlowNode flow : table.flows().stream()
+                .sorted(Comparator.comparing(FlowNode::isOnce))
+                .toList()) {
+            FlowRun run = new FlowRun(context, plan, flow);
             if (flow.definition().suspended() || !plan.runs(flow)) {
                 context.events().accept(excluded(flow));
                 continue;
             }
             runs.add(run);
-            Map<TableName, CompletableFuture<Boolean>> sources = new TreeMap<>(ready);
-            sources.keySet().retainAll(flow.upstream());
+            // What it waits for, by what to say if that fails.
+            Map<String, CompletableFuture<Boolean>> sources = new TreeMap<>();
+            flow.upstream().stream()
+                    .filter(ready::containsKey)
+                    .forEach(name -> sources.put("It reads " + name + ", which was not updated.", ready.get(name)));
+            table.streamsBeside(flow).stream()
+                    .filter(stream -> flows.containsKey(stream.id()))
+                    .forEach(stream -> sources.put(
+                            "It could repeat rows of the flow " + stream.key() + ", which has not caught up.",
+                            flows.get(stream.id())));
             CompletableFuture<Outcome> first = all(sources.values()).thenApplyAsync(done -> start(run, sources), pool);
-            flows.add(first.thenApply(Outcome::letsReadersRun));
-            ends.add(first.thenCompose(outcome -> follow(run, outcome)).thenAccept(outcome -> ended(run, outcome)));
+            flows.put(flow.id(), first.thenApply(Outcome::letsReadersRun));
+            ends.add(first.thenCompose(outcome -> follow(run, outcome))
+                    .thenAccept(outcome -> ended(run, outcome))
+                    .whenComplete((done, error) -> {
+                        // The update would otherwise learn of it only when all its other streams have ended.
+                        if (error != null) {
+                            giveUp.run();
+                            context.events().fail(Failures.explain(error));
+                        }
+                    }));
         }
-        ready.put(table.name(), all(flows).thenApply(done -> flows.stream().allMatch(CompletableFuture::join)));
+        ready.put(
+                table.name(),
+                all(flows.values()).thenApply(done -> flows.values().stream().allMatch(CompletableFuture::join)));
     }
 
-    private Outcome start(FlowRun run, Map<TableName, CompletableFuture<Boolean>> sources) {
-        Optional<TableName> failed = sources.entrySet().stream()
+    private Outcome start(FlowRun run, Map<String, CompletableFuture<Boolean>> sources) {
+        Optional<String> failed = sources.entrySet().stream()
                 .filter(source -> !source.getValue().join())
                 .map(Map.Entry::getKey)
                 .findFirst();
         if (failed.isEmpty() || context.isStopping()) {
             return run.catchUp();
         }
-        run.change(FlowState.Skipped, "It reads " + failed.get() + ", which was not updated.");
+        run.change(FlowState.Skipped, failed.get());
         return Outcome.STOPPED;
     }
 

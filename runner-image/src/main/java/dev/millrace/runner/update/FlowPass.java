@@ -5,19 +5,28 @@ import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.incremental.ViewRefresh;
+import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
+import dev.millrace.runner.plan.MissingFiles;
 import dev.millrace.runner.plan.NoNewSnapshot;
 import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.query.PinnedQuery;
+import dev.millrace.runner.spark.stream.LateRows;
 import dev.millrace.runner.spark.stream.StreamBacklog;
+import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.table.Batch;
 import dev.millrace.runner.table.Ledger;
+import dev.millrace.runner.table.Overlap;
 import dev.millrace.runner.table.Target;
+import dev.millrace.runner.table.TargetState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
@@ -38,32 +47,29 @@ final class FlowPass {
     private final UpdateContext context;
     private final Target target;
     private final FlowNode flow;
-    private final List<StructType> expected;
+    private final Analysis analysis;
+    private final MissingFiles missingFiles;
     private final BooleanSupplier stopped;
     private final Runnable onProgress;
     private final SparkSession spark;
+    private Optional<Overlap> overlap = Optional.empty();
 
-    /** @param expected the table's columns by the validation, which has seen all its flows */
-    FlowPass(
-            UpdateContext context,
-            Target target,
-            FlowNode flow,
-            List<StructType> expected,
-            BooleanSupplier stopped,
-            Runnable onProgress) {
+    FlowPass(UpdateContext context, UpdatePlan update, FlowNode flow, BooleanSupplier stopped, Runnable onProgress) {
         this.context = context;
-        this.target = target;
+        this.target = update.target(flow.target().name());
         this.flow = flow;
-        this.expected = expected;
+        this.analysis = update.analysis();
         this.stopped = stopped;
         this.onProgress = onProgress;
         this.spark = context.sessions().of(flow.definition().scope());
+        this.missingFiles = new MissingFiles(update.graph(), context.reads(), spark);
     }
 
     /** Returns whether another pass would do nothing, as long as the flow and its inputs stay the same. */
     boolean run(Trigger trigger) throws StreamingQueryException, TimeoutException {
-        Ledger ledger = target.state(spark).ledger();
-        if (flow.isOnce() && ledger.isFinished(flow.definition())) {
+        TargetState state = target.state(spark);
+        Ledger ledger = state.ledger();
+        if (flow.isOnce() && ledger.isFinished(flow)) {
             target.settle(spark);
             report(flow.definition().cdc() == null ? Technique.Append : Technique.Merge, ledger);
             return true;
@@ -72,6 +78,7 @@ final class FlowPass {
             applySnapshots();
             return false;
         }
+        overlap = Overlap.of(target.node(), flow, state);
         FlowPlan plan = prepare(ledger);
         if (!target.node().isStreamingTable()) {
             return refresh(plan, ledger) && !target.node().dependsOnTime(flow);
@@ -84,7 +91,7 @@ final class FlowPass {
         };
         context.events().accept(new Event.FlowChanged(flow.id(), FlowState.Running, null));
         if (!plan.rows().isStreaming()) {
-            write(plan.batch(ledger.batch(flow.key()) + 1, plan.rows()), technique);
+            writeWhole(plan, ledger, technique);
             return flow.isOnce() || (!target.node().dependsOnTime(flow) && PinnedQuery.isSteady(plan.rows()));
         }
         report(technique, ledger);
@@ -121,7 +128,7 @@ final class FlowPass {
             try {
                 FlowPlan plan = prepare(ledger);
                 context.events().accept(new Event.FlowChanged(flow.id(), FlowState.Running, null));
-                write(plan.batch(ledger.batch(flow.key()) + 1, plan.rows()), Technique.Merge);
+                writeWhole(plan, ledger, Technique.Merge);
             } catch (NoNewSnapshot e) {
                 if (ledger.isBlank()) {
                     throw e;
@@ -137,17 +144,22 @@ final class FlowPass {
             return plan(ledger);
         }
         target.reserve(spark);
+        // The validation has seen all the table's flows.
+        List<StructType> expected =
+                analysis.schema(flow.target().name()).stream().toList();
         if (ledger.isBlank() && !expected.isEmpty()) {
             // Readers can start on the empty table, even if this flow has to wait.
             target.prepare(spark, expected, Optional.empty());
         }
         FlowPlan plan = plan(ledger);
+        analysis.checkColumns(target.node(), plan, target.state(spark));
         target.prepare(spark, List.of(plan.columns()), Optional.of(plan.rows().schema()));
-        if (plan.resumes()) {
-            return plan;
+        if (!plan.resumes()) {
+            plan.startAfresh();
+            plan = plan(ledger);
         }
-        plan.startAfresh(new FlowFolders(context.writer(), ledger.generation()));
-        return plan(ledger);
+        plan.adoptColumns();
+        return plan;
     }
 
     private FlowPlan plan(Ledger ledger) {
@@ -163,9 +175,14 @@ final class FlowPass {
 
     private void stream(FlowPlan plan, Trigger trigger, Technique technique, Executor checkpoints, FlowFolders folders)
             throws StreamingQueryException, TimeoutException {
-        VoidFunction2<Dataset<Row>, Long> sink =
-                (rows, id) -> progress(target.write(plan.batch(id, rows), checkpoints), technique);
-        StreamingQuery query = plan.rows()
+        LateRows late = new LateRows();
+        CompletableFuture<StreamingQuery> started = new CompletableFuture<>();
+        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> {
+            late.begin(started.get());
+            Batch batch = plan.batch(id, rows).counting(() -> Counts.NONE.plus(Counts.LATE, late.count()));
+            progress(write(plan, batch, checkpoints), technique);
+        };
+        StreamingQuery query = (plan.mode() == Batch.Mode.REPLACE_ALL ? plan.rows() : late.watch(plan.rows()))
                 .writeStream()
                 .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))
                 .outputMode(plan.outputMode())
@@ -173,6 +190,7 @@ final class FlowPass {
                 .trigger(trigger)
                 .foreachBatch(sink)
                 .start();
+        started.complete(query);
         try {
             Instant due = Instant.MIN;
             while (!query.awaitTermination(STOP_CHECK_MILLIS)) {
@@ -190,6 +208,9 @@ final class FlowPass {
             query.stop();
         }
         if (flow.isOnce()) {
+            if (target.state(spark).ledger().batch(flow.key()) < 0) {
+                missingFiles.check(flow);
+            }
             target.finish(spark, flow);
         }
     }
@@ -199,8 +220,49 @@ final class FlowPass {
                 .ifPresent(backlog -> context.events().accept(new Event.Lagged(flow.id(), backlog)));
     }
 
-    private void write(Batch batch, Technique technique) {
-        progress(target.write(batch), technique);
+    /** A batch query of a streaming table. */
+    private void writeWhole(FlowPlan plan, Ledger ledger, Technique technique) {
+        missingFiles.check(plan);
+        Batch batch = plan.batch(ledger.batch(flow.key()) + 1, plan.rows());
+        Optional<String> planKey = planKey(plan, ledger);
+        if (planKey.filter(ledger.marks()::containsKey).isPresent()) {
+            target.finish(spark, flow);
+            report(technique, ledger);
+            return;
+        } else if (flow.isOnce()) {
+            new FlowFolders(context.writer(), ledger.generation())
+                    .recordFilesTaken(flow.key(), PinnedQuery.paths(plan.rows()));
+        }
+        Map<String, Long> marks = planKey.map(key -> Map.of(key, 1L)).orElse(Map.of());
+        progress(write(plan, batch.marked(version -> marks), Runnable::run), technique);
+    }
+
+    /** Code has no text that shows its range, and any setting may be part of it or not. Its plan tells. */
+    private Optional<String> planKey(FlowPlan plan, Ledger ledger) {
+        if (!flow.isOnce()
+                || flow.query().withViews().allMatch(query -> query.body() instanceof Query.Parsed)
+                || !PinnedQuery.isSteady(plan.rows())) {
+            return Optional.empty();
+        }
+        PinnedQuery query = new PinnedQuery(plan.rows());
+        return Optional.of(ledger.planKey(
+                flow.definition(),
+                Digest.of(List.of(
+                        query.fingerprint(),
+                        query.reads().stream().map(table -> table.latest().id()).toList(),
+                        PinnedQuery.paths(plan.rows())))));
+    }
+
+    private Counts write(FlowPlan plan, Batch batch, Executor checkpoints) {
+        if (overlap.isEmpty() || batch.id() <= target.state(spark).ledger().batch(flow.key())) {
+            return target.write(batch, checkpoints);
+        }
+        try (Snapshots fixed = new Snapshots()) {
+            Dataset<Row> rows = fixed.of(batch.rows());
+            overlap.get()
+                    .check(plan.rows(), rows, target.stored(spark).orElseThrow().schema());
+            return target.write(batch.of(rows), checkpoints);
+        }
     }
 
     private void progress(Counts counts, Technique technique) {

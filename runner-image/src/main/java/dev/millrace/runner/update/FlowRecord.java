@@ -65,6 +65,15 @@ final class FlowRecord {
         recompute = why;
     }
 
+    FlowNode node() {
+        return flow;
+    }
+
+    /** The batch ended at the first such row, so there may be more. */
+    void failedBy(Rule rule) {
+        counts = counts.plus(Counts.failed(rule), 1);
+    }
+
     void retry(Problem problem) {
         retries++;
         message = problem.toString();
@@ -91,7 +100,7 @@ final class FlowRecord {
                 flow.id().name(),
                 flow.id().dataset(),
                 state,
-                technique,
+                state == FlowState.Failed && technique == Technique.NoOp ? null : technique,
                 recompute == null ? null : recompute.reason(),
                 counts.get(Counts.OUTPUT),
                 counts.get(Counts.DROPPED),

@@ -11,6 +11,7 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.Failures;
 import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.rest.Rest;
 import dev.millrace.runner.spark.Jobs;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -24,7 +25,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.Trigger;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** One flow through one update: its passes, its retries and its states. */
@@ -55,7 +55,7 @@ final class FlowRun {
     private final UpdateContext context;
     private final Target target;
     private final FlowNode flow;
-    private final List<StructType> expected;
+    private final UpdatePlan plan;
     private final Rest rest;
     private final Jobs jobs;
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -64,12 +64,12 @@ final class FlowRun {
     private volatile @Nullable String whyStopped;
     private Optional<List<String>> versionsRead = Optional.empty();
 
-    FlowRun(UpdateContext context, Target target, FlowNode flow, Optional<StructType> expected, Rest rest) {
-        this.rest = rest;
+    FlowRun(UpdateContext context, UpdatePlan plan, FlowNode flow) {
+        this.rest = plan.rest();
         this.context = context;
-        this.target = target;
+        this.target = plan.target(flow.target().name());
         this.flow = flow;
-        this.expected = expected.stream().toList();
+        this.plan = plan;
         this.jobs = new Jobs(context.spark());
     }
 
@@ -125,7 +125,7 @@ final class FlowRun {
                 if (!isStopped() || !flow.query().streams()) {
                     return Outcome.CAUGHT_UP;
                 }
-            } catch (Exception | StackOverflowError | OutOfMemoryError e) {
+            } catch (Throwable e) {
                 Optional<Outcome> outcome = isStopped() ? Optional.empty() : recover(e);
                 if (outcome.isPresent()) {
                     return outcome.get();
@@ -137,7 +137,7 @@ final class FlowRun {
     }
 
     private void pass(Trigger trigger) throws Exception {
-        FlowPass pass = new FlowPass(context, target, flow, expected, this::isStopped, () -> {
+        FlowPass pass = new FlowPass(context, plan, flow, this::isStopped, () -> {
             failures.set(0);
             replans.set(0);
         });
@@ -182,6 +182,8 @@ final class FlowRun {
             pause(delay);
             return Optional.empty();
         }
+        Judge.failedRule(target.node().rulesOf(flow), problem)
+                .ifPresent(rule -> context.events().accept(new Event.RuleFailed(flow.id(), rule)));
         context.events().fail(withoutGuardedRows(error));
         change(FlowState.Failed, problem.toString());
         return Optional.of(retryable ? Outcome.OUT_OF_RETRIES : Outcome.FAILED);

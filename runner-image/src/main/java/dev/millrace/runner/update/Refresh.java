@@ -7,14 +7,18 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.plan.RefreshLoss;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
+import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
@@ -37,6 +41,7 @@ final class Refresh {
     private final Map<TableName, Target> targets;
     private final Set<TableName> selected = new HashSet<>();
     private final Set<TableName> emptied = new LinkedHashSet<>();
+    private final Set<TableName> mayLoseRows = new HashSet<>();
 
     Refresh(UpdateContext context, Graph graph, Map<TableName, Target> targets) {
         this.context = context;
@@ -57,6 +62,10 @@ final class Refresh {
         Place place = Place.of("the datasets to refresh");
         selection.refresh().forEach(name -> findings.check(place, () -> selected.add(find(name, place))));
         selection.fullRefresh().forEach(name -> findings.check(place, () -> emptied.add(findTable(name, place))));
+        selection
+                .repairs()
+                .acceptLoss()
+                .forEach(name -> findings.check(place, () -> mayLoseRows.add(findTable(name, place))));
         selected.addAll(emptied);
         if (selection.fullRefreshAll()
                 || (selection.refresh().isEmpty()
@@ -101,6 +110,49 @@ final class Refresh {
             }
         });
         return emptied.size() > before;
+    }
+
+    /** Refuses to empty a table whose sources no longer have all its rows, unless the update names it for that. */
+    void checkLoss(Findings findings) {
+        for (TableName name : emptied) {
+            Target target = target(name);
+            Place place = target.node().definition().place();
+            findings.check(
+                    place,
+                    () -> target.stored(context.spark())
+                            .filter(stored -> stored.files() > 0
+                                    && stored.property(TableProperties.TYPE).equals(DatasetKind.StreamingTable.name())
+                                    && target.isOlderThanUpdate(context.spark()))
+                            .ifPresent(stored -> checkLoss(target.node(), stored, findings)));
+        }
+    }
+
+    private void checkLoss(TableNode table, TableVersion stored, Findings findings) {
+        Ledger ledger = Ledger.of(stored);
+        table.flows().stream()
+                .filter(flow -> ledger.hasBackfills(flow.definition().declaredKey()))
+                .forEach(flow -> findings.warn(
+                        Reason.RowsLeftOut,
+                        flow.place(),
+                        "A full refresh of %s does not repeat the backfills of %s."
+                                .formatted(table.name(), flow.definition().declaredKey()),
+                        "Run them again afterwards."));
+        if (!mayLoseRows.contains(table.name())) {
+            new RefreshLoss(
+                            context.sessions()
+                                    .of(table.flows().get(0).definition().scope()),
+                            context.writer(),
+                            table,
+                            ledger)
+                    .find()
+                    .ifPresent(cause -> {
+                        throw new ProblemException(
+                                Reason.RowsWouldBeLost,
+                                "A full refresh would lose rows of %s for good: %s.".formatted(table.name(), cause),
+                                "Restore the source, or leave the table out. To give those rows up, add --accept-loss %s (in a PipelineUpdate, spec.acceptLoss)."
+                                        .formatted(list(List.of(table.name()))));
+                    });
+        }
     }
 
     /** Throws if a stream that is not refreshed too has begun to read a table that is. */

@@ -37,7 +37,7 @@ record Repairs(UpdateContext context, Graph graph, Adoptions adoptions, Resets r
                                         && plan.target(flow.target().name())
                                                 .state(context.spark())
                                                 .ledger()
-                                                .isFinished(flow.definition())
+                                                .isFinished(flow)
                                 ? "The flow %s has already taken this range."
                                         .formatted(flow.definition().declaredKey())
                                 : "The flow %s runs as a backfill."

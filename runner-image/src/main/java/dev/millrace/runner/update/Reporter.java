@@ -62,6 +62,10 @@ final class Reporter implements Consumer<Event> {
             if (isNew && !(event instanceof Event.Lagged)) {
                 listener.accept(event);
             }
+            if (isNew && event instanceof Event.FlowProgressed progressed) {
+                CountNotes.of(flow(progressed.flow()).node(), progressed.total())
+                        .forEach(this::warn);
+            }
         }
     }
 
@@ -100,6 +104,8 @@ final class Reporter implements Consumer<Event> {
             return flow(changed.flow()).change(changed.state(), changed.message());
         } else if (event instanceof Event.FlowProgressed progressed) {
             return flow(progressed.flow()).progress(progressed.technique(), progressed.total());
+        } else if (event instanceof Event.RuleFailed failed) {
+            flow(failed.flow()).failedBy(failed.rule());
         } else if (event instanceof Event.Recomputed recomputed) {
             flow(recomputed.flow()).recomputed(recomputed.why());
         } else if (event instanceof Event.FlowRetrying retrying) {

@@ -2,6 +2,7 @@ package dev.millrace.runner.update;
 
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.rest.Rest;
 import dev.millrace.runner.storage.TableName;
@@ -20,9 +21,15 @@ record UpdatePlan(
         return Objects.requireNonNull(targets.get(name));
     }
 
-    /** Of a table that is selected only for a backfill, only that flow runs. */
+    /** Of a table that is selected only for a backfill, only that flow runs, and the streams that read the same source. */
     boolean runs(FlowNode flow) {
-        return isSelected(flow.target().name()) || repairs.backfills(flow);
+        TableNode table = target(flow.target().name()).node();
+        return isSelected(table.name())
+                || table.flows().stream()
+                        .filter(repairs::backfills)
+                        .anyMatch(named -> named.id().equals(flow.id())
+                                || table.streamsBeside(named).stream()
+                                        .anyMatch(stream -> stream.id().equals(flow.id())));
     }
 
     boolean isSelected(TableName dataset) {

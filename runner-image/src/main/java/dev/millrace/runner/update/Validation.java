@@ -19,6 +19,7 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.lineage.ColumnLineage;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.Previews;
+import dev.millrace.runner.repair.Overrides;
 import dev.millrace.runner.rest.Rest;
 import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.spark.plan.Queries;
@@ -82,7 +83,7 @@ final class Validation {
                 Publication.LOG_SETTING,
                 () -> Publication.logName(context.scope()).ifPresent(name -> checkLogName(name)));
         SettingNotes.check(definitions, context.scope(), findings);
-        return graph;
+        return findings.errors().isEmpty() ? Overrides.backfill(context.request(), graph) : graph;
     }
 
     /** Plans every flow. Empty if there are errors, which have then been reported. */
@@ -108,6 +109,7 @@ final class Validation {
         } while (findings.errors().isEmpty() && refresh.mend(incompatible(analysis), findings));
         if (findings.errors().isEmpty()) {
             adoptions.check(graph, analysis, findings);
+            refresh.checkLoss(findings);
         }
         if (context.request().validateOnly()) {
             analysis.obstacles().values().forEach(obstacles -> obstacles.forEach(this::foresee));

@@ -8,13 +8,16 @@ import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
+import dev.millrace.report.UpdateState;
 import dev.millrace.runner.spark.session.Sessions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +25,32 @@ import org.junit.jupiter.api.io.TempDir;
 class RetryTest {
     @TempDir
     Path folder;
+
+    @Test
+    void anErrorInOneContinuousFlowEndsTheUpdateThoughAnotherRunsOn() throws Exception {
+        Lake lake = new Lake(folder);
+        String sql = """
+                CREATE MATERIALIZED VIEW steady AS SELECT 1 AS n;
+                CREATE MATERIALIZED VIEW ticking TBLPROPERTIES (pipelines.trigger.interval = '1 second') AS SELECT now() AS at;
+                """;
+        Engine engine = new Engine(Sessions::start, () -> {
+            if (Thread.currentThread().getName().equals("millrace-ticking")) {
+                throw new NoClassDefFoundError("missing");
+            }
+        });
+        Map<String, Object> fields =
+                Map.of("mode", "Continuous", "retries", Map.of("flow", 0), "sources", List.of(Map.of("sql", sql)));
+
+        Update update = engine.start(lake.request("one", fields, Selection.ALL), event -> {});
+        try {
+            Report report = CompletableFuture.supplyAsync(update::await).get(3, TimeUnit.MINUTES);
+
+            assertThat(report.state()).isEqualTo(UpdateState.Failed);
+            assertThat(report.message()).contains("ticking", "NoClassDefFoundError");
+        } finally {
+            update.cancel();
+        }
+    }
 
     @Test
     void productionRetriesAFlowAndKeepsItsRowsOutOfTheReport() {

@@ -38,6 +38,9 @@ import scala.Option;
  * of that pass can still join the commit, and the lease can be checked last.
  */
 public final class DeltaCommit {
+    /** Delta expires a mark by this time, under a property that any writer may set. It is the end of the year 9999. */
+    private static final long NEVER_EXPIRES = 253_402_300_799_000L;
+
     private final DeltaLog log;
     private final Transaction transaction;
     private final List<Action> actions = new ArrayList<>();
@@ -194,7 +197,7 @@ public final class DeltaCommit {
     /** Commits the number with the rows. The commit fails if another one has set the same key in the meantime. */
     public void mark(String key, long value) {
         transaction.readTxn().addOne(key);
-        actions.add(new SetTransaction(key, value, Option.apply(System.currentTimeMillis())));
+        actions.add(new SetTransaction(key, value, Option.apply(NEVER_EXPIRES)));
     }
 
     /** Leaves the checkpoint of the log, if this commit is due one, to the executor. A table is whole without it. */

@@ -5,9 +5,11 @@ import dev.millrace.runner.spark.Scala;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -21,6 +23,7 @@ import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddCDCFile;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.CommitInfo;
+import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.actions.SetTransaction;
@@ -172,6 +175,25 @@ public final class TableVersion {
                 if (action instanceof RemoveFile removed && removed.delTimestamp() < before.toEpochMilli()) {
                     return true;
                 }
+            }
+        }
+        return false;
+    }
+
+    /** Whether a commit from the first on has deleted or changed rows that the table had at the second, as far as the log tells. */
+    public boolean hasRemovedRows(long first, long read) {
+        Set<String> unread = new HashSet<>();
+        var commits = snapshot.deltaLog().getChanges(first, Option.empty(), false);
+        while (commits.hasNext()) {
+            var commit = commits.next();
+            List<FileAction> files = Scala.list(commit._2()).stream()
+                    .filter(action -> action instanceof FileAction file && file.dataChange())
+                    .map(FileAction.class::cast)
+                    .toList();
+            if (files.stream().anyMatch(file -> file instanceof RemoveFile && !unread.contains(file.path()))) {
+                return true;
+            } else if ((Long) commit._1() > read) {
+                files.forEach(file -> unread.add(file.path()));
             }
         }
         return false;

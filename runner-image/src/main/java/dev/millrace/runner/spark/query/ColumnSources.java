@@ -55,6 +55,21 @@ public final class ColumnSources {
         return new ColumnSources(inputs).columns(rows.queryExecution().analyzed());
     }
 
+    /** Whether anything in the plan refers to this column of a marked input. */
+    public static boolean refersTo(Dataset<Row> rows, String dataset, String column) {
+        List<LogicalPlan> nodes = Scala.list(
+                rows.queryExecution().analyzed().collectWithSubqueries(Scala.partial(java.util.Optional::of)));
+        Set<ExprId> ids = nodes.stream()
+                .filter(node -> node instanceof SubqueryAlias alias
+                        && alias.identifier().qualifier().contains(MARK)
+                        && alias.alias().equals(dataset))
+                .flatMap(node -> Scala.list(node.output()).stream())
+                .filter(attribute -> attribute.name().equalsIgnoreCase(column))
+                .map(Attribute::exprId)
+                .collect(Collectors.toSet());
+        return nodes.stream().anyMatch(node -> node.references().toSeq().exists(used -> ids.contains(used.exprId())));
+    }
+
     private List<Column> columns(LogicalPlan plan) {
         visit(plan);
         return Scala.list(plan.output()).stream()

@@ -2,8 +2,10 @@ package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.Trees;
 import dev.millrace.runner.spark.delta.SourceTable;
+import dev.millrace.runner.spark.formats.Scan;
 import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,6 +61,25 @@ public final class PinnedQuery {
     /** Whether the same sources always give these rows. */
     public static boolean isSteady(Dataset<Row> rows) {
         return Volatility.of(rows.queryExecution().analyzed()).isEmpty();
+    }
+
+    /** A folder in which the query has found no file. */
+    public static Optional<String> emptyFolder(Dataset<Row> rows) {
+        return scans(rows).stream()
+                .filter(scan -> scan.files().isEmpty())
+                .map(scan -> LandedFile.display(scan.folders().root()))
+                .findFirst();
+    }
+
+    public static List<String> paths(Dataset<Row> rows) {
+        return scans(rows).stream()
+                .flatMap(scan -> scan.files().stream())
+                .map(LandedFile::path)
+                .toList();
+    }
+
+    private static List<Scan> scans(Dataset<Row> rows) {
+        return Scala.list(rows.queryExecution().analyzed().collectWithSubqueries(Scala.partial(Leaves::files)));
     }
 
     public Dataset<Row> rows() {

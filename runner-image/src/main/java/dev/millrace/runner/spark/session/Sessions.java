@@ -34,6 +34,11 @@ public final class Sessions {
             Map.entry("spark.shuffle.sort.bypassMergeThreshold", "16"),
             // A stream that meets a widened column then stops and is planned again, as for a new column.
             Map.entry("spark.databricks.delta.typeWidening.enableStreamingSchemaTracking", "false"),
+            // A stream then reads old files by the table's present columns, as a batch query does. A query that names a
+            // dropped or renamed column fails as it is planned, and DroppedColumns sees to one that has it from a star.
+            Map.entry(
+                    "spark.databricks.delta.streaming.unsafeReadOnIncompatibleColumnMappingSchemaChanges.enabled",
+                    "true"),
             // INT96 has no statistics and is not what the Delta protocol asks of new files.
             Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
             // A flow's ledger is a set of Delta transaction ids. From the checksum file they are read with no job.

@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.OutputMode;
+import org.apache.spark.sql.types.StructField;
 
 /**
  * How a streaming query runs.
@@ -35,6 +36,8 @@ import org.apache.spark.sql.streaming.OutputMode;
  */
 public record StreamShape(boolean complete, List<String> operators) {
     public static final StreamShape STATELESS = new StreamShape(false, List.of());
+
+    private static final String DISTINCT = "distinct ";
 
     /** For a query that gives the rows which each batch has changed. */
     public static StreamShape ofUpdates(Dataset<Row> stream, Snippet sql) {
@@ -52,6 +55,34 @@ public record StreamShape(boolean complete, List<String> operators) {
             throw refusal(objection.get(), sql);
         }
         return new StreamShape(objection.isPresent(), operators(plan));
+    }
+
+    /** The columns of the sources that the query streams. */
+    public static List<StructField> sourceColumns(Dataset<Row> rows) {
+        return Scala.list(rows.queryExecution().analyzed().collectLeaves()).stream()
+                .filter(LogicalPlan::isStreaming)
+                .flatMap(leaf -> Stream.of(leaf.schema().fields()))
+                .toList();
+    }
+
+    /**
+     * Whether an operator is the stored one, or drops duplicates by the same columns and some that its sources have gained.
+     *
+     * @param seen the columns that the sources had
+     */
+    public static boolean follows(String operator, String stored, java.util.Set<String> seen) {
+        if (!operator.startsWith(DISTINCT) || !stored.startsWith(DISTINCT)) {
+            return operator.equals(stored);
+        }
+        List<String> before = keys(stored);
+        return keys(operator).containsAll(before)
+                && keys(operator).stream().allMatch(key -> before.contains(key) || !seen.contains(key));
+    }
+
+    private static List<String> keys(String distinct) {
+        return Stream.of(distinct.substring(DISTINCT.length() + 1).split(", ", -1))
+                .map(key -> org.apache.commons.lang3.StringUtils.substringBeforeLast(key, " "))
+                .toList();
     }
 
     /** This shape, with one more thing that the checkpoint depends on. */
@@ -94,9 +125,9 @@ public record StreamShape(boolean complete, List<String> operators) {
             Scala.list(aggregate.aggregateExpressions()).forEach(item -> aggregates((Expression) item, functions));
             operators.add(functions + " by " + columns(Scala.list(aggregate.groupingExpressions())));
         } else if (node instanceof Deduplicate unique) {
-            operators.add("distinct " + columns(Scala.list(unique.keys())));
+            operators.add(DISTINCT + columns(Scala.list(unique.keys())));
         } else if (node instanceof Distinct) {
-            operators.add("distinct " + columns(Scala.list(node.output())));
+            operators.add(DISTINCT + columns(Scala.list(node.output())));
         } else if (node instanceof Join join
                 && join.left().isStreaming()
                 && join.right().isStreaming()) {

@@ -1,0 +1,68 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.files.FileInputs;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.query.PinnedQuery;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Makes a flow wait for files where no rows would be an answer that lasts: a ONCE flow would be done, and a snapshot or a
+ * REPLACE WHERE would delete what the table has.
+ */
+public record MissingFiles(Graph graph, TableReads reads, SparkSession spark) {
+    /** Before a batch query is computed. */
+    public void check(FlowPlan plan) {
+        FlowNode flow = plan.flow();
+        if (flow.isOnce() || flow.definition().isBatch()) {
+            PinnedQuery.emptyFolder(plan.rows()).or(() -> upstream(flow)).ifPresent(MissingFiles::await);
+        }
+    }
+
+    /** After a stream that runs once has written nothing. */
+    public void check(FlowNode flow) {
+        own(flow).or(() -> upstream(flow)).ifPresent(MissingFiles::await);
+    }
+
+    private static Optional<String> own(FlowNode flow) {
+        return flow.query().leaves().stream()
+                .flatMap(input -> input.origin() instanceof Input.FromFiles files
+                                && FileInputs.settled(
+                                                files.read(),
+                                                flow.definition().scope().settings())
+                                        .isEmpty()
+                        ? Stream.of(files.read().path())
+                        : Stream.empty())
+                .findFirst();
+    }
+
+    /** Through the pipeline's tables that are empty for want of files. */
+    private Optional<String> upstream(FlowNode flow) {
+        return flow.query().leaves().stream()
+                .flatMap(input ->
+                        input.origin() instanceof Input.Declared source && !source.quarantine() && isEmpty(input)
+                                ? graph.flows().stream()
+                                        .filter(other -> other.target().name().equals(source.name()))
+                                : Stream.empty())
+                .flatMap(other -> own(other).or(() -> upstream(other)).stream())
+                .findFirst();
+    }
+
+    private boolean isEmpty(Input table) {
+        return reads.locate(table)
+                .flatMap(folder -> TableVersion.at(spark, folder))
+                .filter(stored -> stored.files() > 1 || !stored.rows(spark).isEmpty())
+                .isEmpty();
+    }
+
+    private static void await(String path) {
+        throw new ProblemException(
+                Reason.WaitingForFiles, "There are no files at " + path + ".", "This flow runs once there are.");
+    }
+}

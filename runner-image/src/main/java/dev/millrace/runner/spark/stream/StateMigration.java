@@ -1,0 +1,178 @@
+package dev.millrace.runner.spark.stream;
+
+import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Types;
+import dev.millrace.runner.spark.stream.StoreRewrite.Store;
+import dev.millrace.runner.storage.StateFiles;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
+import org.apache.spark.sql.catalyst.plans.logical.DeduplicateWithinWatermark;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.streaming.InternalOutputModes;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.streaming.checkpointing.OffsetSeqMetadata;
+import org.apache.spark.sql.execution.streaming.runtime.IncrementalExecution;
+import org.apache.spark.sql.execution.streaming.runtime.WatermarkPropagator;
+import scala.Option;
+
+/**
+ * Gives the rows that a stream keeps, to drop duplicates or to join, the columns that its sources have gained. Spark refuses a
+ * checkpoint whose state has other columns than the plan.
+ *
+ * <p>Say DISTINCT has seen (1), and the source gains a color. The key becomes (1, NULL), which is how that row reads now.
+ *
+ * <p>The new state is written whole beside the old, and a list of its stores last. From then on it is copied over the old, at
+ * each start until that has been finished.
+ */
+public final class StateMigration {
+    private static final List<String> STORES = List.of("", "left-keyWithIndexToValue", "right-keyWithIndexToValue");
+
+    private final Dataset<Row> stream;
+    private final Path checkpoint;
+    private final Path state;
+    private final Path next;
+    private final Path ready;
+    private final Runnable fence;
+    private final Configuration hadoop;
+    private final StateFiles files;
+
+    /** @param fence throws unless this process may still write */
+    public StateMigration(Dataset<Row> stream, Path checkpoint, Runnable fence) {
+        this.stream = stream;
+        this.checkpoint = checkpoint;
+        this.fence = fence;
+        this.state = new Path(checkpoint, "state");
+        this.next = new Path(checkpoint, "state.next");
+        this.ready = new Path(next, "stores.json");
+        this.hadoop = stream.sparkSession().sessionState().newHadoopConf();
+        this.files = new StateFiles(hadoop);
+    }
+
+    public static boolean keepsRows(Dataset<Row> stream) {
+        return stream.queryExecution()
+                .analyzed()
+                .exists(node -> node.isStreaming()
+                        && (node instanceof Distinct
+                                || node instanceof Deduplicate
+                                || node instanceof DeduplicateWithinWatermark
+                                || (node instanceof Join && node.children().forall(LogicalPlan::isStreaming))));
+    }
+
+    /**
+     * Throws {@link Types.Conflict} if the state cannot follow, and then leaves it as it is.
+     *
+     * @param batch the last that Spark has finished, or -1
+     * @param seen the columns that the sources have had so far, in lower case
+     */
+    public void run(String outputMode, long batch, Set<String> seen) {
+        fence.run();
+        files.delete(batch < 0 ? state : next);
+        if (batch < 0) {
+            return;
+        }
+        plan(outputMode);
+        List<Store> changed = new ArrayList<>();
+        for (Store store : stores()) {
+            Optional<StoreRewrite> rewrite = StoreSchema.read(hadoop, store.folder(state, 0))
+                    .flatMap(stored -> StoreSchema.read(hadoop, store.folder(next, 0))
+                            .map(wanted -> new StoreRewrite(store, stored, wanted, seen)))
+                    .filter(StoreRewrite::isNeeded);
+            if (rewrite.isPresent()) {
+                requireDefaultProvider(store);
+                rewrite.get().run(stream.sparkSession(), checkpoint, batch, next);
+                changed.add(store);
+            }
+        }
+        fence.run();
+        files.write(ready, changed);
+        finish();
+    }
+
+    /** Completes what a crash has left half done. */
+    public void finish() {
+        files.read(ready, Store[].class).ifPresent(stores -> {
+            for (Store store : stores) {
+                for (int partition = 0; partition < store.partitions(); partition++) {
+                    fence.run();
+                    files.delete(store.folder(state, partition));
+                    copy(store.folder(next, partition), store.folder(state, partition));
+                }
+            }
+            fence.run();
+            files.delete(ready);
+            files.delete(next);
+        });
+    }
+
+    private void copy(Path from, Path to) {
+        for (Path child : files.list(from)) {
+            Path copy = new Path(to, child.getName());
+            if (child.getName().equals("_metadata")) {
+                copy(child, copy);
+            } else {
+                files.publish(copy, out -> {
+                    try (InputStream in = child.getFileSystem(hadoop).open(child)) {
+                        in.transferTo(out);
+                    }
+                });
+            }
+        }
+    }
+
+    /** As Spark plans a first batch, it writes down the columns of each store. */
+    private void plan(String outputMode) {
+        new IncrementalExecution(
+                        (SparkSession) stream.sparkSession(),
+                        stream.queryExecution().analyzed(),
+                        InternalOutputModes.apply(outputMode),
+                        next.toString(),
+                        UUID.randomUUID(),
+                        UUID.randomUUID(),
+                        0,
+                        Option.empty(),
+                        new OffsetSeqMetadata(0, 0, Scala.scalaMap(Map.of())),
+                        WatermarkPropagator.noop(),
+                        true,
+                        new scala.collection.mutable.HashMap<>(),
+                        new scala.collection.mutable.HashMap<>(),
+                        CommandExecutionMode.ALL(),
+                        false)
+                .executedPlan();
+    }
+
+    private List<Store> stores() {
+        return numbered(state).stream()
+                .flatMap(operator -> {
+                    int partitions = numbered(operator).size();
+                    return STORES.stream()
+                            .map(name -> new Store(Integer.parseInt(operator.getName()), name, partitions));
+                })
+                .toList();
+    }
+
+    private List<Path> numbered(Path folder) {
+        return files.list(folder).stream()
+                .filter(child -> child.getName().matches("\\d+"))
+                .toList();
+    }
+
+    private void requireDefaultProvider(Store store) {
+        if (files.list(store.folder(state, 0)).stream()
+                .noneMatch(file -> file.getName().matches("\\d+\\.(delta|snapshot)"))) {
+            throw new Types.Conflict("list", "fixed by its state store provider", "another");
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.quality.Counts;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The warnings for rows that did not reach a table. They hold no number, so that a stream gives each only once. */
+final class CountNotes {
+    private CountNotes() {}
+
+    static List<Problem> of(FlowNode flow, Counts counts) {
+        List<Problem> notes = new ArrayList<>();
+        if (counts.get(Counts.LATE) > 0) {
+            notes.add(new Problem(
+                    Reason.RowsLeftOut,
+                    "Rows came too late for the watermark of the flow %s, and were left out. Its lateRows counts them."
+                            .formatted(flow.key()),
+                    "Give the watermark a longer delay, or declare a materialized view, which takes rows of any age.",
+                    flow.place()));
+        }
+        if (counts.get(Counts.FILTERED) > 0) {
+            notes.add(new Problem(
+                    Reason.RowsLeftOut,
+                    "A row filter hid rows from the flow %s. Its filteredRows counts them.".formatted(flow.key()),
+                    "If it needs them, let the pipeline's account through in the filter's function"
+                            + (flow.query().streams()
+                                    ? ", and refresh the table fully: a stream does not go back."
+                                    : "."),
+                    flow.place()));
+        }
+        if (counts.get(Counts.TIED) > 0) {
+            notes.add(new Problem(
+                    Reason.EventsTied,
+                    "Events of the flow %s have the same key and sequence and other values, and only one of them counts. Its tiedEvents counts the others."
+                            .formatted(flow.key()),
+                    "Add a field to the sequence that tells them apart.",
+                    flow.place()));
+        }
+        return notes;
+    }
+}
