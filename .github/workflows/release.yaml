@@ -7,8 +7,19 @@ permissions:
 jobs:
   checks:
     uses: ./.github/workflows/checks.yaml
+  full:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    strategy:
+      fail-fast: false
+      matrix:
+        targets: [test-full, cluster-up e2e-full, cluster-up e2e-faults]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/tools
+      - run: make ${{ matrix.targets }}
   publish:
-    needs: checks
+    needs: [checks, full]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -4,6 +4,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.external.ExternalHistory;
 import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.FileRead;
@@ -53,7 +54,7 @@ public final class RefreshLoss {
             return folders.signatures().stream()
                     .filter(stored -> ledger.batch(stored.flow()) >= 0
                             && FlowDefinition.declaredKey(stored.flow()).equals(stored.flow()))
-                    .flatMap(stored -> ofFiles(stored).or(() -> ofOthers(stored)).stream())
+                    .flatMap(stored -> ofFiles(stored).or(() -> ofOthers(stored)).or(() -> ofExternal(stored)).stream())
                     .findFirst();
         } catch (ProblemException e) {
             if (e.problem().reason() != Reason.CheckpointDamaged) {
@@ -117,6 +118,18 @@ public final class RefreshLoss {
                 .filter(input -> stored.sources().contains(input.source()))
                 .flatMap(input -> of(stored, input).stream())
                 .findFirst();
+    }
+
+    private Optional<String> ofExternal(Signature stored) {
+        return table.flows().stream()
+                .filter(flow -> Signature.sources(flow).equals(stored.sources()))
+                .findFirst()
+                .flatMap(flow -> ExternalHistory.lost(
+                        spark,
+                        folders.writer().files(),
+                        flow,
+                        folders.checkpoint(stored.flow()),
+                        ledger.restartToken(stored.flow()) != 0));
     }
 
     private Optional<String> of(Signature stored, Input input) {

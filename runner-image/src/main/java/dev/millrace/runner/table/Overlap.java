@@ -22,8 +22,9 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Keeps a flow that runs once from appending rows that an earlier range, or a stream of the same source, has written. Ranges
- * can be written in any way, so it is the rows that are compared, less the columns that differ each time they are computed.
+ * Keeps a flow that runs once from appending rows that an earlier range or a stream of the same source has written, and a new
+ * stream from repeating such a flow. Ranges can be written in any way, so it is the rows that are compared, less the columns that
+ * differ each time they are computed.
  */
 public final class Overlap {
     private static final int LONGEST_ROW = 4000;
@@ -40,13 +41,12 @@ public final class Overlap {
 
     /** Empty if the flow can repeat nothing. Call it before the flow writes, since its own rows may well be alike. */
     public static Optional<Overlap> of(TableNode table, FlowNode flow, TargetState state) {
+        Ledger ledger = state.ledger();
         boolean mayRepeat = flow.isOnce()
-                && table.cdc().isEmpty()
-                && (flow.definition().isBackfill()
-                        || state.ledger().hasBackfills(flow.key())
-                        || !table.streamsBeside(flow).isEmpty());
+                ? flow.definition().isBackfill() || ledger.hasBackfills(flow.key()) || sharesSource(table, flow)
+                : ledger.batch(flow.key()) < 0 && ledger.restartToken(flow.key()) == 0 && sharesSource(table, flow);
         return state.kept()
-                .filter(stored -> mayRepeat && stored.files() > 0)
+                .filter(stored -> mayRepeat && table.cdc().isEmpty() && stored.files() > 0)
                 .map(stored -> new Overlap(table, flow, stored));
     }
 
@@ -59,7 +59,7 @@ public final class Overlap {
     public void check(Dataset<Row> query, Dataset<Row> rows, StructType schema) {
         // From one source, a constant such as 'history' names the flow. From others it may be all that tells two days
         // apart.
-        Set<String> added = AddedColumns.of(query, !table.streamsBeside(flow).isEmpty());
+        Set<String> added = AddedColumns.of(query, sharesSource(table, flow));
         StructType compared = DataTypes.createStructType(Arrays.stream(schema.fields())
                 .filter(field -> Queries.field(before.schema(), field.name()).isPresent()
                         && Queries.field(rows.schema(), field.name())
@@ -88,11 +88,19 @@ public final class Overlap {
                             Reason.RowsWouldRepeat,
                             "The flow %s would append rows that %s already has, so nothing of its batch was written."
                                     .formatted(flow.definition().declaredKey(), table.name()),
-                            "Give it a range that the table does not have yet. If the rows only look alike, select a column that tells them apart.",
+                            "Limit it to rows that the table does not have yet. If they only look alike, select a column that tells them apart.",
                             flow.place()),
                     "One of them: " + StringUtils.abbreviate(repeated.get(0), LONGEST_ROW),
                     null);
         }
+    }
+
+    /** Whether the flow is one of a stream and a ONCE flow that read the same source. */
+    private static boolean sharesSource(TableNode table, FlowNode flow) {
+        return table.flows().stream()
+                .anyMatch(once -> table.streamsBeside(once).stream()
+                        .anyMatch(stream ->
+                                stream.id().equals(flow.id()) || once.id().equals(flow.id())));
     }
 
     /** Maps and variants have no equality. */

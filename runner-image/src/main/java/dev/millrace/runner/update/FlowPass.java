@@ -5,6 +5,7 @@ import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.incremental.ViewRefresh;
+import dev.millrace.runner.kafka.KafkaCheckpoint;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
@@ -175,6 +176,8 @@ final class FlowPass {
 
     private void stream(FlowPlan plan, Trigger trigger, Technique technique, Executor checkpoints, FlowFolders folders)
             throws StreamingQueryException, TimeoutException {
+        KafkaCheckpoint.of(context.writer().files(), flow, folders.checkpoint(flow.key()))
+                .forEach(source -> source.verify(spark));
         LateRows late = new LateRows();
         CompletableFuture<StreamingQuery> started = new CompletableFuture<>();
         VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> {

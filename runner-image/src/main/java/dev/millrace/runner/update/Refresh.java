@@ -41,6 +41,7 @@ final class Refresh {
     private final Map<TableName, Target> targets;
     private final Set<TableName> selected = new HashSet<>();
     private final Set<TableName> emptied = new LinkedHashSet<>();
+    private final Set<TableName> named = new HashSet<>();
     private final Set<TableName> mayLoseRows = new HashSet<>();
 
     Refresh(UpdateContext context, Graph graph, Map<TableName, Target> targets) {
@@ -66,6 +67,7 @@ final class Refresh {
                 .repairs()
                 .acceptLoss()
                 .forEach(name -> findings.check(place, () -> mayLoseRows.add(findTable(name, place))));
+        named.addAll(emptied);
         selected.addAll(emptied);
         if (selection.fullRefreshAll()
                 || (selection.refresh().isEmpty()
@@ -123,7 +125,23 @@ final class Refresh {
                             .filter(stored -> stored.files() > 0
                                     && stored.property(TableProperties.TYPE).equals(DatasetKind.StreamingTable.name())
                                     && target.isOlderThanUpdate(context.spark()))
-                            .ifPresent(stored -> checkLoss(target.node(), stored, findings)));
+                            .ifPresent(stored -> {
+                                if (target.node().definition().isSink()) {
+                                    checkSink(name, stored);
+                                } else {
+                                    checkLoss(target.node(), stored, findings);
+                                }
+                            }));
+        }
+    }
+
+    /** Nothing outside the pipeline is emptied, so a sink is refreshed only if it is named. */
+    private void checkSink(TableName sink, TableVersion stored) {
+        if (!named.contains(sink) && !Ledger.of(stored).isBlank()) {
+            throw new ProblemException(
+                    Reason.RowsWouldRepeat,
+                    "A full refresh would send every row to the sink %s again.".formatted(sink),
+                    "If that is meant, name it with the tables to refresh: --full-refresh " + list(emptied) + ".");
         }
     }
 
@@ -184,8 +202,8 @@ final class Refresh {
         Set<TableName> losingRows = new HashSet<>();
         List<TableNode> readers = new ArrayList<>();
         for (TableNode table : graph.tables()) {
-            boolean named = tables.contains(table.name());
-            boolean reads = !named
+            boolean among = tables.contains(table.name());
+            boolean reads = !among
                     && table.flows().stream()
                             .anyMatch(flow ->
                                     !Collections.disjoint(flow.streamedUpstream(), losingRows) && hasStarted(flow));
@@ -193,7 +211,7 @@ final class Refresh {
                 readers.add(table);
             }
             if (reads
-                    || (named
+                    || (among
                             && table.isStreamingTable()
                             && target(table.name()).isOlderThanUpdate(context.spark()))) {
                 losingRows.add(table.name());

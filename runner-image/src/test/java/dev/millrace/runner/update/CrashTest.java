@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Technique;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.delta.TableLayout;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -16,7 +21,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("slow")
 class CrashTest {
     /** The rule is random, so a batch that was judged twice would put a row in both tables or in neither. */
     private static final String PIPELINE = """
@@ -29,13 +33,24 @@ class CrashTest {
     Path folder;
 
     @Test
+    void anUpdateAndAFullRefreshKeepEveryRowOnceThroughSomeDeaths() {
+        Lake lake = new Lake(folder);
+        updateAndRefresh(lake, selection -> lake.runDyingAtRandom(PIPELINE, selection, 1), 2);
+    }
+
+    @Test
+    @Tag("slow")
     void anUpdateAndAFullRefreshKeepEveryRowOnceWhereverTheyDie() {
         Lake lake = new Lake(folder);
+        updateAndRefresh(lake, selection -> lake.runDyingEverywhere(PIPELINE, selection), 10);
+    }
+
+    private static void updateAndRefresh(Lake lake, Function<Selection, Lake.Survival> update, int deaths) {
         lake.append("source", lake.spark().range(0, 50).toDF());
         lake.append("source", lake.spark().range(50, 100).toDF());
 
-        assertEveryRowOnce(lake, lake.runDyingEverywhere(PIPELINE, Selection.ALL));
-        assertEveryRowOnce(lake, lake.runDyingEverywhere(PIPELINE, new Selection(List.of(), List.of(), true)));
+        assertEveryRowOnce(lake, update.apply(Selection.ALL), deaths);
+        assertEveryRowOnce(lake, update.apply(new Selection(List.of(), List.of(), true)), deaths);
 
         assertThat(lake.events()
                         .where("level = 'METRICS' AND origin.flow_name = 'main.default.kept'")
@@ -75,9 +90,47 @@ class CrashTest {
         assertThat(List.of(flow.outputRows(), flow.quarantinedRows())).containsExactly(1L, 1L);
     }
 
-    private static void assertEveryRowOnce(Lake lake, Lake.Survival survival) {
+    @Test
+    @Tag("slow")
+    void aStreamsStateGainsAColumnWhereverItDies() {
+        String pipeline = "CREATE STREAMING TABLE unique_rows AS SELECT DISTINCT * FROM STREAM source;";
+        Lake lake = new Lake(folder);
+        lake.append("source", lake.spark().range(0, 20).toDF());
+        assertThat(lake.run(pipeline).problems()).isEmpty();
+        lake.append(
+                "source", lake.spark().range(10, 30).withColumn("color", functions.expr("if(id < 25, NULL, 'red')")));
+
+        Lake.Survival survival = lake.runDyingEverywhere(pipeline, Selection.ALL);
+
         assertThat(survival.report().problems()).isEmpty();
-        assertThat(survival.deaths()).isGreaterThan(10);
+        assertThat(survival.deaths()).isGreaterThan(6);
+        assertThat(ids(lake.read("unique_rows")))
+                .containsExactlyInAnyOrderElementsOf(
+                        LongStream.range(0, 30).boxed().toList());
+        assertThat(lake.read("unique_rows").where("color = 'red'").count()).isEqualTo(5);
+    }
+
+    @Test
+    void aOnceFlowStaysDoneThoughAnotherWriterLetsMarksExpire() {
+        String pipeline = "CREATE STREAMING TABLE t FLOW INSERT ONCE BY NAME SELECT 1L AS id;";
+        Lake lake = new Lake(folder);
+        assertThat(lake.run(pipeline).problems()).isEmpty();
+        DeltaCommit change = new DeltaCommit(lake.spark(), new org.apache.hadoop.fs.Path(lake.table("t")));
+        TableLayout layout = change.base().orElseThrow().layout();
+        Map<String, String> properties = new HashMap<>(layout.properties());
+        properties.put("delta.setTransactionRetentionDuration", "interval 0 seconds");
+        properties.put("delta.checkpointInterval", "1");
+        change.define(layout.withProperties(properties), true);
+        change.commit("");
+
+        assertThat(lake.run("SET edited = yes; " + pipeline).problems()).isEmpty();
+
+        assertThat(ids(lake.read("t"))).containsExactly(1L);
+    }
+
+    private static void assertEveryRowOnce(Lake lake, Lake.Survival survival, int deaths) {
+        assertThat(survival.report().problems()).isEmpty();
+        assertThat(survival.deaths()).isGreaterThan(deaths);
         List<Long> kept = ids(lake.read("kept"));
         List<Long> quarantined = ids(lake.read("kept_quarantine"));
         assertThat(Stream.concat(kept.stream(), quarantined.stream()))

@@ -13,9 +13,11 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -82,12 +84,24 @@ public final class Lake {
     }
 
     public Survival runDyingEverywhere(UpdateRequest request) {
+        return runDying(request, () -> true);
+    }
+
+    /** The quick form: it dies at about one in three of those points, which the seed chooses. */
+    public Survival runDyingAtRandom(String sql, Selection selection, long seed) {
+        Random random = new Random(seed);
+        return runDying(request(UUID.randomUUID().toString(), sql, selection), () -> random.nextInt(3) == 0);
+    }
+
+    private Survival runDying(UpdateRequest request, BooleanSupplier chosen) {
+        Set<String> met = new HashSet<>();
         Set<String> diedAt = new HashSet<>();
         while (diedAt.size() < MOST_DEATHS) {
             AtomicBoolean dead = new AtomicBoolean();
             Runnable point = () -> {
                 synchronized (diedAt) {
-                    if (dead.get() || diedAt.add(callSite() + commits())) {
+                    String here = callSite() + commits();
+                    if (dead.get() || (met.add(here) && chosen.getAsBoolean() && diedAt.add(here))) {
                         dead.set(true);
                         throw new IllegalStateException("killed");
                     }
