@@ -14,7 +14,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 
 /** A query's rows, as the command and the query service give them. */
@@ -26,8 +25,12 @@ public final class Results {
 
     /** One object for each row, with its columns in order and its NULLs. */
     public static Dataset<Row> asJson(Dataset<Row> rows) {
-        return distinctlyNamed(rows)
-                .select(functions.to_json(functions.struct("*"), Map.of("ignoreNullFields", "false")));
+        Dataset<Row> named = distinctlyNamed(rows);
+        Column row = functions.struct(Arrays.stream(named.schema().fields())
+                .map(field -> Printable.of(Queries.column(field.name()), field.dataType())
+                        .as(field.name()))
+                .toArray(Column[]::new));
+        return named.select(functions.to_json(row, Map.of("ignoreNullFields", "false")));
     }
 
     /** The first rows, each as an array of strings. */
@@ -53,10 +56,8 @@ public final class Results {
     }
 
     private static Column asText(StructField field) {
-        Column value = Queries.column(field.name());
         return functions.coalesce(
-                field.dataType().equals(DataTypes.BinaryType) ? functions.hex(value) : value.cast("string"),
-                functions.lit("NULL"));
+                Printable.asText(Queries.column(field.name()), field.dataType()), functions.lit("NULL"));
     }
 
     /** A repeated name gets the suffix _2, _3 and so on. */
