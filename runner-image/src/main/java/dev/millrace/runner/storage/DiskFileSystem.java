@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -46,7 +47,20 @@ public final class DiskFileSystem extends LocalFileSystem {
 
         @Override
         protected boolean mkOneDirWithMode(Path path, File folder, @Nullable FsPermission mode) throws IOException {
-            return isPrivate(mode) ? super.mkOneDirWithMode(path, folder, mode) : folder.mkdir();
+            return isPrivate(mode) ? super.mkOneDirWithMode(path, folder, mode) : makeFolder(folder);
+        }
+
+        /** Hadoop wants false for a failure, and would then not say that the disk is full. */
+        private static boolean makeFolder(File folder) throws IOException {
+            try {
+                Files.createDirectory(folder.toPath());
+                return true;
+            } catch (IOException e) {
+                if (FullDisk.explain(e).isPresent()) {
+                    throw e;
+                }
+                return false;
+            }
         }
 
         @Override
@@ -54,7 +68,7 @@ public final class DiskFileSystem extends LocalFileSystem {
                 throws IOException {
             return isPrivate(mode)
                     ? super.createOutputStreamWithMode(path, append, mode)
-                    : new SyncedOnClose(pathToFile(path), append);
+                    : new Output(pathToFile(path), append);
         }
 
         private static boolean isPrivate(@Nullable FsPermission mode) {
@@ -62,10 +76,22 @@ public final class DiskFileSystem extends LocalFileSystem {
         }
     }
 
-    /** A commit that survives the loss of a node must not name a data file that did not. */
-    private static final class SyncedOnClose extends FileOutputStream {
-        SyncedOnClose(File file, boolean append) throws IOException {
+    /** It is synced as it closes: a commit that survives the loss of a node must not name a data file that did not. */
+    static final class Output extends FileOutputStream {
+        private final File file;
+
+        Output(File file, boolean append) throws IOException {
             super(file, append);
+            this.file = file;
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            try {
+                super.write(bytes, offset, length);
+            } catch (IOException e) {
+                throw FullDisk.naming(file, e);
+            }
         }
 
         @Override

@@ -43,7 +43,7 @@ public final class Lease implements AutoCloseable {
         this.pipeline = pipeline;
         this.term = term;
         this.onLost = onLost;
-        Optional<Holder> previous = stored.current();
+        Optional<Holder> previous = stored.previous();
         previous.filter(other -> !isFree(other, owner)).ifPresent(other -> {
             throw held(other);
         });
@@ -56,13 +56,18 @@ public final class Lease implements AutoCloseable {
                 0,
                 false);
         this.renewedAt = System.nanoTime();
+        boolean won;
         try {
-            if (!stored.claim(holder)) {
-                throw held(stored.current().orElse(holder));
-            }
+            won = stored.claim(holder);
         } catch (RuntimeException e) {
-            liveness.close();
+            // The file may have been written all the same.
+            liveness.unlock();
             throw e;
+        }
+        if (!won) {
+            liveness.unlock();
+            LivenessLock.forget(holder.token());
+            throw held(stored.previous().orElse(holder));
         }
         previous.map(Holder::token).ifPresent(LivenessLock::forget);
     }
@@ -104,23 +109,25 @@ public final class Lease implements AutoCloseable {
         }
     }
 
-    /** Lets the next run start at once. If the storage cannot be told, the lease expires. */
+    /** Lets the next run start at once. If the storage cannot be told, that holds only on this machine. */
     @Override
     public void close() {
         ended.countDown();
         // An interrupted caller would fail every request to S3, and leave the lease held for a term.
         boolean interrupted = Thread.interrupted();
-        try (liveness) {
+        try {
             // A renewal that landed after the release would take it back.
             renewer.join(renewalPeriod().toMillis());
             if (isOurs(stored.current())) {
-                stored.update(holder.afterRelease());
+                stored.release(holder);
             }
+            LivenessLock.forget(holder.token());
         } catch (InterruptedException e) {
             interrupted = true;
         } catch (ProblemException e) {
             LOG.warn("The lease of {} was not released, and will expire: {}", pipeline, e.getMessage());
         } finally {
+            liveness.unlock();
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
@@ -128,7 +135,7 @@ public final class Lease implements AutoCloseable {
     }
 
     private boolean isFree(Holder other, String owner) {
-        return other.released()
+        return stored.isReleased(other)
                 || (!owner.isEmpty() && owner.equals(other.owner()))
                 || LivenessLock.hasDied(other.token())
                 || hasExpired(other);

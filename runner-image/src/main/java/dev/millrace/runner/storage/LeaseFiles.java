@@ -1,5 +1,6 @@
 package dev.millrace.runner.storage;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import org.apache.hadoop.fs.Path;
  */
 record LeaseFiles(StateFiles files, Path folder) {
     private static final int READ_ATTEMPTS = 5;
+    private static final Duration READ_PAUSE = Duration.ofMillis(200);
 
     /**
      * @param token tells this holder from every other, and names its {@link LivenessLock}
@@ -48,6 +50,28 @@ record LeaseFiles(StateFiles files, Path folder) {
                 "Check that the storage shows every client the same files.");
     }
 
+    /**
+     * As {@link #current}, for one who wants the lease. A file that stays damaged counts as released: its holder cannot
+     * read it either, and so commits nothing more.
+     */
+    Optional<Holder> previous() {
+        for (int attempt = 1; ; attempt++) {
+            long epoch = epochs().stream().reduce(0L, Long::max);
+            if (epoch == 0) {
+                return Optional.empty();
+            }
+            Optional<Holder> holder =
+                    files.readIfIntact(file(epoch), Holder.class).filter(it -> it.epoch() == epoch);
+            if (holder.isPresent()) {
+                return holder;
+            } else if (attempt == READ_ATTEMPTS) {
+                return Optional.of(new Holder(epoch, UUID.randomUUID(), "", "unknown", 0, true));
+            }
+            // A successor may have deleted it, or a release that overwrote it in place may be filling it.
+            Uninterruptibles.sleepUninterruptibly(READ_PAUSE);
+        }
+    }
+
     /** Whether the holder won its epoch, and that epoch is the highest. */
     boolean claim(Holder holder) {
         if (!files.create(file(holder.epoch()), holder)) {
@@ -58,12 +82,28 @@ record LeaseFiles(StateFiles files, Path folder) {
         if (epochs.stream().anyMatch(epoch -> epoch > holder.epoch())) {
             return false;
         }
-        epochs.stream().filter(epoch -> epoch < holder.epoch()).forEach(epoch -> files.delete(file(epoch)));
+        epochs.stream().filter(epoch -> epoch < holder.epoch()).forEach(epoch -> {
+            files.delete(file(epoch));
+            files.delete(releaseMark(epoch));
+        });
         return true;
     }
 
     void update(Holder holder) {
         files.write(file(holder.epoch()), holder);
+    }
+
+    /** Where the file cannot be written again, as on a full disk, an empty one beside it says the same. */
+    void release(Holder holder) {
+        try {
+            update(holder.afterRelease());
+        } catch (ProblemException e) {
+            files.touch(releaseMark(holder.epoch()));
+        }
+    }
+
+    boolean isReleased(Holder holder) {
+        return holder.released() || files.exists(releaseMark(holder.epoch()));
     }
 
     /** The time since the holder's last write. Both ends are read from the storage's clock, and neither from ours. */
@@ -84,6 +124,10 @@ record LeaseFiles(StateFiles files, Path folder) {
                 .map(name -> Long.valueOf(name.substring(0, name.indexOf('.'))))
                 .sorted()
                 .toList();
+    }
+
+    private Path releaseMark(long epoch) {
+        return new Path(folder, epoch + ".released");
     }
 
     private Path file(long epoch) {

@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.UUID;
@@ -18,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>The holder locks a local file that is named by a random token, and the kernel unlocks it when the process ends.
  * Host names and process ids would prove nothing: containers and cloned machines share them.
  */
-final class LivenessLock implements AutoCloseable {
+final class LivenessLock {
     /** Closing any channel to a file drops the process's lock on it, so our own files must never be probed. */
     private static final Set<UUID> HELD_HERE = ConcurrentHashMap.newKeySet();
 
@@ -51,15 +50,15 @@ final class LivenessLock implements AutoCloseable {
         }
     }
 
-    /** Removes the file of a holder whose lease has been taken over. */
+    /** Removes the file of a holder whose lease has been released or taken over. */
     static void forget(UUID token) {
         file(token).toFile().delete();
     }
 
-    @Override
-    public void close() {
-        try (channel) {
-            Files.deleteIfExists(file(token));
+    /** The file stays, as that of a killed process does, so that a lease which could not be released is known to be free. */
+    void unlock() {
+        try {
+            channel.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {

@@ -38,7 +38,7 @@ public record Mirror(Storage storage, Runnable fence) {
         Path copy = new Path(folder, "./" + name);
         fence.run();
         storage.files().publish(copy, out -> {
-            try (InputStream in = file.getPath().getFileSystem(storage.hadoop()).open(file.getPath())) {
+            try (InputStream in = StateFiles.open(file.getPath().getFileSystem(storage.hadoop()), file.getPath())) {
                 in.transferTo(out);
             }
         });
@@ -54,6 +54,10 @@ public record Mirror(Storage storage, Runnable fence) {
     private void gather(Path folder, String prefix, Map<String, FileStatus> files) {
         for (FileStatus child : storage.files().children(folder)) {
             String name = prefix + child.getPath().getName();
+            if (name.equals(StoredTable.READERS)) {
+                // They read the original, and would never tell a copy that they have moved on.
+                continue;
+            }
             if (child.isDirectory()) {
                 gather(child.getPath(), name + "/", files);
             } else {

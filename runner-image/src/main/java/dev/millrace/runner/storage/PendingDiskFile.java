@@ -25,7 +25,7 @@ final class PendingDiskFile implements PendingFile {
         this.target = fs.pathToFile(target).toPath();
         this.draft = this.target.resolveSibling("." + UUID.randomUUID() + ".tmp");
         this.overwrite = overwrite;
-        this.file = new FileOutputStream(draft.toFile());
+        this.file = new DiskFileSystem.Output(draft.toFile(), false);
         this.content = new BufferedOutputStream(file);
     }
 
@@ -37,7 +37,6 @@ final class PendingDiskFile implements PendingFile {
     @Override
     public void publish() throws IOException {
         content.flush();
-        file.getFD().sync();
         file.close();
         if (overwrite) {
             // A checksum that plain Hadoop left for the old content would make its readers refuse the new.
@@ -61,6 +60,9 @@ final class PendingDiskFile implements PendingFile {
                 throw e;
             }
         } catch (FileSystemException e) {
+            if (FullDisk.explain(e).isPresent()) {
+                throw e;
+            }
             throw new IOException(
                     "Could not link %s (%s). Storage on a volume needs hard links.".formatted(target, e.getReason()),
                     e);
@@ -69,7 +71,10 @@ final class PendingDiskFile implements PendingFile {
 
     @Override
     public void close() throws IOException {
-        file.close();
-        Files.deleteIfExists(draft);
+        try {
+            file.close();
+        } finally {
+            Files.deleteIfExists(draft);
+        }
     }
 }

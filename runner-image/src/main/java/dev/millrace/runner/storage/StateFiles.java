@@ -1,5 +1,7 @@
 package dev.millrace.runner.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.protocol.Json;
@@ -14,6 +16,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
@@ -61,6 +64,18 @@ public final class StateFiles {
         });
     }
 
+    /** For a file that only saves work, and is written anew if it is missing or damaged. */
+    public <T> Optional<T> readIfIntact(Path file, Class<T> type) {
+        try {
+            return read(file, type);
+        } catch (ProblemException e) {
+            if (e.problem().reason() != Reason.CheckpointDamaged) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
     /** Empty if the file is missing. */
     public Optional<byte[]> content(Path file) {
         return attempt("read", file, fs -> {
@@ -95,14 +110,7 @@ public final class StateFiles {
                 }
                 return true;
             }
-            Path draft = new Path(file.getParent(), "." + file.getName());
-            try (OutputStream out = fs.create(draft)) {
-                content.accept(out);
-            }
-            // Hadoop's rename does not replace a file.
-            if (!fs.rename(draft, file) && !(fs.exists(draft) && fs.delete(file, false) && fs.rename(draft, file))) {
-                throw new IOException("the file system refused to rename it");
-            }
+            new Replacement(fs).write(file, content);
             return true;
         });
     }
@@ -110,7 +118,7 @@ public final class StateFiles {
     /** The file's first line, with its line break. */
     public byte[] firstLine(Path file) {
         return attempt("read", file, fs -> {
-            try (var in = new BufferedInputStream(fs.open(file))) {
+            try (var in = new BufferedInputStream(open(fs, file))) {
                 var line = new ByteArrayOutputStream();
                 for (int next = 0; next != '\n' && (next = in.read()) >= 0; ) {
                     line.write(next);
@@ -128,13 +136,19 @@ public final class StateFiles {
     }
 
     public boolean exists(Path path) {
-        return attempt("read", path, fs -> fs.exists(path));
+        return attempt("read", path, fs -> {
+            try {
+                status(fs, path);
+                return true;
+            } catch (FileNotFoundException e) {
+                return false;
+            }
+        });
     }
 
     /** When the file was last written, by the clock of the storage. */
     public Instant modified(Path file) {
-        return attempt(
-                "read", file, fs -> Instant.ofEpochMilli(fs.getFileStatus(file).getModificationTime()));
+        return attempt("read", file, fs -> Instant.ofEpochMilli(status(fs, file).getModificationTime()));
     }
 
     /** The folder's children in order of name, without writes in progress. Empty if the folder is missing. */
@@ -159,11 +173,16 @@ public final class StateFiles {
     private List<FileStatus> all(Path folder) {
         return attempt("list", folder, fs -> {
             try {
-                return List.of(fs.listStatus(folder));
+                return new Replacement(fs).list(folder);
             } catch (FileNotFoundException e) {
                 return List.of();
             }
         });
+    }
+
+    /** Makes an empty file, which takes no block and so can mostly be made on a full disk. */
+    void touch(Path file) {
+        attempt("write", file, fs -> fs.createNewFile(file));
     }
 
     /** An object store passes over this. */
@@ -182,6 +201,7 @@ public final class StateFiles {
     /** Deletes a file, or a folder and all in it. A missing one is no error. */
     public void delete(Path path) {
         attempt("delete", path, fs -> {
+            new Replacement(fs).deleteOldCopy(path);
             if (!fs.delete(path, true) && fs.exists(path)) {
                 throw new IOException("the file system refused");
             }
@@ -189,17 +209,34 @@ public final class StateFiles {
         });
     }
 
+    static InputStream open(FileSystem fs, Path file) throws IOException {
+        return new Replacement(fs).find(file, fs::open);
+    }
+
+    private static FileStatus status(FileSystem fs, Path file) throws IOException {
+        return new Replacement(fs).find(file, fs::getFileStatus);
+    }
+
     private static byte[] bytes(FileSystem fs, Path file) throws IOException {
         for (int attempt = 1; ; attempt++) {
-            try (var in = fs.open(file)) {
-                return in.readAllBytes();
-            } catch (RemoteFileChangedException e) {
-                // S3A refuses an object that was replaced between its HEAD and its GET.
-                if (attempt == READ_ATTEMPTS) {
+            try {
+                return new Replacement(fs).find(file, found -> {
+                    try (var in = fs.open(found)) {
+                        return in.readAllBytes();
+                    }
+                });
+            } catch (IOException e) {
+                if (attempt == READ_ATTEMPTS || !wasReplaced(e)) {
                     throw e;
                 }
             }
         }
+    }
+
+    /** S3A and ABFS refuse a file that was replaced between their HEAD and their GET. */
+    private static boolean wasReplaced(IOException error) {
+        return error instanceof RemoteFileChangedException
+                || String.valueOf(error.getMessage()).contains("ConditionNotMet");
     }
 
     /** Java reports a local file that it may not read as not found. */
@@ -219,7 +256,12 @@ public final class StateFiles {
             case "abfs", "abfss" -> new AzureLogStore(hadoop);
             default -> new HDFSLogStore(hadoop);
         };
-        if (!(store instanceof S3LogStore)) {
+        if (overwrite && store instanceof AzureLogStore) {
+            publish(file, out -> out.write((line.get(0) + "\n").getBytes(UTF_8)));
+            return true;
+        } else if (!overwrite && new Replacement(fs).hasOldCopy(file)) {
+            return false;
+        } else if (!(store instanceof S3LogStore)) {
             fs.mkdirs(file.getParent());
         }
         try {
@@ -244,7 +286,7 @@ public final class StateFiles {
                             .formatted(verb, path, e.getClass().getSimpleName(), e.getMessage()),
                     "Check that the storage can be reached, has room, and lets this user read and write.",
                     null);
-            throw new ProblemException(problem, null, e);
+            throw FullDisk.explain(FullDisk.naming(path, e)).orElseGet(() -> new ProblemException(problem, null, e));
         }
     }
 }

@@ -17,10 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A Delta table's metadata as it is stored now, with the schema as JSON. Reading it needs no Spark. */
 public record StoredTable(
+        String id,
         Map<String, String> properties,
         String schema,
         List<String> partitionBy,
         @Nullable String comment) {
+    /** The folder, in a table's own, in which pipelines of other roots note how far they have read it. */
+    public static final String READERS = "_millrace_readers";
+
     /** Empty if the folder holds no table. */
     public static Optional<StoredTable> at(Storage storage, Path folder) {
         if (!storage.holdsTable(folder)) {
@@ -30,6 +34,7 @@ public record StoredTable(
         try {
             Snapshot latest = Table.forPath(engine, folder.toString()).getLatestSnapshot(engine);
             return Optional.of(new StoredTable(
+                    KernelInternals.id(latest),
                     latest.getTableProperties(),
                     KernelInternals.schemaJson(latest),
                     latest.getPartitionColumnNames(),

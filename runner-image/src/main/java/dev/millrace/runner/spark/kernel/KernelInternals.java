@@ -19,6 +19,11 @@ public final class KernelInternals {
         return ((SnapshotImpl) snapshot).getMetadata().getSchemaString();
     }
 
+    /** What a stream knows the table by. */
+    public static String id(Snapshot snapshot) {
+        return ((SnapshotImpl) snapshot).getMetadata().getId();
+    }
+
     public static Optional<String> comment(Snapshot snapshot) {
         return ((SnapshotImpl) snapshot).getMetadata().getDescription();
     }
