@@ -103,6 +103,11 @@ public final class Details {
         } else {
             details.putObject("metrics").put("num_output_rows", counts.get(Counts.OUTPUT));
         }
+        details.withObject("/metrics")
+                .put("num_tied_events", counts.get(Counts.TIED))
+                .put("num_rescued_rows", counts.get(Counts.RESCUED))
+                .put("num_late_rows", counts.get(Counts.LATE))
+                .put("num_filtered_rows", counts.get(Counts.FILTERED));
         ArrayNode expectations = details.putObject("data_quality")
                 .put("dropped_records", counts.get(Counts.DROPPED))
                 .put("quarantined_records", counts.get(Counts.QUARANTINED))

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.spark.kernel.KernelInternals;
 import dev.millrace.runner.storage.DeltaLogFiles;
+import dev.millrace.runner.storage.LogCleanup;
 import dev.millrace.runner.storage.PipelineFolder;
 import dev.millrace.runner.storage.Storage;
 import io.delta.kernel.DataWriteContext;
@@ -28,6 +29,7 @@ import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
 import io.delta.kernel.utils.CloseableIterable;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -94,8 +96,12 @@ public final class EventTable {
         return storage.holdsTable(folder);
     }
 
-    /** Commits records and bookmark together. Throws ConcurrentWriteException if the log has moved on in between. */
-    void append(Function<Bookmark, Addition> next) throws IOException {
+    /**
+     * Commits records and bookmark together, and returns that bookmark.
+     *
+     * @throws io.delta.kernel.exceptions.ConcurrentWriteException if the log has moved on in between
+     */
+    Bookmark append(Function<Bookmark, Addition> next) throws IOException {
         Engine engine = DefaultEngine.create(storage.hadoop());
         Optional<Snapshot> latest = exists()
                 ? Optional.of(TableManager.loadSnapshot(folder.toString()).build(engine))
@@ -104,15 +110,9 @@ public final class EventTable {
         Addition addition =
                 next.apply(stored.isEmpty() ? Bookmark.START : Json.MAPPER.readValue(stored.get(), Bookmark.class));
         if (addition.records().isEmpty()) {
-            return;
+            return addition.bookmark();
         }
-        Transaction transaction = latest.isPresent()
-                ? latest.get()
-                        .buildUpdateTableTransaction(WRITER, Operation.WRITE)
-                        .build(engine)
-                : TableManager.buildCreateTableTransaction(folder.toString(), SCHEMA, WRITER)
-                        .withTableProperties(Map.of("delta.feature.domainMetadata", "supported"))
-                        .build(engine);
+        Transaction transaction = latest.isPresent() ? update(engine, latest.get()) : create(engine);
         transaction.addDomainMetadata(DOMAIN, Json.MAPPER.writeValueAsString(addition.bookmark()));
         var added = write(engine, transaction.getTransactionState(engine), addition.records());
         for (PostCommitHook hook : transaction.commit(engine, added).getPostCommitHooks()) {
@@ -122,6 +122,23 @@ public final class EventTable {
                 LOG.warn("The {} of {} was not written", hook.getType(), folder, e);
             }
         }
+        return addition.bookmark();
+    }
+
+    private Transaction create(Engine engine) {
+        Map<String, String> properties = new HashMap<>(Map.of("delta.feature.domainMetadata", "supported"));
+        LogCleanup.takeOver(properties, Map.of());
+        return TableManager.buildCreateTableTransaction(folder.toString(), SCHEMA, WRITER)
+                .withTableProperties(properties)
+                .build(engine);
+    }
+
+    private static Transaction update(Engine engine, Snapshot latest) {
+        Map<String, String> properties = new HashMap<>(latest.getTableProperties());
+        LogCleanup.takeOver(properties, Map.of());
+        properties.entrySet().removeAll(latest.getTableProperties().entrySet());
+        var builder = latest.buildUpdateTableTransaction(WRITER, Operation.WRITE);
+        return (properties.isEmpty() ? builder : builder.withTablePropertiesAdded(properties)).build(engine);
     }
 
     private static CloseableIterable<Row> write(Engine engine, Row state, List<ObjectNode> records) throws IOException {
@@ -153,7 +170,7 @@ public final class EventTable {
 
     private long version(Path file) {
         return storage.files()
-                .read(file, JsonNode.class)
+                .readIfIntact(file, JsonNode.class)
                 .map(json -> json.path("version").asLong())
                 .orElse(0L);
     }

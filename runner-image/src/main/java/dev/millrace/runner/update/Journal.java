@@ -2,26 +2,31 @@ package dev.millrace.runner.update;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
+import dev.millrace.report.Technique;
 import dev.millrace.report.UpdateState;
 import dev.millrace.runner.events.EventLog;
+import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.table.Writer;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds an update's events to its pipeline's event log. */
+/** Feeds an update's events to its pipeline's event log. An event is stored before anyone else is told of it. */
 final class Journal implements Consumer<Event> {
     private final EventRecords records;
     private final List<ObjectNode> early = new ArrayList<>();
-    private final Map<String, EventLog.Followed> tables = new HashMap<>();
+    private final Set<FlowId> idle = new HashSet<>();
+    private Graph graph = new Graph(List.of(), List.of());
+    private boolean runsFlows;
+    private @Nullable Writer writer;
     private @Nullable EventLog log;
 
     Journal(UpdateRequest request) {
@@ -30,37 +35,65 @@ final class Journal implements Consumer<Event> {
 
     /** Call it once the storage is known to be of our format. Without this nothing is written. */
     synchronized void open(Writer writer, Consumer<Problem> warnings) {
-        log = new EventLog(writer.catalogs().main(), writer.folder(), writer.update(), warnings);
+        this.writer = writer;
+        log = new EventLog(writer.catalogs().main(), writer.folder(), warnings);
         early.forEach(log::add);
         early.clear();
+        log.store();
     }
 
-    /** Logs the commits of these tables, those of a killed update included. */
-    synchronized void follow(Graph graph, Writer writer) {
-        for (TableNode table : graph.tables()) {
-            String name = table.name().dotted();
-            tables.put(
-                    name,
-                    new EventLog.Followed(
-                            name, writer.locate(table.definition()), commit -> records.batch(table, commit)));
-            lookAt(name);
-        }
+    /** Logs the commits of the tables, those of a killed update included. An update in which no flow runs does not call it. */
+    synchronized void follow(Graph planned, Writer writer) {
+        know(planned, writer);
+        runsFlows = true;
+        planned.tables().forEach(table -> lookAt(table.name().dotted()));
     }
 
     @Override
     public synchronized void accept(Event event) {
-        records.of(event).forEach(log == null ? early::add : log::add);
-        if (event instanceof Event.StateChanged changed && changed.state() == UpdateState.Running) {
-            Objects.requireNonNull(log).start();
+        List<ObjectNode> added = records.of(event);
+        if (log == null) {
+            early.addAll(added);
+            return;
+        }
+        added.forEach(log::add);
+        boolean mayWait = false;
+        if (event instanceof Event.Planned planned) {
+            graph = planned.graph();
+        } else if (event instanceof Event.StateChanged changed && changed.state() == UpdateState.Running) {
+            know(graph, Objects.requireNonNull(writer));
+            log.start();
         } else if (event instanceof Event.FlowProgressed progressed) {
             lookAt(progressed.flow().dataset());
+            mayWait = progressed.technique() == Technique.NoOp;
+            if (mayWait) {
+                idle.add(progressed.flow());
+            }
         } else if (event instanceof Event.FlowChanged changed) {
             lookAt(changed.flow().dataset());
+            mayWait = !runsFlows || (idle.remove(changed.flow()) && changed.state() == FlowState.Completed);
+        }
+        // That a flow had nothing to do goes with the next write, or an update would cost requests for what has not
+        // changed.
+        if (!added.isEmpty() && !mayWait) {
+            log.store();
+        }
+    }
+
+    private void know(Graph planned, Writer writer) {
+        for (TableNode table : planned.tables()) {
+            Objects.requireNonNull(log)
+                    .follow(new EventLog.Followed(
+                            table.name().dotted(),
+                            writer.locate(table.definition()),
+                            commit -> records.batch(table, commit)));
         }
     }
 
     private void lookAt(String dataset) {
-        Optional.ofNullable(tables.get(dataset)).ifPresent(Objects.requireNonNull(log)::lookAt);
+        if (runsFlows) {
+            Objects.requireNonNull(log).lookAt(dataset);
+        }
     }
 
     /** It takes no lock, since a failure to write comes back as an event. */

@@ -46,10 +46,10 @@ final class Observers implements Consumer<Event> {
         }
     }
 
-    /** After the last event. Each waits a bounded time. */
+    /** After the last event. Each waits a bounded time, and the event log comes last to have the warnings of the others. */
     void close() {
-        journal.close();
         hooks.close();
         lineage.ifPresent(LineageFeed::close);
+        journal.close();
     }
 }
