@@ -7,13 +7,20 @@ import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.spark.Statement;
 import dev.millrace.runner.spark.catalog.FolderCatalog;
+import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.maintenance.VacuumStatement;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.text.Suggestions;
 import dev.millrace.runner.upkeep.Ownership;
+import dev.millrace.runner.upkeep.Readers;
+import dev.millrace.runner.upkeep.UnreadHistory;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.parser.ParseException;
@@ -29,12 +36,36 @@ public final class AdHocSql {
         SparkSession session = FolderCatalog.session(spark, catalogs, catalog, schema);
         try {
             Statement parsed = Statement.parse(session, statement);
-            parsed.targets()
-                    .forEach(target -> new Ownership(catalogs, catalog, schema).requireUnowned(target, parsed.drops()));
-            return session.sql(statement);
+            Ownership names = new Ownership(catalogs, catalog, schema);
+            parsed.targets().forEach(target -> names.requireUnowned(target, parsed.drops()));
+            List<Problem> waits = parsed.targets().size() != 1
+                    ? List.of()
+                    : VacuumStatement.parse(session, statement)
+                            .map(vacuum -> waits(
+                                    session,
+                                    catalogs,
+                                    names.locate(parsed.targets().get(0)),
+                                    vacuum))
+                            .orElse(List.of());
+            return waits.isEmpty()
+                    ? session.sql(statement)
+                    : session.createDataset(
+                                    waits.stream().map(Problem::toString).toList(), Encoders.STRING())
+                            .toDF("warning");
         } catch (AnalysisException e) {
             throw explain(e, catalogs, new Ownership(catalogs, catalog, schema));
         }
+    }
+
+    /** Like that of maintenance, it deletes nothing while a stream could miss a file. */
+    private static List<Problem> waits(SparkSession spark, Catalogs catalogs, Path table, VacuumStatement vacuum) {
+        return TableVersion.at(spark, table)
+                .map(latest -> new UnreadHistory(table, latest, new Readers(catalogs.main()))
+                        .needingFiles(Instant.now()
+                                .minus(vacuum.retain()
+                                        .filter(time -> time.compareTo(latest.retention()) < 0)
+                                        .orElse(latest.retention()))))
+                .orElse(List.of());
     }
 
     private static ProblemException explain(AnalysisException error, Catalogs catalogs, Ownership names) {

@@ -21,7 +21,7 @@ public final class DeltaLogFiles {
         return files.content(file(table, version));
     }
 
-    static Path file(Path table, long version) {
+    public static Path file(Path table, long version) {
         return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", LOG, version));
     }
 

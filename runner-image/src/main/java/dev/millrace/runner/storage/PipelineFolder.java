@@ -45,6 +45,11 @@ public record PipelineFolder(String id, Path root) {
         return new Path(root, "inventory.json");
     }
 
+    /** Which of its flows stream from tables. */
+    public Path streams() {
+        return new Path(root, "streams.json");
+    }
+
     /** The inboxes of all its push endpoints. */
     public Path inboxes() {
         return new Path(root, "push");

@@ -4,8 +4,10 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.io.File;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -44,6 +46,15 @@ public final class Storage {
         }
         // Hadoop cannot resolve a child against a bare bucket, whose path is empty.
         return new Path(root + "/");
+    }
+
+    /** The root in which a published table's folder is, if the folder is laid out as one. */
+    public Optional<Storage> rootOf(Path table) {
+        return Stream.iterate(table, Objects::nonNull, Path::getParent)
+                .skip(3)
+                .findFirst()
+                .filter(top -> top.getName().equals("tables"))
+                .map(top -> new Storage(top.getParent(), hadoop));
     }
 
     /** The name as one path segment that is safe on every file system and differs from that of any other name. */
@@ -114,6 +125,20 @@ public final class Storage {
     public PipelineFolder pipeline(String id) {
         String[] parts = id.split("/", 2);
         return parts.length == 2 ? pipeline(parts[0], parts[1]) : pipeline("default", id);
+    }
+
+    /** All that have ever run here, and have not been deleted with their data. */
+    public List<PipelineFolder> pipelines() {
+        return names(under("pipelines")).stream()
+                .flatMap(namespace ->
+                        names(under("pipelines", namespace)).stream().map(name -> pipeline(namespace, name)))
+                .toList();
+    }
+
+    /** Whether the folder is that of one of this root's tables or event logs. */
+    public boolean contains(Path folder) {
+        return Stream.of("tables", "pipelines")
+                .anyMatch(top -> folder.toString().startsWith(under(top) + "/"));
     }
 
     /** The names that have a folder under tables/: catalogs, a catalog's schemas, or a schema's tables. */

@@ -5,18 +5,19 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.events.EventTable;
+import dev.millrace.runner.graph.Graph;
+import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.Failures;
-import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.push.inbox.StrandedRows;
 import dev.millrace.runner.spark.Jobs;
-import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.TableName;
-import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import dev.millrace.runner.upkeep.Maintenance;
+import dev.millrace.runner.upkeep.Readers;
+import dev.millrace.runner.upkeep.Streams;
 import java.time.Duration;
-import java.util.OptionalLong;
+import java.util.List;
 import org.apache.spark.sql.SparkSession;
 
 /** Maintains the tables of an update, once its flows have caught up. */
@@ -45,22 +46,46 @@ final class Upkeep {
         this.pause = context.isContinuous() ? CONTINUOUS_PAUSE : TRIGGERED_PAUSE;
     }
 
+    /** Tells those who maintain its sources what the pipeline streams. Call it under the lease, before any flow runs. */
+    static void declareStreams(UpdateContext context, Graph graph) {
+        streams(context).declare(reads(context, graph)).forEach(context.events()::warn);
+    }
+
+    private static Streams streams(UpdateContext context) {
+        Writer writer = context.writer();
+        return new Streams(writer.catalogs().main(), writer.folder(), writer.fence());
+    }
+
+    private static List<Streams.Read> reads(UpdateContext context, Graph graph) {
+        return graph.flows().stream()
+                .flatMap(flow -> flow.query().leaves().stream()
+                        .filter(Input::streaming)
+                        .flatMap(input -> context.reads().locate(input).stream())
+                        .map(source -> new Streams.Read(
+                                new Streams.Flow(flow.target().name(), flow.key()),
+                                source,
+                                !flow.isOnce() && !flow.definition().suspended())))
+                .toList();
+    }
+
     void run() {
+        Readers readers = new Readers(context.writer().catalogs().main());
         for (TableName name : plan.targets().keySet()) {
             if (plan.isSelected(name) && !context.isStopping()) {
                 jobs.claim("upkeep of " + name);
-                maintain(plan.target(name));
+                maintain(plan.target(name), readers);
             }
         }
         try {
-            tendOwnFolder();
+            streams(context).advance(reads(context, plan.graph())).forEach(this::note);
+            tendOwnFolder(readers);
         } catch (ProblemException e) {
             fence.run();
             note(e.problem());
         }
     }
 
-    private void tendOwnFolder() {
+    private void tendOwnFolder(Readers readers) {
         Writer writer = context.writer();
         StrandedRows.find(
                         writer.files(),
@@ -72,7 +97,7 @@ final class Upkeep {
                 .forEach(this::note);
         if (untended(writer) >= LOG_DUE && !context.isStopping()) {
             jobs.claim("upkeep of the event log");
-            Maintenance.tend(context.spark(), writer.folder().events(), OptionalLong.empty(), pause, fence)
+            Maintenance.tend(context.spark(), writer.folder().events(), readers, pause, fence)
                     .forEach(this::note);
             log(writer).markTended();
         }
@@ -99,15 +124,13 @@ final class Upkeep {
         jobs.cancel();
     }
 
-    private void maintain(Target target) {
+    private void maintain(Target target, Readers readers) {
         SparkSession spark = context.spark();
         try {
-            target.maintain(spark, folder -> {
-                OptionalLong oldest = oldestVersionRead(
-                        target.node().name(),
-                        TableVersion.at(spark, folder).orElseThrow().id());
-                Maintenance.tend(spark, folder, oldest, pause, fence).forEach(this::note);
-            });
+            target.maintain(
+                    spark,
+                    folder -> Maintenance.tend(spark, folder, readers, pause, fence)
+                            .forEach(this::note));
         } catch (Exception e) {
             if (context.isStopping()) {
                 return;
@@ -118,15 +141,6 @@ final class Upkeep {
             note(new Problem(
                     Reason.MaintenanceFailed, problem.message(), "The next update tries again.", problem.place()));
         }
-    }
-
-    private OptionalLong oldestVersionRead(TableName table, String id) {
-        return plan.graph().flows().stream()
-                .filter(flow -> flow.streamedUpstream().contains(table))
-                .flatMapToLong(flow -> plan.target(flow.target().name()).stored(context.spark()).stream()
-                        .map(reader -> new FlowFolders(context.writer(), reader.property(TableProperties.GENERATION)))
-                        .flatMapToLong(folders -> folders.oldestVersionRead(flow.key(), id).stream()))
-                .min();
     }
 
     private void note(Problem problem) {

@@ -1,30 +1,36 @@
 package dev.millrace.runner.upkeep;
 
 import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.spark.delta.DeltaCommit;
+import dev.millrace.runner.spark.delta.TableLayout;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.maintenance.ExpiredCommits;
+import dev.millrace.runner.storage.FullDisk;
+import dev.millrace.runner.storage.LogCleanup;
 import dev.millrace.runner.storage.StateFiles;
 import io.delta.tables.DeltaTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Automatic OPTIMIZE and VACUUM of one table.
+ * Automatic OPTIMIZE, VACUUM and log clean-up of one table.
  *
  * <p>OPTIMIZE changes no data, so streams pass over its commit and appends do not conflict with it. But a stream still
  * reads the files that were appended, and not their compacted copy. VACUUM therefore waits for as long as it could
- * delete a file that a stream of the pipeline has yet to read.
+ * delete a file that a stream of any pipeline has yet to read, and the log is kept from where the last of them is.
  */
 public final class Maintenance {
     private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
@@ -36,9 +42,6 @@ public final class Maintenance {
 
     /** Z-order and clustering rewrite large files too. */
     private static final Duration SORT_PAUSE = Duration.ofDays(1);
-
-    /** VACUUM reads the clock later than the check for readers does. */
-    private static final Duration MARGIN = Duration.ofHours(1);
 
     private static final Map<String, String> SETTINGS = Map.of(
             // With Delta's 1 GiB, a table that grows slowly would be rewritten whole each time.
@@ -70,21 +73,17 @@ public final class Maintenance {
     /**
      * Does what is due, beside appends but not beside an overwrite or a MERGE. When nothing is due it runs no job.
      *
-     * @param oldestVersionRead the oldest version that a stream of the pipeline still needs, if any reads the table
      * @param pause the least time between two compactions
      * @param fence throws if the lease is lost
      * @return notes, since a failure here is no reason to fail an update
      */
-    public static List<Problem> tend(
-            SparkSession spark, Path table, OptionalLong oldestVersionRead, Duration pause, Runnable fence) {
-        return new Maintenance(spark, table, pause, fence, Instant.now()).tend(oldestVersionRead);
+    public static List<Problem> tend(SparkSession spark, Path table, Readers readers, Duration pause, Runnable fence) {
+        return new Maintenance(spark, table, pause, fence, Instant.now()).tend(readers);
     }
 
-    List<Problem> tend(OptionalLong oldestVersionRead) {
+    List<Problem> tend(Readers readers) {
         try {
-            return TableVersion.at(spark, table)
-                    .map(log -> tend(log, oldestVersionRead))
-                    .orElse(List.of());
+            return TableVersion.at(spark, table).map(log -> tend(log, readers)).orElse(List.of());
         } catch (Exception e) {
             // Scala throws checked exceptions undeclared. One that came from the fence comes again here.
             fence.run();
@@ -96,10 +95,10 @@ public final class Maintenance {
         }
     }
 
-    private List<Problem> tend(TableVersion log, OptionalLong oldestVersionRead) {
+    private List<Problem> tend(TableVersion log, Readers readers) {
         var files = new StateFiles(log.hadoop());
         var file = new Path(table, "_millrace_maintenance.json");
-        Tended tended = files.read(file, Tended.class).orElse(Tended.NEVER);
+        Tended tended = files.readIfIntact(file, Tended.class).orElse(Tended.NEVER);
         List<String> zOrder = log.isClustered() ? List.of() : zOrder(log);
         boolean optimize = !log.property(MANAGED).strip().equalsIgnoreCase("false")
                 && tended.needsOptimize(
@@ -108,9 +107,10 @@ public final class Maintenance {
                         log.version(),
                         log.files(),
                         log.isClustered() || !zOrder.isEmpty() ? SORT_PAUSE : pause);
-        Duration retention = Collections.max(List.of(log.retention(), LONGEST_WRITE));
-        boolean vacuum = tended.needsVacuum(now, log.created(), retention);
-        if (tended.isPaused(now) || !(optimize || vacuum)) {
+        ExpiredCommits commits = new ExpiredCommits(spark, table);
+        boolean vacuum = tended.needsVacuum(now, log.created(), atLeastADay(log.retention()));
+        boolean clean = tended.needsVacuum(now, log.created(), atLeastADay(commits.retention()));
+        if (tended.isPaused(now) || !(optimize || vacuum || clean)) {
             return List.of();
         }
         fence.run();
@@ -120,8 +120,12 @@ public final class Maintenance {
         SETTINGS.forEach(session.conf()::set);
         DeltaTable delta = DeltaTable.forPath(session, table.toString());
         List<Problem> notes = List.of();
-        if (vacuum) {
-            notes = vacuum(delta, log, retention, oldestVersionRead);
+        if (log.created().plus(commits.retention()).isBefore(now)
+                && log.property(LogCleanup.BY_MAINTENANCE).isEmpty()) {
+            takeOverLogCleanup();
+        }
+        if (vacuum || clean) {
+            notes = deleteHistory(delta, commits, readers, vacuum);
             tended = tended.vacuumed(now);
             files.write(file, tended.failed(now));
         }
@@ -139,18 +143,45 @@ public final class Maintenance {
         return notes;
     }
 
-    /** A longer retention would not do: Delta forgets a removed file after the table's, and then goes by its age. */
-    private List<Problem> vacuum(
-            DeltaTable delta, TableVersion log, Duration retention, OptionalLong oldestVersionRead) {
-        Instant forgotten = now.minus(log.retention()).plus(MARGIN);
-        if (oldestVersionRead.isPresent() && log.mayHaveRemoved(oldestVersionRead.getAsLong(), forgotten)) {
+    /** For a table that no flow has written since maintenance cleans logs. A checkpoint after OPTIMIZE would spare no reader. */
+    private void takeOverLogCleanup() {
+        DeltaCommit commit = new DeltaCommit(spark, table);
+        TableLayout layout = commit.base().orElseThrow().layout();
+        Map<String, String> properties = new HashMap<>(layout.properties());
+        LogCleanup.takeOver(properties, Map.of());
+        commit.define(layout.withProperties(properties), true);
+        commit.commit("{}");
+    }
+
+    private List<Problem> deleteHistory(DeltaTable delta, ExpiredCommits commits, Readers readers, boolean vacuum) {
+        TableVersion log = TableVersion.at(spark, table).orElseThrow();
+        UnreadHistory unread;
+        try {
+            unread = new UnreadHistory(table, log, readers);
+        } catch (ProblemException e) {
             return List.of(note(
-                    "%s was not vacuumed, because a stream still needs the files of version %d."
-                            .formatted(table, oldestVersionRead.getAsLong()),
-                    "Let the flows that read it catch up, or remove them."));
+                    "%s was not vacuumed, because its readers are not known. %s"
+                            .formatted(table, e.problem().message()),
+                    e.problem().remedy()));
         }
-        delta.vacuum(Math.ceil(retention.toMillis() / 3_600_000.0));
-        return List.of();
+        // A longer retention would not do: Delta forgets a removed file after the table's, and then goes by its age.
+        List<Problem> waits = vacuum ? unread.needingFiles(now.minus(log.retention())) : List.of();
+        if (vacuum && waits.isEmpty()) {
+            delta.vacuum(Math.ceil(atLeastADay(log.retention()).toMillis() / 3_600_000.0));
+        }
+        if (!Boolean.parseBoolean(log.property(LogCleanup.BY_MAINTENANCE))) {
+            return waits;
+        }
+        Duration needed = unread.oldestCommitNeeded()
+                .map(time -> Duration.between(time, Instant.now()).plus(UnreadHistory.MARGIN))
+                .orElse(Duration.ZERO);
+        fence.run();
+        commits.delete(Collections.max(List.of(needed, commits.retention())));
+        return waits.isEmpty() ? unread.needingCommits(now.minus(atLeastADay(commits.retention()))) : waits;
+    }
+
+    private static Duration atLeastADay(Duration retention) {
+        return Collections.max(List.of(retention, LONGEST_WRITE));
     }
 
     private static List<String> zOrder(TableVersion log) {
@@ -162,7 +193,7 @@ public final class Maintenance {
 
     /** A message of Spark's may hold a row's values. */
     private static String describe(Exception error) {
-        String condition = SparkErrors.condition(error);
+        String condition = FullDisk.explain(error).isPresent() ? "a disk is full" : SparkErrors.condition(error);
         return condition.isEmpty() ? error.getClass().getSimpleName() : condition;
     }
 

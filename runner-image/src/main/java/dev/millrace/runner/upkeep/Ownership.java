@@ -25,7 +25,7 @@ public record Ownership(Catalogs catalogs, String catalog, String schema) {
                     "Write table, schema.table or catalog.schema.table.");
         }
         TableName name = qualify(parts);
-        if (parts.size() == 2 && parts.get(1).contains("/")) {
+        if (isPath(parts)) {
             requireUnowned(new Path(parts.get(1)));
         }
         if (!Storage.canHold(name)) {
@@ -64,6 +64,17 @@ public record Ownership(Catalogs catalogs, String catalog, String schema) {
                 return;
             }
         }
+    }
+
+    /** The folder of a target that {@link #requireUnowned} has let pass. */
+    public Path locate(List<String> parts) {
+        return isPath(parts)
+                ? Storage.at(parts.get(1), catalogs.main().hadoop()).root()
+                : catalogs.locate(qualify(parts));
+    }
+
+    private static boolean isPath(List<String> parts) {
+        return parts.size() == 2 && parts.get(1).contains("/");
     }
 
     public TableName qualify(List<String> parts) {

@@ -23,6 +23,7 @@ public final class PipelineData {
         try (Lease lease = Lease.acquire(storage, pipeline, owner, lost -> {})) {
             var holdings = new Holdings(storage, pipeline, lease::check);
             holdings.entries().forEach(holdings::delete);
+            new Streams(storage, pipeline, lease::check).withdraw();
             // The lease goes last, so that no new run starts among the remains.
             storage.files().list(pipeline.root()).stream()
                     .filter(child -> !child.equals(pipeline.lease()))

@@ -7,6 +7,9 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.session.Sessions;
+import dev.millrace.runner.storage.StateFiles;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.StoredTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,11 +18,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
@@ -45,8 +48,20 @@ class MaintenanceTest {
                 .formatted(folder, clauses, files));
     }
 
-    private List<Problem> tend(Duration later, OptionalLong reader) {
-        return new Maintenance(SPARK, table(), PAUSE, () -> {}, Instant.now().plus(later)).tend(reader);
+    private List<Problem> tend(Duration later) {
+        return new Maintenance(SPARK, table(), PAUSE, () -> {}, Instant.now().plus(later)).tend(readers());
+    }
+
+    private Readers readers() {
+        return new Readers(Storage.at(folder.resolve("_no_pipelines").toString(), new Configuration()));
+    }
+
+    private void readUpTo(long next, boolean snapshot) {
+        var reader = new Reader("lake", "shop/other", "copy", "copy", new Position(log().id(), next, snapshot, 0), "");
+        new StateFiles(new Configuration())
+                .write(
+                        new org.apache.hadoop.fs.Path(table(), StoredTable.READERS + "/1.json"),
+                        new Streams.Note(List.of(reader)));
     }
 
     private TableVersion log() {
@@ -79,7 +94,7 @@ class MaintenanceTest {
             }
             return count;
         });
-        List<Problem> notes = Maintenance.tend(SPARK, table(), OptionalLong.empty(), PAUSE, () -> {});
+        List<Problem> notes = Maintenance.tend(SPARK, table(), readers(), PAUSE, () -> {});
         stop.set(true);
         int appends = appended.join();
 
@@ -97,11 +112,10 @@ class MaintenanceTest {
         Runnable lost = () -> {
             throw new IllegalStateException("lost");
         };
-        assertThat(Maintenance.tend(SPARK, table(), OptionalLong.empty(), PAUSE, lost))
-                .isEmpty();
+        assertThat(Maintenance.tend(SPARK, table(), readers(), PAUSE, lost)).isEmpty();
         assertThatThrownBy(() -> new Maintenance(
                                 SPARK, table(), PAUSE, lost, Instant.now().plus(Duration.ofDays(2)))
-                        .tend(OptionalLong.empty()))
+                        .tend(readers()))
                 .hasMessage("lost");
         assertThat(log().version()).isZero();
     }
@@ -117,7 +131,7 @@ class MaintenanceTest {
             })
     void followsTheTablesSettings(String clauses, String commit) {
         create(clauses, 3);
-        assertThat(tend(Duration.ofDays(2), OptionalLong.empty())).isEmpty();
+        assertThat(tend(Duration.ofDays(2))).isEmpty();
         assertThat(lastCommit().mkString(" ")).isEqualTo(commit);
     }
 
@@ -125,30 +139,52 @@ class MaintenanceTest {
     void aFailureIsANoteAndIsNotRepeatedAtOnce() {
         create("TBLPROPERTIES ('pipelines.autoOptimize.zOrderCols' = 'nope')", 3);
         Duration later = Duration.ofDays(2);
-        assertThat(tend(later, OptionalLong.empty()))
-                .extracting(Problem::reason)
-                .containsExactly(Reason.MaintenanceFailed);
-        assertThat(tend(later, OptionalLong.empty())).isEmpty();
-        assertThat(tend(later.plusHours(2), OptionalLong.empty())).hasSize(1);
+        assertThat(tend(later)).extracting(Problem::reason).containsExactly(Reason.MaintenanceFailed);
+        assertThat(tend(later)).isEmpty();
+        assertThat(tend(later.plusHours(2))).hasSize(1);
+    }
+
+    @Test
+    void takesTheLogsCleanUpOverFromDeltaAndSparesUnreadCommits() throws IOException {
+        create("TBLPROPERTIES (delta.checkpointInterval = 2)", 2);
+        SPARK.sql("INSERT INTO delta.`%s` VALUES (100, -100)".formatted(folder));
+        Path first = folder.resolve("_delta_log/00000000000000000000.json");
+        try (Stream<Path> commits = Files.list(first.getParent())) {
+            for (Path file : commits.toList()) {
+                Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(40))));
+            }
+        }
+        readUpTo(1, false);
+
+        assertThat(tend(Duration.ofDays(31)))
+                .singleElement()
+                .asString()
+                .contains("was not cleaned", "version 1", "shop/other");
+        assertThat(log().property("delta.enableExpiredLogCleanup")).isEqualTo("false");
+        assertThat(first).exists();
+
+        Files.delete(folder.resolve(StoredTable.READERS + "/1.json"));
+        assertThat(tend(Duration.ofDays(33))).isEmpty();
+        assertThat(first).doesNotExist();
     }
 
     @Test
     void vacuumWaitsForAStreamAndSparesAWriteInProgress() throws IOException {
         create("TBLPROPERTIES (delta.deletedFileRetentionDuration = 'interval 0 hours')", 3);
-        tend(Duration.ofDays(1).plusHours(1), OptionalLong.of(0));
+        readUpTo(0, true);
+        tend(Duration.ofDays(1).plusHours(1));
         assertThat(log().files()).isEqualTo(1);
         for (Path file : dataFiles()) {
             Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(2))));
         }
         Path uncommitted = Files.createFile(folder.resolve("part-uncommitted.parquet"));
 
-        assertThat(tend(Duration.ofDays(3), OptionalLong.of(0)))
-                .singleElement()
-                .asString()
-                .contains("version 0");
+        assertThat(tend(Duration.ofDays(3))).singleElement().asString().contains("version 0");
         assertThat(dataFiles()).hasSize(5);
 
-        assertThat(tend(Duration.ofDays(5), OptionalLong.of(1))).isEmpty();
+        // What follows only compacts, and no stream is run for that.
+        readUpTo(1, false);
+        assertThat(tend(Duration.ofDays(5))).isEmpty();
         assertThat(dataFiles()).hasSize(2).contains(uncommitted);
         assertThat(log().version()).isEqualTo(1);
         assertThat(SPARK.read().load(folder.toString()).distinct().count()).isEqualTo(100);

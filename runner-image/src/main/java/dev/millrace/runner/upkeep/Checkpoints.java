@@ -1,0 +1,104 @@
+package dev.millrace.runner.upkeep;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Suppliers;
+import dev.millrace.report.ProblemException;
+import dev.millrace.runner.storage.PipelineFolder;
+import dev.millrace.runner.storage.StateFiles;
+import dev.millrace.runner.storage.Storage;
+import dev.millrace.runner.storage.StoredTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The streams of one pipeline that read Delta tables, as its checkpoints tell. Those that it will not run again are left
+ * out: of a table or a flow that it has removed, of an earlier generation, and of a ONCE flow that is done.
+ */
+final class Checkpoints {
+    private record Found(Path checkpoint, Position position) {}
+
+    /** The table is empty if it is in a root that this process cannot see. */
+    private record Declared(Entry entry, Optional<StoredTable> table) {
+        boolean mayHave(String generation) {
+            return table.map(stored -> stored.generation().map(Storage::encode).equals(Optional.of(generation)))
+                    .orElse(entry.root() != null);
+        }
+    }
+
+    private final Storage root;
+    private final StateFiles files;
+    private final PipelineFolder pipeline;
+    private final List<Found> found;
+    private final Supplier<List<Declared>> declared = Suppliers.memoize(this::declared);
+    private final Supplier<Optional<List<Streams.Flow>>> flows;
+
+    /** @param flows those that its definition has; empty if it has not run since Millrace notes them, so that all count */
+    Checkpoints(Storage root, PipelineFolder pipeline, Supplier<Optional<List<Streams.Flow>>> flows) {
+        this.root = root;
+        this.files = root.files();
+        this.pipeline = pipeline;
+        this.flows = Suppliers.memoize(flows::get);
+        this.found = files.list(pipeline.checkpoints()).stream()
+                .flatMap(generation -> files.list(generation).stream())
+                .flatMap(flow -> Position.in(files, flow).stream().map(position -> new Found(flow, position)))
+                .toList();
+    }
+
+    List<Reader> readersOf(String tableId) {
+        return found.stream()
+                .filter(it -> it.position().table().equals(tableId) && !isDoneOnce(it.checkpoint()))
+                .flatMap(it -> reader(it).stream())
+                .toList();
+    }
+
+    /** A clone has the id of its original, so a pipeline that owns one of the two reads that one. */
+    boolean ownsCopy(String tableId, String owner) {
+        return !owner.equals(pipeline.id())
+                && declared.get().stream()
+                        .flatMap(dataset -> dataset.table().stream())
+                        .anyMatch(table -> table.id().equals(tableId) && table.belongsTo(pipeline.id()));
+    }
+
+    private Optional<Reader> reader(Found stream) {
+        String flow = stream.checkpoint().getName();
+        return declared.get().stream()
+                .filter(dataset ->
+                        dataset.mayHave(stream.checkpoint().getParent().getName()))
+                .map(dataset -> dataset.entry().name())
+                .flatMap(table -> flows.get().orElse(List.of(new Streams.Flow(table, flow))).stream()
+                        .filter(it -> it.table().equals(table)
+                                && (it.key().equals(flow)
+                                        || Storage.encode(it.key()).equals(flow))))
+                .findFirst()
+                .map(it -> it.reader(root, pipeline, stream.position()).knownFrom(stream.checkpoint()));
+    }
+
+    private boolean isDoneOnce(Path checkpoint) {
+        Path state = new Path(new Path(pipeline.state(), checkpoint.getParent().getName()), checkpoint.getName());
+        return files.readIfIntact(new Path(state, "signature.json"), JsonNode.class)
+                        .filter(signature -> signature.path("mode").asText().equals("once"))
+                        .isPresent()
+                && !Position.hasUnfinishedBatch(files, checkpoint);
+    }
+
+    private List<Declared> declared() {
+        Holdings holdings = new Holdings(root, pipeline, () -> {});
+        return holdings.entries().stream()
+                .filter(entry -> entry.kind() != Inventory.Kind.View && entry.removedAt() == null)
+                .map(entry -> new Declared(entry, stored(holdings, entry)))
+                .toList();
+    }
+
+    private Optional<StoredTable> stored(Holdings holdings, Entry entry) {
+        try {
+            return StoredTable.at(root, holdings.path(entry));
+        } catch (ProblemException e) {
+            if (entry.root() == null) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+}
