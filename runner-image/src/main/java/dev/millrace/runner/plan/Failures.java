@@ -9,6 +9,7 @@ import dev.millrace.runner.connector.ConnectorFailures;
 import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.spark.PythonTraces;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.storage.FullDisk;
 import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.ExactCast;
@@ -98,6 +99,7 @@ public final class Failures {
     private static Optional<ProblemException> explained(Throwable error) {
         return Optional.ofNullable(ExceptionUtils.throwableOfType(error, ProblemException.class))
                 .or(() -> ExactCast.explain(error))
+                .or(() -> FullDisk.explain(error))
                 .or(() -> PythonTraces.ofWorker(error))
                 .or(() -> ConnectorFailures.explain(error));
     }

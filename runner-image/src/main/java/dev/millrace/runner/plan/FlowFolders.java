@@ -137,18 +137,6 @@ public record FlowFolders(Writer writer, String generation) {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** The oldest version of the Delta table with this id that the flow may still read. */
-    public OptionalLong oldestVersionRead(String flow, String tableId) {
-        TreeSet<Long> offsets = batches(flow, "offsets");
-        if (offsets.isEmpty()) {
-            return OptionalLong.empty();
-        }
-        // An unfinished batch is replayed from where the one before it ended.
-        long from =
-                batches(flow, "commits").contains(offsets.last()) ? offsets.last() : Math.max(0, offsets.last() - 1);
-        return versionRead(flow, from, tableId);
-    }
-
     /** The version of the Delta table with this id up to which a planned batch goes. */
     OptionalLong versionRead(String flow, long batch, String tableId) {
         Path file = new Path(checkpoint(flow), "offsets/" + batch);

@@ -15,6 +15,7 @@ import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.sql.ItemList;
+import dev.millrace.runner.storage.LogCleanup;
 import dev.millrace.runner.text.Suggestions;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -103,6 +104,7 @@ public final class Layouts {
         });
         properties.putAll(declared.properties());
         properties.putAll(own);
+        LogCleanup.takeOver(properties, declared.properties());
         properties.put(
                 DECLARED,
                 Json.MAPPER.valueToTree(new TreeMap<>(declared.properties())).toString());

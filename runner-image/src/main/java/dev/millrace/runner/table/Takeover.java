@@ -9,6 +9,7 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.storage.LogCleanup;
 import dev.millrace.runner.storage.TableProperties;
 import java.util.HashMap;
 import java.util.Map;
@@ -47,7 +48,9 @@ public record Takeover(SparkSession spark, Writer writer) {
         properties
                 .keySet()
                 .removeIf(key -> key.equals(Layouts.FORGETS_BATCHES)
-                        || (key.startsWith("millrace.") && !key.equals(TableProperties.POLICY)));
+                        || (key.startsWith("millrace.")
+                                && !key.equals(TableProperties.POLICY)
+                                && !key.equals(LogCleanup.BY_MAINTENANCE)));
         properties.putAll(Map.of(
                 TableProperties.PIPELINE,
                 writer.folder().id(),

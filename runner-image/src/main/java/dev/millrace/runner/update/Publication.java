@@ -64,6 +64,7 @@ final class Publication {
         Optional<TableName> log = logName(context.scope());
         log.ifPresent(name -> owned.add(new Inventory.Owned(name, Inventory.Kind.View)));
         inventory.record(owned, fence);
+        Upkeep.declareStreams(context, graph);
         log.ifPresent(this::publishLog);
         // A stricter policy must not wait for the flows, which may fail.
         published().stream()

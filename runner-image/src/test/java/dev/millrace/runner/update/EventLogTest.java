@@ -8,6 +8,8 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
+import dev.millrace.runner.events.Details;
+import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.session.Sessions;
 import dev.millrace.runner.spark.stream.StreamBacklog;
 import dev.millrace.runner.storage.StateFiles;
@@ -16,9 +18,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -63,6 +67,44 @@ class EventLogTest {
         assertThat(rows()).containsExactly("[first,3]", "[killed,5]", "[next,7]");
         assertThat(texts(lake.events().where("event_type = 'create_update'").select("origin.update_id")))
                 .containsExactly("[first]", "[next]");
+    }
+
+    @Test
+    @Tag("slow")
+    void aKilledDriversEventsAreLoggedOnceByTheNextEvenIfThatHasNothingToDo() throws Exception {
+        run("first");
+        lake.append("source", lake.spark().range(3, 8).toDF());
+        File log = lake.eventLog().toFile();
+        File atDeath = folder.resolve("at its death").toFile();
+        run("killed", event -> {
+            if (event.equals(new Event.StateChanged(UpdateState.Completed))) {
+                Uncheck.run(() -> FileUtils.copyDirectory(log, atDeath));
+            }
+        });
+        List<String> told = story("killed");
+        assertThat(told)
+                .contains("[create_update,The update is created.]", "[update_progress,The update is Completed.]");
+        FileUtils.deleteDirectory(log);
+        FileUtils.copyDirectory(atDeath, log);
+        long commits = logCommits();
+
+        run("idle");
+        assertThat(story("killed")).isEqualTo(told);
+        assertThat(logCommits()).isEqualTo(commits + 1);
+
+        // A driver may also die between its commit and the deletion of what that took.
+        FileUtils.copyDirectory(new File(atDeath, "_millrace_pending"), new File(log, "_millrace_pending"));
+        run("next");
+        assertThat(story("killed")).isEqualTo(told);
+        assertThat(rows()).containsExactly("[first,3]", "[killed,5]");
+        assertThat(new File(log, "_millrace_pending")).isEmptyDirectory();
+    }
+
+    @Test
+    void aBatchsMetricsHaveTheRowsThatWereLeftOut() {
+        Counts counts = new Counts(Map.of(Counts.TIED, 1L, Counts.RESCUED, 2L, Counts.LATE, 3L, Counts.FILTERED, 4L));
+        assertThat(Details.counts(counts, false, List.of()).get("metrics").toString())
+                .contains("\"num_tied_events\":1,\"num_rescued_rows\":2,\"num_late_rows\":3,\"num_filtered_rows\":4");
     }
 
     @Test
@@ -137,9 +179,24 @@ class EventLogTest {
         assertThat(behind.bytes()).isPositive();
     }
 
+    private List<String> story(String update) {
+        DeltaLog.clearCache();
+        return texts(
+                lake.events().where("origin.update_id = '%s'".formatted(update)).select("event_type", "message"));
+    }
+
+    private long logCommits() {
+        return FileUtils.listFiles(lake.eventLog().resolve("_delta_log").toFile(), new String[] {"json"}, false)
+                .size();
+    }
+
     private Report run(String id) {
+        return run(id, event -> {});
+    }
+
+    private Report run(String id, Consumer<Event> listener) {
         return new Engine(Sessions::start)
-                .start(lake.request(id, Map.of("sources", List.of(Map.of("sql", COPY))), Selection.ALL), event -> {})
+                .start(lake.request(id, Map.of("sources", List.of(Map.of("sql", COPY))), Selection.ALL), listener)
                 .await();
     }
 
