@@ -10,14 +10,19 @@ import dev.millrace.runner.files.options.Evolution;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
+import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.files.schema.Typing;
 import dev.millrace.runner.spark.formats.TextValues;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -31,9 +36,9 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
     StructType infer(List<LandedFile> files) {
         List<LandedFile> sample = options.streaming() ? FileStream.first(files, SAMPLE_FILES, SAMPLE_BYTES) : files;
         Map<String, StructType> shapes = survey.of(sample, Set.of());
-        StructType found = merged(shapes.values());
+        StructType found = typing().columns(merged(shapes.values()));
         if (found.isEmpty() && !shapes.isEmpty() && sample.size() < files.size()) {
-            found = merged(survey.of(files, Set.of()).values());
+            found = typing().columns(merged(survey.of(files, Set.of()).values()));
         }
         if (found.isEmpty()) {
             throw new ProblemException(landing.waiting());
@@ -44,7 +49,7 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
                             .formatted(options.format().label(), sample.get(0).display()),
                     "Check the option format, or correct the file.");
         }
-        StructType partitions = partitions(sample);
+        StructType partitions = new Typing(Typing.Empty.STRING, false, options.hints()).columns(partitions(sample));
         StructType data =
                 Shapes.keep(withoutNeedlessCorrupt(found), name -> Shapes.indexOf(partitions, name, false) < 0);
         return options.shapes().merge(data, partitions);
@@ -70,25 +75,44 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
         if (!options.format().hasColumns() || !(mode.addsColumns() || mode == Evolution.FAIL)) {
             return columns;
         }
-        Map<String, StructType> shapes =
-                survey.of(files, mode == Evolution.WIDEN ? Set.of() : Set.of(columns.fieldNames()));
-        StructType grown = grow(columns, shapes.values());
+        var growth = new Growth(options.shapes(), typing(), mode == Evolution.WIDEN);
+        Hints hints = options.hints();
+        Set<String> settled = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Arrays.stream(columns.fields())
+                .filter(field -> hints.mention(field.name()) || !growth.mayChange(field.dataType()))
+                .forEach(field -> settled.add(field.name()));
+        Map<String, StructType> shapes = survey.of(files, settled);
+        StructType folders = Shapes.keep(partitions(files), name -> Shapes.indexOf(columns, name, false) >= 0);
+        UnaryOperator<StructType> grow = shape -> complete(growth.apply(
+                growth.apply(columns, folders),
+                Shapes.keep(withoutNeedlessCorrupt(shape), name -> Shapes.indexOf(folders, name, false) < 0)));
+        StructType grown = grow.apply(merged(shapes.values()));
         if (mode == Evolution.FAIL && !grown.equals(columns)) {
-            shapes.forEach((path, shape) -> refuseNew(path, Growth.changes(columns, grow(columns, List.of(shape)))));
+            shapes.forEach((path, shape) -> refuseNew(path, Growth.changes(columns, grow.apply(shape))));
         }
         return grown;
     }
 
-    private StructType grow(StructType columns, Collection<StructType> shapes) {
-        var growth = new Growth(options.shapes(), options.evolution() == Evolution.WIDEN);
-        return complete(growth.apply(columns, withoutNeedlessCorrupt(merged(shapes))));
+    private StructType merged(Collection<StructType> shapes) {
+        return shapes.stream().distinct().reduce(new StructType(), options.shapes()::merge);
     }
 
-    private StructType merged(Collection<StructType> shapes) {
-        StructType merged = shapes.stream().distinct().reduce(new StructType(), options.shapes()::merge);
+    private Typing typing() {
         boolean sorted = options.format() == DataFormat.JSON || options.format() == DataFormat.XML;
-        return (StructType) Shapes.settle(merged, options.flag("dropFieldIfAllNull", false), sorted)
-                .orElse(new StructType());
+        return new Typing(empty(), sorted, options.hints());
+    }
+
+    /** Where no later value can give a column its type, STRING at least holds any. */
+    private Typing.Empty empty() {
+        if (options.flag("dropFieldIfAllNull", false)) {
+            return Typing.Empty.DROPPED;
+        } else if (options.format().isParsed()
+                && (!options.infersTypes() || options.flag("primitivesAsString", false))) {
+            return Typing.Empty.STRING;
+        } else if (!options.streaming()) {
+            return Typing.Empty.VOID;
+        }
+        return options.evolution().addsColumns() ? Typing.Empty.OPEN : Typing.Empty.STRING;
     }
 
     /** A survey reports malformed records as the corrupt-record column, which is needed if they have no other place. */
@@ -118,7 +142,7 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
         for (var type : types.entrySet()) {
             partitions = partitions.add(type.getKey(), typed ? type.getValue() : DataTypes.StringType);
         }
-        return (StructType) Shapes.settle(partitions, false, false).orElse(partitions);
+        return partitions;
     }
 
     private void refuseNew(String path, List<String> added) {

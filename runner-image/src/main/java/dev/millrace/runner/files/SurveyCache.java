@@ -12,11 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of files that were looked at lately. */
 final class SurveyCache {
-    private record Key(ReadOptions options, String path, long size, long modified) {
-        Key(ReadOptions options, LandedFile file) {
-            this(options, file.path(), file.size(), file.modified());
-        }
-    }
+    private record Key(ReadOptions options, LandedFile file) {}
 
     private final Cache<Key, StructType> shapes = CacheBuilder.newBuilder()
             .maximumSize(100_000)

@@ -5,6 +5,7 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.connector.ConnectorOptions;
 import dev.millrace.runner.definition.Sink;
 import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.plan.Types;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -41,7 +42,10 @@ public record FormatSink(String format, Map<String, String> options) implements 
 
     @Override
     public void write(Dataset<Row> rows, long batch) {
-        rows.write()
+        // Most writers refuse a column that has only been empty, and so has no type.
+        StructType typed = Types.withoutVoid(rows.schema());
+        (typed.equals(rows.schema()) ? rows : rows.to(typed))
+                .write()
                 .format(format)
                 .mode("append")
                 .options(ConnectorOptions.ready(rows.sparkSession(), options))

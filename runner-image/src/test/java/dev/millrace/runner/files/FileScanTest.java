@@ -1,5 +1,6 @@
 package dev.millrace.runner.files;
 
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,9 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -42,10 +45,35 @@ class FileScanTest {
         Files.writeString(folder.resolve("1.csv"), text);
         spark.conf().set("spark.sql.files.maxPartitionBytes", "700");
 
-        Dataset<Row> rows = open(Map.of("skipRows", "1"));
+        Dataset<Row> rows = open(Map.of());
 
         assertThat(rows.rdd().getNumPartitions()).isGreaterThan(4);
         assertThat(rows.collectAsList()).map(row -> row.mkString(" ")).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
+    void aLargeFileIsSplitUnlessARecordAnywhereInItSpansLines() throws IOException {
+        spark.conf().set("spark.sql.files.maxPartitionBytes", "700");
+        String csv = lines("%d;\"a\"\n");
+        Files.writeString(folder.resolve("plain.csv"), "id;note\n" + csv);
+        Files.writeString(folder.resolve("breaks.csv"), "id;note\n" + csv + "0;\"" + csv.replace("\"", "") + "\"\n");
+        Files.writeString(folder.resolve("plain.json"), lines("{\"id\":%d}\n"));
+        Files.writeString(folder.resolve("breaks.json"), lines("{\n\"id\":%d\n}\n"));
+
+        for (String format : List.of("csv", "json")) {
+            Dataset<Row> rows = open(Map.of("pathGlobFilter", "*." + format));
+            assertThat(rows.selectExpr("_metadata.file_name", "_metadata.file_block_start AS part", "id")
+                            .groupBy("file_name")
+                            .agg(expr("max(part) > 0"), expr("count_if(id > 0)"), expr("sum(id)"))
+                            .collectAsList())
+                    .map(row -> row.mkString(" "))
+                    .containsExactlyInAnyOrder(
+                            "plain." + format + " true 300 45150", "breaks." + format + " false 300 45150");
+        }
+    }
+
+    private static String lines(String pattern) {
+        return IntStream.rangeClosed(1, 300).mapToObj(pattern::formatted).collect(Collectors.joining());
     }
 
     @Test
@@ -56,8 +84,8 @@ class FileScanTest {
         assertThat(open(Map.of()).schema().simpleString())
                 .isEqualTo("struct<id:double,late:boolean,_rescued_data:string>");
 
-        Files.writeString(folder.resolve("57.json"), "{\n\"id\":1\n}");
-        assertThatThrownBy(() -> open(Map.of())).hasMessageContainingAll("57.json", "multiLine");
+        Files.writeString(folder.resolve("57.json"), "{\n\"id\":1,,\n}\n");
+        assertThatThrownBy(() -> open(Map.of())).hasMessageContainingAll("57.json", "line 2");
     }
 
     @Test

@@ -71,6 +71,7 @@ final class OptionCatalog {
                 JSON,
                 XML,
                 TEXT);
+        add("maxBytesPerRecord", ValueRule.RECORD_BYTES, CSV, JSON, XML, TEXT);
         add("lineSep", ValueRule.TEXT, CSV, JSON, TEXT);
         add("multiLine", FLAG, CSV, JSON);
 

@@ -74,12 +74,23 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
         return has("schema") || hints().mention(column);
     }
 
+    /** Where the types are declared, as opposed to inferred. */
+    public Hints declared() {
+        return has("schema") ? Hints.ALL : hints();
+    }
+
+    public long maxRecordBytes() {
+        return text("maxBytesPerRecord").map(OptionValues::bytes).orElse(32L << 20);
+    }
+
     public Shapes shapes() {
         return new Shapes(format() == DataFormat.XML ? text("valueTag").orElse("_VALUE") : null);
     }
 
     public Evolution evolution() {
-        return text("schemaEvolutionMode").map(Evolution::named).orElse(has("schema") ? Evolution.NONE : Evolution.ADD);
+        return text("schemaEvolutionMode")
+                .map(Evolution::named)
+                .orElse(has("schema") ? Evolution.NONE : Evolution.WIDEN);
     }
 
     public boolean infersTypes() {
@@ -107,7 +118,7 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
 
     /** With nowhere to rescue a field whose name differs only in case, it is better read than dropped. */
     public boolean caseSensitive() {
-        return rescuedColumn().isPresent() && flag("readerCaseSensitive", true);
+        return rescuedColumn().isPresent() && flag("readerCaseSensitive", false);
     }
 
     /** Empty if the option is not set; an empty list if it says that there are none. */

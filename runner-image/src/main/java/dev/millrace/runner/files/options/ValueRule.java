@@ -21,6 +21,9 @@ record ValueRule(String expected, List<String> choices, Predicate<String> test) 
     static final ValueRule FLAG = oneOf(List.of("true", "false"));
     static final ValueRule CHARACTER = of("one character, or none", value -> value.length() <= 1);
     static final ValueRule BYTES = of("a size such as 10g", value -> OptionValues.bytes(value) > 0);
+    static final ValueRule RECORD_BYTES = of(
+            "a size such as 100m, up to 1g",
+            value -> OptionValues.bytes(value) > 0 && OptionValues.bytes(value) <= 1 << 30);
     static final ValueRule RATIO =
             of("a number above 0, up to 1", value -> Double.parseDouble(value) > 0 && Double.parseDouble(value) <= 1);
     static final ValueRule MOMENT =

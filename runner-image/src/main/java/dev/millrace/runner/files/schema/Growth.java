@@ -6,22 +6,25 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Grows a stream's schema by what new files hold. Unlike in inference, a column that exists keeps its type. */
-public record Growth(Shapes shapes, boolean widens) {
+/** Grows a stream's schema by the shapes of new files. Unlike in inference, a column that has a type can only widen. */
+public record Growth(Shapes shapes, Typing typing, boolean widens) {
 
     public StructType apply(StructType columns, StructType seen) {
-        StructType grown = columns;
-        for (StructField field : seen.fields()) {
-            int index = Shapes.indexOf(grown, field.name(), false);
-            grown = index < 0
-                    ? grown.add(field)
-                    : Shapes.withType(grown, index, grow(grown.fields()[index].dataType(), field.dataType()));
-        }
-        return grown;
+        return fields(columns, seen, false);
+    }
+
+    /** Whether later values could still change the type of this column of CSV. */
+    public boolean mayChange(DataType column) {
+        return column instanceof NullType
+                || (widens
+                        && (column instanceof DateType
+                                || Widening.decimal(column).isPresent()));
     }
 
     /** The dotted names of the columns that are new or have another type. */
@@ -45,15 +48,35 @@ public record Growth(Shapes shapes, boolean widens) {
         return before.equals(after) ? Stream.empty() : Stream.of(name);
     }
 
-    private DataType grow(DataType column, DataType seen) {
-        if (column instanceof StructType struct && seen instanceof StructType other) {
-            return apply(struct, other);
+    private StructType fields(StructType columns, StructType seen, boolean inArray) {
+        StructType grown = columns;
+        for (StructField field : seen.fields()) {
+            int index = Shapes.indexOf(columns, field.name(), false);
+            if (index >= 0) {
+                grown = Shapes.withType(
+                        grown, index, grow(grown.fields()[index].dataType(), field.dataType(), inArray));
+            }
+        }
+        StructType added = typing.fields(Shapes.keep(seen, name -> Shapes.indexOf(columns, name, false) < 0), inArray);
+        for (StructField field : added.fields()) {
+            grown = grown.add(field);
+        }
+        return grown;
+    }
+
+    private DataType grow(DataType column, DataType seen, boolean inArray) {
+        if (column instanceof NullType) {
+            return typing.of(seen, inArray).orElse(column);
+        } else if (column instanceof StructType struct) {
+            return shapes.members(seen)
+                    .map(other -> fields(struct, other, inArray))
+                    .orElse(struct);
         } else if (column instanceof ArrayType array) {
             return shapes.elements(seen)
-                    .map(element -> DataTypes.createArrayType(grow(array.elementType(), element)))
+                    .map(element -> DataTypes.createArrayType(grow(array.elementType(), element, true)))
                     .orElse(array);
         } else if (column instanceof MapType map && seen instanceof MapType other) {
-            return DataTypes.createMapType(map.keyType(), grow(map.valueType(), other.valueType()));
+            return DataTypes.createMapType(map.keyType(), grow(map.valueType(), other.valueType(), true));
         }
         return widens ? Widening.lossless(column, seen) : column;
     }

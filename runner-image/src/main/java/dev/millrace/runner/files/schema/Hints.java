@@ -15,6 +15,9 @@ import org.apache.spark.sql.types.StructType;
 public record Hints(List<Hint> hints) implements Serializable {
     public record Hint(List<String> path, DataType type) implements Serializable {}
 
+    /** Stands for a schema, which declares every column. */
+    public static final Hints ALL = new Hints(List.of(new Hint(List.of(), DataTypes.NullType)));
+
     private static final Pattern NAME = Pattern.compile("`((?:[^`]|``)++)`|[^\\s.`:]++");
     private static final Pattern HINT =
             Pattern.compile("(?s)(?<path>(?:%1$s)(?:\\.(?:%1$s))*+)\\s*:?\\s*(?<type>.+)".formatted(NAME));
@@ -53,7 +56,37 @@ public record Hints(List<Hint> hints) implements Serializable {
 
     /** Whether a hint names this column or a part of it. */
     public boolean mention(String column) {
-        return hints.stream().anyMatch(hint -> hint.path().get(0).equalsIgnoreCase(column));
+        return hints.stream().anyMatch(hint -> startsWith(hint, column));
+    }
+
+    /** The hints for this field of a struct, with their paths from there on. */
+    public Hints inside(String field) {
+        return declareAll()
+                ? this
+                : new Hints(hints.stream()
+                        .filter(hint -> startsWith(hint, field))
+                        .map(Hints::rest)
+                        .toList());
+    }
+
+    /** The hints for the elements of an array, which a path may name or not. */
+    public Hints elements() {
+        return new Hints(hints.stream()
+                .map(hint -> startsWith(hint, "element") ? rest(hint) : hint)
+                .toList());
+    }
+
+    /** Whether the value that {@link #inside} has led to has a type that someone chose. */
+    public boolean declareAll() {
+        return hints.stream().anyMatch(hint -> hint.path().isEmpty());
+    }
+
+    private static boolean startsWith(Hint hint, String step) {
+        return !hint.path().isEmpty() && hint.path().get(0).equalsIgnoreCase(step);
+    }
+
+    private static Hint rest(Hint hint) {
+        return new Hint(List.copyOf(hint.path().subList(1, hint.path().size())), hint.type());
     }
 
     private StructType apply(StructType columns, boolean add) {

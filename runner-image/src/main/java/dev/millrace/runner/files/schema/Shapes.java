@@ -4,9 +4,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.Scala;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -73,25 +71,12 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
         return change.apply(type);
     }
 
-    /** Makes an inferred type fit for a table: what was always NULL becomes a string, and empty structs go. */
-    public static Optional<DataType> settle(DataType type, boolean dropNulls, boolean sorted) {
-        if (type instanceof StructType struct) {
-            var fields = new ArrayList<StructField>();
-            for (StructField field : struct.fields()) {
-                settle(field.dataType(), dropNulls, sorted)
-                        .filter(settled -> !field.name().isEmpty())
-                        .ifPresent(settled -> fields.add(DataTypes.createStructField(field.name(), settled, true)));
-            }
-            if (sorted) {
-                fields.sort(Comparator.comparing(StructField::name));
-            }
-            return fields.isEmpty() ? Optional.empty() : Optional.of(DataTypes.createStructType(fields));
-        } else if (type instanceof ArrayType array) {
-            return settle(array.elementType(), dropNulls, sorted).map(DataTypes::createArrayType);
-        } else if (type instanceof NullType) {
-            return dropNulls ? Optional.empty() : Optional.of(DataTypes.StringType);
+    /** Whether the shape is that of nothing but NULLs, {@code {}} and {@code []}. */
+    public static boolean isEmpty(DataType shape) {
+        if (shape instanceof StructType struct) {
+            return Arrays.stream(struct.fields()).allMatch(field -> isEmpty(field.dataType()));
         }
-        return Optional.of(type);
+        return shape instanceof ArrayType array ? isEmpty(array.elementType()) : shape instanceof NullType;
     }
 
     public StructType merge(StructType first, StructType second) {
@@ -104,6 +89,10 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
             return first;
         } else if (depth > MAX_DEPTH) {
             throw tooLarge("its values are nested more than " + MAX_DEPTH + " deep");
+        } else if (givesWay(second, first)) {
+            return first;
+        } else if (givesWay(first, second)) {
+            return merge(DataTypes.NullType, second, depth);
         } else if (first instanceof ArrayType || second instanceof ArrayType) {
             return elements(first)
                     .flatMap(a -> elements(second).map(b -> merge(a, b, depth + 1)))
@@ -117,6 +106,14 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
             return DataTypes.createMapType(a.keyType(), merge(a.valueType(), b.valueType(), depth + 1));
         }
         return first instanceof NullType ? second : Widening.common(first, second);
+    }
+
+    /** An empty value of JSON says nothing against a value of another form. */
+    private boolean givesWay(DataType shape, DataType other) {
+        return valueTag == null
+                && !(shape instanceof NullType || other instanceof NullType)
+                && !shape.getClass().equals(other.getClass())
+                && (isEmpty(shape) || shape.equals(ValueKinds.BLANK));
     }
 
     private StructType fields(StructType first, StructType second, int depth) {
@@ -143,7 +140,8 @@ public record Shapes(@Nullable String valueTag) implements Serializable {
                 : Optional.of(type).filter(single -> valueTag != null || single instanceof NullType);
     }
 
-    private Optional<StructType> members(DataType type) {
+    /** The fields, if this type can stand for a struct. */
+    Optional<StructType> members(DataType type) {
         if (type instanceof StructType struct) {
             return Optional.of(struct);
         }

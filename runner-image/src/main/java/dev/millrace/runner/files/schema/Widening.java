@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
@@ -18,13 +19,15 @@ final class Widening {
     /** As Delta counts them when it widens a column. */
     private static final List<Integer> WHOLE_DIGITS = List.of(10, 10, 10, 20);
 
-    private static final int DOUBLE_DIGITS = 15;
+    private static final DecimalType BIGINT_WITH_DECIMALS = new DecimalType(38, 18);
 
     private Widening() {}
 
     /** The narrowest type for values of two different types. */
     static DataType common(DataType first, DataType second) {
-        if (WHOLE.contains(first) && WHOLE.contains(second)) {
+        if (first instanceof ValueKinds a && second instanceof ValueKinds b) {
+            return a.and(b);
+        } else if (WHOLE.contains(first) && WHOLE.contains(second)) {
             return WHOLE.get(Math.max(WHOLE.indexOf(first), WHOLE.indexOf(second)));
         } else if (first instanceof NumericType && second instanceof NumericType) {
             return decimal(first)
@@ -40,16 +43,30 @@ final class Widening {
 
     /** The type that a column grows to for the other's values, if rows already written keep their exact values. */
     static DataType lossless(DataType column, DataType seen) {
-        if (column.equals(seen) || !(column instanceof NumericType && seen instanceof NumericType)) {
+        if (seen instanceof ValueKinds kinds) {
+            return kinds.widen(column);
+        } else if (column instanceof DateType && Types.isMoment(seen) && !(seen instanceof DateType)) {
+            return DataTypes.TimestampNTZType;
+        } else if (column.equals(seen) || !(column instanceof NumericType && seen instanceof NumericType)) {
             return column;
         }
         DataType common = common(column, seen);
-        boolean fitsDouble = column instanceof FloatType
-                || (WHOLE.contains(column) && decimal(column).orElseThrow().precision() <= DOUBLE_DIGITS);
-        return common instanceof DoubleType && !fitsDouble ? column : common;
+        if (!(common instanceof DoubleType) || column instanceof DoubleType || fitsDouble(column)) {
+            return common;
+        }
+        // A file of a typed format does not tell how many decimals its floating-point numbers have.
+        return decimal(column)
+                .flatMap(room -> wider(room, BIGINT_WITH_DECIMALS))
+                .orElse(column);
     }
 
-    private static Optional<DecimalType> decimal(DataType type) {
+    /** Whether Delta can widen the type to DOUBLE. It cannot a BIGINT, which might be rounded. */
+    static boolean fitsDouble(DataType type) {
+        return type instanceof FloatType || (WHOLE.contains(type) && !type.equals(DataTypes.LongType));
+    }
+
+    /** The DECIMAL that holds every value of an exact type. */
+    static Optional<DecimalType> decimal(DataType type) {
         if (WHOLE.contains(type)) {
             return Optional.of(new DecimalType(WHOLE_DIGITS.get(WHOLE.indexOf(type)), 0));
         }

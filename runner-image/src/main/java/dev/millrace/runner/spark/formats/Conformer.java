@@ -1,6 +1,7 @@
 package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Types;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -26,6 +28,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
@@ -53,24 +56,34 @@ final class Conformer {
     private final Filler root;
 
     Conformer(StructType from, StructType to, ReadOptions options) {
+        this(from, to, options, TextValues.forContent(options, null));
+    }
+
+    Conformer(StructType from, StructType to, ReadOptions options, TextValues text) {
         this.options = options;
         this.valueTag = options.shapes().valueTag();
-        this.text = TextValues.forContent(options);
-        this.root = fields(from, to);
+        this.text = text;
+        this.root = fields(from, to, options.declared());
     }
 
     void fill(InternalRow row, Draft draft) {
         root.fill(row, draft.values, draft);
     }
 
-    private Filler fields(StructType from, StructType to) {
+    private Filler fields(StructType from, StructType to, Hints hints) {
         var fillers = new ArrayList<Filler>();
         var taken = new HashSet<Integer>();
         for (StructField field : from.fields()) {
             int source = fillers.size();
             int named = Shapes.indexOf(to, field.name(), options.caseSensitive());
-            int target = taken.add(named) ? named : -1;
-            Step step = target < 0 ? unknown(field.dataType()) : step(field.dataType(), to.fields()[target].dataType());
+            // Of names that differ only in case, the column's own comes first.
+            boolean outranked = named >= 0
+                    && !field.name().equals(to.fields()[named].name())
+                    && Shapes.indexOf(from, to.fields()[named].name(), true) >= 0;
+            int target = !outranked && taken.add(named) ? named : -1;
+            Step step = target < 0
+                    ? unknown(field.dataType())
+                    : step(field.dataType(), to.fields()[target].dataType(), hints.inside(field.name()));
             var getter = InternalRow.getAccessor(field.dataType(), true);
             fillers.add((row, into, draft) -> {
                 Object value = inside(field.name(), step, getter.apply(row, source), draft);
@@ -82,48 +95,54 @@ final class Conformer {
         return (row, into, draft) -> fillers.forEach(filler -> filler.fill(row, into, draft));
     }
 
-    private Step step(DataType from, DataType to) {
+    private Step step(DataType from, DataType to, Hints hints) {
         if (from.equals(to)) {
             return (value, draft) -> value;
         } else if (from instanceof StructType source && to instanceof StructType target) {
-            Filler filler = fields(source, target);
+            Filler filler = fields(source, target, hints);
             return (value, draft) -> {
                 var values = new Object[target.length()];
                 filler.fill((InternalRow) value, values, draft);
                 return new GenericInternalRow(values);
             };
         } else if (from instanceof ArrayType source && to instanceof ArrayType target) {
-            return elements(source.elementType(), target.elementType());
+            return elements(source.elementType(), target.elementType(), hints.elements());
         } else if (from instanceof MapType source
                 && to instanceof MapType target
                 && source.keyType().equals(target.keyType())) {
-            Step values = elements(source.valueType(), target.valueType());
+            Step values = elements(source.valueType(), target.valueType(), hints);
             return (value, draft) -> new ArrayBasedMapData(
                     ((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), draft));
         }
-        return valueTag == null || to instanceof VariantType ? simple(from, to) : xml(from, to, valueTag);
+        return valueTag == null || to instanceof VariantType ? simple(from, to) : xml(from, to, hints, valueTag);
     }
 
     /** In XML one element stands for a list of one, and an element's text for the element, and the other way round. */
-    private Step xml(DataType from, DataType to, String tag) {
-        if (to instanceof ArrayType) {
-            Step step = step(DataTypes.createArrayType(from), to);
+    private Step xml(DataType from, DataType to, Hints hints, String tag) {
+        if (to instanceof NullType) {
+            Step misfit = simple(from, to);
+            return (value, draft) -> isEmpty(value, from) ? null : misfit.apply(value, draft);
+        } else if (to instanceof ArrayType) {
+            Step step = step(DataTypes.createArrayType(from), to, hints);
             return (value, draft) ->
                     isBlank(value) ? null : step.apply(new GenericArrayData(new Object[] {value}), draft);
         } else if (from instanceof StringType && to instanceof StructType) {
-            Step step = step(new StructType().add(tag, from), to);
+            Step step = step(new StructType().add(tag, from), to, hints);
             return (value, draft) ->
                     isBlank(value) ? null : step.apply(new GenericInternalRow(new Object[] {value}), draft);
         } else if (from instanceof StructType struct && Shapes.indexOf(struct, tag, true) >= 0) {
-            Step step = step(from, new StructType().add(tag, to));
+            Step step = step(from, new StructType().add(tag, to), hints);
             return (value, draft) -> ((InternalRow) Objects.requireNonNull(step.apply(value, draft))).get(0, to);
         } else if (from instanceof StringType) {
-            var convert = text.converter(to, options.has("schema"));
-            return checked(
-                    from,
-                    to,
-                    value -> convert.apply(value.toString()),
-                    (value, result) -> !TextValues.isMisfit(result));
+            var convert = text.converter(to, hints.declareAll());
+            return (value, draft) -> {
+                Object result = convert.apply(value.toString());
+                if (result instanceof Misfit verdict) {
+                    draft.misfit(verdict, Draft.quoted(value.toString()), to);
+                    return null;
+                }
+                return result;
+            };
         }
         return simple(from, to);
     }
@@ -167,8 +186,8 @@ final class Conformer {
         };
     }
 
-    private Step elements(DataType from, DataType to) {
-        Step step = step(from, to);
+    private Step elements(DataType from, DataType to, Hints hints) {
+        Step step = step(from, to, hints);
         var getter = InternalRow.getAccessor(from, true);
         return (value, draft) -> {
             var values = new Object[((ArrayData) value).numElements()];
@@ -181,7 +200,7 @@ final class Conformer {
         Function<Object, String> json = json(type);
         boolean kept = options.rescuedColumn().isPresent();
         return (value, draft) -> {
-            if (kept) {
+            if (kept && !(valueTag != null && isEmpty(value, type))) {
                 draft.unknown(json.apply(value));
             }
             return null;
@@ -215,6 +234,20 @@ final class Conformer {
                     .strip();
             return array.substring(1, array.length() - 1);
         };
+    }
+
+    /** Whether an element of XML has no text in it or in its attributes, at any depth. */
+    private static boolean isEmpty(@Nullable Object value, DataType type) {
+        if (type instanceof StructType struct && value instanceof InternalRow row) {
+            return IntStream.range(0, struct.length()).allMatch(i -> {
+                DataType field = struct.fields()[i].dataType();
+                return isEmpty(row.get(i, field), field);
+            });
+        } else if (type instanceof ArrayType array && value instanceof ArrayData elements) {
+            return IntStream.range(0, elements.numElements())
+                    .allMatch(i -> isEmpty(elements.get(i, array.elementType()), array.elementType()));
+        }
+        return value == null || isBlank(value);
     }
 
     private static boolean isBlank(Object value) {

@@ -32,9 +32,9 @@ final class CsvDialect {
     private final List<Character> escapes;
     private final Map<Character, CsvParser> parsers = new HashMap<>();
 
-    CsvDialect(ReadOptions options) {
+    /** @param spaced whether a space follows each separator */
+    CsvDialect(ReadOptions options, String separator, boolean spaced) {
         var settings = options.only(
-                "sep",
                 "quote",
                 "escape",
                 "charToEscapeQuoteEscaping",
@@ -45,6 +45,8 @@ final class CsvDialect {
                 "maxColumns",
                 "maxCharsPerColumn",
                 "unescapedQuoteHandling");
+        settings.put("sep", separator);
+        settings.putIfAbsent("ignoreLeadingWhiteSpace", String.valueOf(spaced));
         this.csv = new CSVOptions(Scala.scalaMap(settings), false, options.zone());
         this.escapes = options.has("escape") ? List.of(csv.escape()) : List.of(csv.escape(), csv.quote());
     }

@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.CsvRows.Line;
+import java.io.IOException;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,28 +19,21 @@ import org.jspecify.annotations.Nullable;
  * @param cells the header as it was written
  */
 record CsvHeader(List<String> names, List<@Nullable String> cells) {
-    private static final int LOOK_AHEAD = 10;
-    private static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
     private static final Pattern VALUE = Pattern.compile("[-+]?\\d+([-./:,]\\d+)*([ T]\\d\\d:.*)?");
     private static final Pattern SPACES = Pattern.compile("^[\\h\\v]+|[\\h\\v]+$");
 
-    /** Takes the header from the start of a file, and refuses one that can only be a misreading. */
-    static CsvHeader take(CsvRows rows, ReadOptions options, CsvDialect dialect) {
-        List<Line> head = options.hasHeader() ? rows.peek(LOOK_AHEAD) : List.of();
-        if (head.isEmpty()) {
+    /** Takes the next record for the header, unless it looks like data. */
+    static CsvHeader take(CsvRows rows, ReadOptions options, CsvDialect dialect) throws IOException {
+        Line first = options.hasHeader() ? rows.next() : null;
+        if (first == null) {
             return new CsvHeader(List.of(), List.of());
-        }
-        Line first = head.get(0);
-        checkSeparator(first, options, dialect);
-        checkTitle(head, dialect);
-        if (first.flaw() != null) {
+        } else if (first.flaw() != null) {
             throw Faults.of("In the header, %s.".formatted(first.flaw()), "Correct the file or the option.");
         } else if (!options.has("header") && isValue(first.cells().get(0))) {
             throw Faults.of(
                     "Its first row starts with a number or a date, so it may be data and not a header.",
                     "Set the option header to true or false.");
         }
-        rows.next();
         return new CsvHeader(names(first.cells(), dialect), first.cells());
     }
 
@@ -81,57 +75,8 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
         return names;
     }
 
-    private static void checkSeparator(Line header, ReadOptions options, CsvDialect dialect) {
-        if (header.text().matches("(?i)\"?sep=.\"?")) {
-            throw Faults.of(
-                    "Its first line names the separator.",
-                    "Set the option sep to that character, and skipRows to " + header.number() + ".");
-        }
-        String quote = Pattern.quote(String.valueOf(dialect.quote()));
-        String bare = header.text().replaceAll(quote + ".*?" + quote, "");
-        int own = StringUtils.countMatches(bare, dialect.separator());
-        for (String other : SEPARATORS) {
-            if (StringUtils.countMatches(bare, other) > own && (own == 0 || !options.has("sep"))) {
-                String shown = other.equals("\t") ? "\\t" : other;
-                throw Faults.of(
-                        "Its header seems to be separated by '%s'.".formatted(shown),
-                        "Set the option sep => '%s', or skipRows if that line is a title.".formatted(shown));
-            }
-        }
-    }
-
-    /** A title is narrower than the header and the first record. If it has several cells, only names tell the header. */
-    private static void checkTitle(List<Line> head, CsvDialect dialect) {
-        int width = width(head.get(0), dialect);
-        for (int i = 1; i < head.size(); i++) {
-            Line line = head.get(i);
-            int wider = width(line, dialect);
-            if (wider <= width) {
-                continue;
-            }
-            boolean tableFollows =
-                    i + 1 < head.size() && head.get(i + 1).cells().size() >= wider;
-            boolean names = !isValue(line.cells().get(0))
-                    && line.cells().subList(1, wider).stream()
-                            .noneMatch(cell -> dialect.isEmpty(cell) || isValue(cell));
-            if (width == 1 ? names || tableFollows : names && tableFollows) {
-                throw Faults.of(
-                        "Its first row seems to be a title, and the header to be in line %d.".formatted(line.number()),
-                        "Set the option skipRows => %d, or name every column in the first row."
-                                .formatted(line.number() - 1));
-            }
-        }
-    }
-
-    private static int width(Line line, CsvDialect dialect) {
-        int width = line.cells().size();
-        while (width > 0 && dialect.isEmpty(line.cells().get(width - 1))) {
-            width--;
-        }
-        return width;
-    }
-
-    private static boolean isValue(@Nullable String cell) {
+    /** Whether the cell is a number or a date, which a name seldom is. */
+    static boolean isValue(@Nullable String cell) {
         return cell != null && VALUE.matcher(cell.strip()).matches();
     }
 }

@@ -2,54 +2,62 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Hints;
-import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.formats.CsvRows.Line;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.csv.CSVOptions;
-import org.apache.spark.sql.catalyst.csv.UnivocityParser;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
-import scala.Option;
+import org.jspecify.annotations.Nullable;
 
 /** CSV files. Each file's own header says which cell is which column. */
 record CsvReader(ReadOptions options) implements FormatReader {
 
     @Override
     public StructType survey(Slice file, Set<String> settled) throws IOException {
-        var dialect = new CsvDialect(options);
-        try (var rows = new CsvRows(file, options, dialect)) {
-            CsvHeader header = CsvHeader.take(rows, options, dialect);
+        try (var csv = CsvFile.open(file, options)) {
             if (options.has("singleVariantColumn")) {
                 return Variants.onlyColumn(options);
             }
-            boolean typed = options.infersTypes() && !(options.hasHeader() && settled.containsAll(header.names()));
-            boolean headerSuffices = !typed
-                    && options.hasHeader()
-                    && IntStream.range(0, header.names().size()).allMatch(header::isNamed);
-            var types = new ArrayList<>(Collections.nCopies(header.names().size(), DataTypes.NullType));
-            var values = TextValues.forContent(options);
-            for (Line line; !headerSuffices && (line = rows.next()) != null; ) {
-                while (!options.hasHeader() && types.size() < line.cells().size()) {
+            CsvHeader header = csv.header();
+            Hints hints = options.hints();
+            IntPredicate wantsType =
+                    i -> options.infersTypes() && !settled.contains(header.name(i)) && !hints.mention(header.name(i));
+            var types = new ArrayList<DataType>();
+            var typed = new BitSet();
+            IntConsumer widenTo = width -> {
+                while (types.size() < width) {
+                    typed.set(types.size(), wantsType.test(types.size()));
                     types.add(DataTypes.NullType);
                 }
+            };
+            widenTo.accept(header.names().size());
+            boolean headerSuffices = typed.isEmpty()
+                    && options.hasHeader()
+                    && IntStream.range(0, types.size()).allMatch(header::isNamed);
+            TextValues values = csv.values(file, options);
+            for (Line line; !headerSuffices && (line = csv.rows().next()) != null; ) {
+                List<@Nullable String> cells = line.cells();
+                widenTo.accept(options.hasHeader() ? 0 : cells.size());
                 // Cells past the header suggest a stray separator, which would shift values into the wrong columns.
-                if (header.isRepeatedBy(line)
-                        || line.cells().stream().skip(types.size()).anyMatch(cell -> !dialect.isEmpty(cell))) {
+                if (header.isRepeatedBy(line) || hasCellsPast(types.size(), line, csv.dialect())) {
                     continue;
                 }
-                for (int i = 0; i < Math.min(types.size(), line.cells().size()); i++) {
-                    String cell = line.cells().get(i);
-                    types.set(
-                            i,
-                            typed || dialect.isEmpty(cell) ? values.infer(types.get(i), cell) : DataTypes.StringType);
+                for (int i = 0; i < Math.min(types.size(), cells.size()); i++) {
+                    if (typed.get(i)) {
+                        types.set(i, values.infer(types.get(i), cells.get(i)));
+                    } else if (!csv.dialect().isEmpty(cells.get(i))) {
+                        types.set(i, DataTypes.StringType);
+                    }
                 }
             }
             return DataTypes.createStructType(IntStream.range(0, types.size())
@@ -61,12 +69,14 @@ record CsvReader(ReadOptions options) implements FormatReader {
 
     @Override
     public Records read(Slice slice, StructType columns) throws IOException {
-        var dialect = new CsvDialect(options);
-        var rows = new CsvRows(slice, options, dialect);
+        var csv = CsvFile.open(slice, options);
         try {
-            CsvHeader header = slice.isFirst() ? CsvHeader.take(rows, options, dialect) : headerOf(slice, dialect);
-            Function<Line, Draft> decode =
-                    options.has("singleVariantColumn") ? variants(header, columns) : cells(header, columns, dialect);
+            CsvHeader header = csv.header();
+            CsvRows rows = csv.rows();
+            TextValues values = csv.values(slice, options);
+            Function<Line, Draft> decode = options.has("singleVariantColumn")
+                    ? variants(header, columns, values)
+                    : cells(header, columns, csv.dialect(), values);
             return new Records(
                     () -> {
                         Line line = rows.next();
@@ -80,25 +90,26 @@ record CsvReader(ReadOptions options) implements FormatReader {
                                 ? decode.apply(line)
                                 : Draft.unreadable(columns.length(), line.text(), line.place(), line.flaw());
                     },
-                    rows);
+                    csv);
         } catch (RuntimeException e) {
-            rows.close();
+            csv.close();
             throw e;
         }
     }
 
-    private CsvHeader headerOf(Slice slice, CsvDialect dialect) throws IOException {
-        try (var start = new CsvRows(slice.whole(), options, dialect)) {
-            return CsvHeader.take(start, options, dialect);
+    @Override
+    public boolean spansLines(Slice slice) throws IOException {
+        try (var csv = CsvFile.open(slice, options)) {
+            return csv.rows().hasOpenLine();
         }
     }
 
-    private Function<Line, Draft> cells(CsvHeader header, StructType columns, CsvDialect dialect) {
+    private Function<Line, Draft> cells(CsvHeader header, StructType columns, CsvDialect dialect, TextValues values) {
         int[] binding = CsvBinding.of(header, columns, options);
-        var values = TextValues.forContent(options);
-        Hints hints = options.hints();
+        Hints declared = options.declared();
         var converters = Arrays.stream(columns.fields())
-                .map(field -> values.converter(field.dataType(), options.has("schema") || hints.mention(field.name())))
+                .map(field -> values.converter(
+                        field.dataType(), declared.inside(field.name()).declareAll()))
                 .toList();
         return line -> {
             var draft = new Draft(columns.length(), line.text(), line.place());
@@ -108,9 +119,9 @@ record CsvReader(ReadOptions options) implements FormatReader {
                 Object value = cell == null || column < 0
                         ? null
                         : converters.get(column).apply(cell);
-                if (cell != null && TextValues.isMisfit(value)) {
+                if (cell != null && value instanceof Misfit verdict) {
                     draft.enter(columns.fields()[column].name());
-                    draft.misfit(Draft.quoted(cell), columns.fields()[column].dataType());
+                    draft.misfit(verdict, Draft.quoted(cell), columns.fields()[column].dataType());
                     draft.leave();
                 } else if (column >= 0) {
                     draft.values[column] = value;
@@ -140,28 +151,26 @@ record CsvReader(ReadOptions options) implements FormatReader {
                             .formatted(line.place().get()),
                     "Set the option ignoreLeadingWhiteSpace to true.");
         }
-        if (line.cells().size() < expected
-                || !line.cells().stream().skip(expected).allMatch(dialect::isEmpty)) {
+        if (line.cells().size() < expected || hasCellsPast(expected, line, dialect)) {
             draft.malformed("there are %d cells where %d are expected"
                     .formatted(line.cells().size(), expected));
         }
     }
 
-    private Function<Line, Draft> variants(CsvHeader header, StructType columns) {
+    private static boolean hasCellsPast(int count, Line line, CsvDialect dialect) {
+        return line.cells().size() > count && !line.cells().stream().skip(count).allMatch(dialect::isEmpty);
+    }
+
+    private Function<Line, Draft> variants(CsvHeader header, StructType columns, TextValues values) {
         int column = Variants.position(columns, options);
-        var settings = options.only(
-                "singleVariantColumn", "nullValue", "dateFormat", "timestampFormat", "locale", "preferDate");
-        var parser = new UnivocityParser(
-                Variants.onlyColumn(options), new CSVOptions(Scala.scalaMap(settings), false, options.zone()));
+        var variants = new TextVariants(values, true);
         return line -> {
             var draft = new Draft(columns.length(), line.text(), line.place());
-            parser.headerColumnNames_$eq(
-                    Option.apply(IntStream.range(0, line.cells().size())
+            draft.values[column] = variants.cells(
+                    IntStream.range(0, line.cells().size())
                             .mapToObj(header::name)
-                            .toArray(String[]::new)));
-            draft.values[column] = parser.convertSingleVariantRow(
-                            line.cells().toArray(String[]::new), UTF8String.fromString(line.text()))
-                    .getVariant(0);
+                            .toList(),
+                    line.cells());
             return draft;
         };
     }

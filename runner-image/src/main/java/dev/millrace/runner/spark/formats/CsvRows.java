@@ -3,15 +3,13 @@ package dev.millrace.runner.spark.formats;
 import dev.millrace.runner.files.options.ReadOptions;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a slice of CSV, without skipped rows, comments, blank lines and a spreadsheet's empty rows. */
+/** The records of a slice of CSV, without comments, blank lines and a spreadsheet's empty rows. */
 final class CsvRows implements Closeable {
     static final int MAX_LINES_IN_RECORD = 10_000;
 
@@ -26,42 +24,23 @@ final class CsvRows implements Closeable {
     private final Lines lines;
     private final ReadOptions options;
     private final CsvDialect dialect;
-    private final int skipped;
     private final String comment;
-    private final Deque<Line> ahead = new ArrayDeque<>();
 
-    CsvRows(Slice slice, ReadOptions options, CsvDialect dialect) {
-        this.lines = new Lines(slice, options);
+    CsvRows(Lines lines, ReadOptions options, CsvDialect dialect) {
+        this.lines = lines;
         this.options = options;
         this.dialect = dialect;
-        this.skipped = slice.isFirst() ? options.number("skipRows", 0) : 0;
         this.comment = options.text("comment").orElse("");
     }
 
     @Nullable
-    Line next() {
-        return ahead.isEmpty() ? read() : ahead.poll();
-    }
-
-    /** Up to this many of the coming records, which {@link #next} will still give. */
-    List<Line> peek(int count) {
-        for (Line line; ahead.size() < count && (line = read()) != null; ) {
-            ahead.add(line);
-        }
-        return List.copyOf(ahead);
-    }
-
-    @Override
-    public void close() throws IOException {
-        lines.close();
-    }
-
-    private @Nullable Line read() {
-        for (String text = lines.next(); text != null; text = lines.next()) {
-            if (lines.number() <= skipped || text.isBlank() || (!comment.isEmpty() && text.startsWith(comment))) {
+    Line next() throws IOException {
+        for (Lines.Line first; (first = lines.nextLine()) != null; ) {
+            String text = first.text().get();
+            if (text.isBlank() || (!comment.isEmpty() && text.startsWith(comment))) {
                 continue;
             }
-            Line line = record(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
+            Line line = record(text, first.ending());
             if (line.cells().size() < 2
                     || !dialect.isEmpty(line.cells().get(0))
                     || !line.text().replace(dialect.separator(), "").isBlank()) {
@@ -71,18 +50,33 @@ final class CsvRows implements Closeable {
         return null;
     }
 
-    private Line record(String first) {
+    /** Reads on, without splitting cells, to the first line that ends inside a quoted cell. */
+    boolean hasOpenLine() throws IOException {
+        for (String text; (text = lines.next()) != null; ) {
+            if (dialect.isOpen(withoutReturn(text))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void close() throws IOException {
+        lines.close();
+    }
+
+    private Line record(String first, String ending) throws IOException {
         long number = lines.number();
         Supplier<String> place = lines.place();
-        String text = first;
-        if (dialect.isOpen(first)) {
-            if (!options.has("multiLine")) {
+        String text = withoutReturn(first);
+        if (dialect.isOpen(text)) {
+            text = options.flag("multiLine", true) ? withoutReturn(joined(first, ending, place)) : text;
+            if (!dialect.isInOrder(text) && !options.has("multiLine")) {
+                // The lines that the quote has swallowed may be sound records.
                 throw Faults.of(
                         "In %s, a quoted cell is not closed.".formatted(place.get()),
-                        "If cells hold line breaks, set multiLine to true. If the quote is a mistake, correct it, or set multiLine to false to treat the line as malformed.");
-            }
-            text = options.flag("multiLine", false) ? joined(first, place) : first;
-            if (!dialect.isInOrder(text)) {
+                        "Correct the quote, or set multiLine to false to treat the line as malformed.");
+            } else if (!dialect.isInOrder(text)) {
                 return new Line(text, List.of(), "a quoted cell is not closed", number, place);
             }
         }
@@ -92,14 +86,19 @@ final class CsvRows implements Closeable {
         return new Line(text, cells.map(Arrays::asList).orElse(List.of()), flaw, number, place);
     }
 
-    private String joined(String first, Supplier<String> place) {
+    private String joined(String first, String firstEnding, Supplier<String> place) throws IOException {
         var text = new StringBuilder(first);
-        long limit = lines.number() + MAX_LINES_IN_RECORD;
-        for (String line = lines.next(); line != null; line = lines.next()) {
-            text.append(options.text("lineSep").orElse("\n")).append(line);
-            if (line.indexOf(dialect.quote()) >= 0 && !dialect.isOpen(text.toString())) {
+        long lastLine = lines.number() + MAX_LINES_IN_RECORD;
+        long limit = options.maxRecordBytes();
+        String ending = firstEnding;
+        for (Lines.Line line; (line = lines.nextLine()) != null; ending = line.ending()) {
+            String more = line.text().get();
+            text.append(ending).append(more);
+            if (text.length() > limit) {
+                throw RecordLimit.exceeded("In " + place.get() + ", a record", limit);
+            } else if (more.indexOf(dialect.quote()) >= 0 && !dialect.isOpen(withoutReturn(text.toString()))) {
                 break;
-            } else if (lines.number() > limit) {
+            } else if (lines.number() > lastLine) {
                 throw Faults.of(
                         "The quoted cell that starts in %s is not closed within %d lines."
                                 .formatted(place.get(), MAX_LINES_IN_RECORD),
@@ -107,5 +106,10 @@ final class CsvRows implements Closeable {
             }
         }
         return text.toString();
+    }
+
+    /** A record may end in CRLF although lineSep is LF. */
+    private static String withoutReturn(String text) {
+        return text.endsWith("\r") ? text.substring(0, text.length() - 1) : text;
     }
 }

@@ -83,6 +83,17 @@ final class Draft {
                 .formatted(path.get(0), type.typeName().toUpperCase(Locale.ROOT)));
     }
 
+    /** The same for a converter's verdict. A value that only an option can settle stops the flow. */
+    void misfit(Misfit verdict, String json, DataType type) {
+        if (verdict.ambiguity != null) {
+            throw Faults.of(
+                    "In %s, column %s, %s.".formatted(place.get(), path.get(0), verdict.ambiguity),
+                    verdict.remedy,
+                    json);
+        }
+        misfit(json, type);
+    }
+
     /** Says that a value is lost unless it is rescued. */
     void lose(String why) {
         misfit = misfit == null ? why : misfit;

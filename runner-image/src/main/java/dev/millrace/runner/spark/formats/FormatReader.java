@@ -34,6 +34,11 @@ interface FormatReader extends Serializable {
     /** The drafts' values are in the order of {@code columns}. */
     Records read(Slice slice, StructType columns) throws IOException;
 
+    /** Whether a record that starts in this slice goes on in another line, although no option says that one may. */
+    default boolean spansLines(Slice slice) throws IOException {
+        return false;
+    }
+
     /** A reader for this scan, for a format that has work to do on the driver first. */
     default FormatReader prepare(SparkSession spark, Scan scan, StructType required, List<Filter> filters) {
         return this;
@@ -49,15 +54,13 @@ interface FormatReader extends Serializable {
         };
     }
 
-    /** Whether a task can start in the middle of an uncompressed file. */
+    /** Whether a task can start in the middle of an uncompressed file whose records are single lines. */
     static boolean splits(ReadOptions options) {
         return switch (options.format()) {
             case PARQUET, AVRO, ORC -> true;
             case XML, BINARY -> false;
             case CSV, JSON, TEXT ->
-                Lines.splitsOnBytes(options.charset())
-                        && !options.flag("multiLine", false)
-                        && !options.flag("wholeText", false);
+                Lines.splits(options) && !options.flag("multiLine", false) && !options.flag("wholeText", false);
         };
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.runner.spark.formats;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -25,7 +26,11 @@ final class JsonBytes {
         FALSE,
         NULL,
         /** Anything else, valid or not. */
-        OTHER
+        OTHER;
+
+        boolean isNumber() {
+            return this == WHOLE || this == FRACTION || this == SCIENTIFIC;
+        }
     }
 
     static final int END = -1;
@@ -86,6 +91,11 @@ final class JsonBytes {
     /** What is between the quotes of the last string. It shares the line's bytes. */
     UTF8String text() {
         return UTF8String.fromBytes(line, start + 1, at - start - 2);
+    }
+
+    /** The last token as it was written. */
+    String token() {
+        return new String(line, start, at - start, StandardCharsets.UTF_8);
     }
 
     private Token string() {

@@ -60,7 +60,7 @@ public final class JsonRanges {
         public Iterator<InternalRow> call(List<Range> ranges) {
             return new Rows(
                     ranges.iterator(),
-                    new StrictRows(declared, zone),
+                    StrictRows.ofAccepted(declared, zone),
                     hadoop.value().value());
         }
     }

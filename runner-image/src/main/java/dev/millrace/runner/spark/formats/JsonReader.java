@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
-import org.apache.spark.sql.catalyst.json.JsonInferSchema;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
@@ -36,19 +35,16 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
         if (options.has("singleVariantColumn")) {
             return Variants.onlyColumn(options);
         }
-        JSONOptions json = sparkOptions();
-        JsonFactory factory = json.buildJsonFactory();
-        var inference = new JsonInferSchema(json);
-        Decoder<StructType> shapeOf = (parser, piece) -> parser.isExpectedStartObjectToken()
-                ? Optional.of((StructType) inference.inferField(parser))
-                : Optional.empty();
+        JsonFactory factory = sparkOptions().buildJsonFactory();
+        var inference = new JsonShapes(options, textValues(file));
+        Decoder<StructType> shapeOf = (parser, piece) ->
+                parser.isExpectedStartObjectToken() ? Optional.of((StructType) inference.of(parser)) : Optional.empty();
         List<StructType> malformed = List.of(new StructType().add(options.corruptColumn(), DataTypes.StringType));
         Shapes shapes = options.shapes();
         boolean typed = options.infersTypes();
         StructType merged = new StructType();
         StructType last = merged;
-        // With these options a type depends on the value itself, and not only on its kind.
-        boolean byOutline = !json.inferTimestamp() && !json.prefersDecimal();
+        boolean byOutline = inference.goesByOutline();
         var outlines = new JsonOutlines();
         try (var texts = new JsonTexts(file, options, factory)) {
             for (Piece piece = texts.next(); piece != null; piece = texts.next()) {
@@ -56,7 +52,7 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
                 if (byOutline && bytes != null && outlines.repeats(bytes)) {
                     continue;
                 }
-                for (StructType shape : records(texts, piece, factory, shapeOf).orElse(malformed)) {
+                for (StructType shape : records(piece, factory, shapeOf).orElse(malformed)) {
                     merged = shape.equals(last)
                             ? merged
                             : shapes.merge(merged, hints.retype(typed ? shape : asStrings(shape)));
@@ -71,10 +67,10 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
     public Records read(Slice slice, StructType columns) {
         JSONOptions json = sparkOptions();
         JsonFactory factory = json.buildJsonFactory();
-        var values = new JsonValues(columns, json, options.caseSensitive());
+        var values = new JsonValues(columns, options.declared(), json, textValues(slice), options.caseSensitive());
         boolean whole = options.has("singleVariantColumn");
         Decoder<Draft> decoder = whole ? variants(columns) : objects(columns, values);
-        var plain = new PlainJson(columns, values, json);
+        var plain = new PlainJson(columns, options.declared(), values, json);
         var texts = new JsonTexts(slice, options, factory);
         var ready = new ArrayDeque<Draft>();
         return new Records(
@@ -86,7 +82,7 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
                         if (!whole && bytes != null && plain.read(bytes, row)) {
                             return new Draft(row, piece::text, piece.place());
                         }
-                        ready.addAll(records(texts, piece, factory, decoder)
+                        ready.addAll(records(piece, factory, decoder)
                                 .orElseGet(() -> List.of(Draft.unreadable(
                                         columns.length(),
                                         piece.text(),
@@ -96,6 +92,17 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
                     return ready.poll();
                 },
                 texts);
+    }
+
+    @Override
+    public boolean spansLines(Slice slice) throws IOException {
+        try (var texts = new JsonTexts(slice, options, sparkOptions().buildJsonFactory())) {
+            return texts.next() != null && !texts.isByLine();
+        }
+    }
+
+    private TextValues textValues(Slice file) {
+        return TextValues.forContent(options, new Conventions(file, ""));
     }
 
     private static Decoder<Draft> objects(StructType columns, JsonValues values) {
@@ -119,8 +126,7 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
     }
 
     /** All records of the piece, or empty if any part of it is malformed. */
-    private <T> Optional<List<T>> records(JsonTexts texts, Piece piece, JsonFactory factory, Decoder<T> decoder)
-            throws IOException {
+    private <T> Optional<List<T>> records(Piece piece, JsonFactory factory, Decoder<T> decoder) throws IOException {
         var records = new ArrayList<T>(1);
         try (JsonParser parser = factory.createParser(piece.text())) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
@@ -133,7 +139,6 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
             }
             return Optional.of(records);
         } catch (JsonProcessingException e) {
-            texts.checkLayout();
             return Optional.empty();
         }
     }
@@ -154,7 +159,9 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
 
     private JSONOptions sparkOptions() {
         var settings = new HashMap<>(options.values());
-        settings.keySet().removeAll(Set.of("singleVariantColumn", "encoding", "lineSep"));
+        settings.keySet().removeAll(Set.of("singleVariantColumn", "encoding", "lineSep", "compression"));
+        // Jackson would call a record with a long string malformed. Records have a limit of their own.
+        settings.put("maxStringLen", String.valueOf(Integer.MAX_VALUE));
         return new JSONOptions(Scala.scalaMap(settings), options.zone(), options.corruptColumn());
     }
 }

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.millrace.protocol.Json;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.Lines.Line;
 import java.io.Closeable;
@@ -13,10 +15,12 @@ import java.io.IOException;
 import java.io.PushbackReader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a slice of JSON into pieces that are judged one by one: its lines, or with multiLine its records. */
+/** Cuts a slice of JSON into pieces that are judged one by one: its lines, or the records of a file that is laid out freely. */
 final class JsonTexts implements Closeable {
     record Piece(Line line, Supplier<String> place) {
         String text() {
@@ -27,15 +31,18 @@ final class JsonTexts implements Closeable {
     private final Slice slice;
     private final ReadOptions options;
     private final JsonFactory factory;
-    private final @Nullable Lines lines;
+    private @Nullable Lines lines;
     private @Nullable JsonParser document;
-    private long pieces;
+    private @Nullable RecordLimit limit;
+    private boolean layoutKnown;
 
     JsonTexts(Slice slice, ReadOptions options, JsonFactory factory) {
         this.slice = slice;
         this.options = options;
         this.factory = factory;
         this.lines = options.flag("multiLine", false) ? null : new Lines(slice, options);
+        // Only a file of lines is ever split.
+        this.layoutKnown = options.has("multiLine") || options.has("lineSep") || !slice.isFirst() || !slice.isLast();
     }
 
     /** The value at the parser, as compact JSON with its numbers spelled as they were. It leaves the parser at its end. */
@@ -56,12 +63,51 @@ final class JsonTexts implements Closeable {
         return text.toString();
     }
 
+    /** Whether compact JSON is an empty string, or holds nothing but nulls and empty objects and arrays. */
+    static boolean isEmpty(String json) {
+        try (JsonParser parser = Json.MAPPER.getFactory().createParser(json)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if ((token.isScalarValue() && token != JsonToken.VALUE_NULL)
+                        || (token == JsonToken.START_ARRAY && parser.nextToken() != JsonToken.END_ARRAY)) {
+                    return json.equals("\"\"");
+                }
+            }
+            return true;
+        } catch (IOException lax) {
+            return false;
+        }
+    }
+
     @Nullable
     Piece next() throws IOException {
-        pieces++;
         if (lines == null) {
             return nextRecord();
+        } else if (layoutKnown) {
+            return nextLine(lines);
         }
+        layoutKnown = true;
+        try {
+            Piece first = nextLine(lines);
+            if (first == null || isWhole(first) || !goesOnAfter(first, lines.number())) {
+                return first;
+            }
+        } catch (ProblemException e) {
+            // A line that is too long may be an array of small records.
+            if (e.problem().reason() != Reason.LimitExceeded) {
+                throw e;
+            }
+        }
+        lines.close();
+        lines = null;
+        return nextRecord();
+    }
+
+    /** Whether the file is read line by line, once it has given a piece. */
+    boolean isByLine() {
+        return lines != null;
+    }
+
+    private static @Nullable Piece nextLine(Lines lines) throws IOException {
         for (Line line; (line = lines.nextLine()) != null; ) {
             byte[] bytes = line.utf8();
             if ((bytes != null && bytes.length > 0 && bytes[0] == '{')
@@ -72,24 +118,33 @@ final class JsonTexts implements Closeable {
         return null;
     }
 
-    /** To call when a piece is malformed: a file whose first record only goes on in the next line is not at fault. */
-    void checkLayout() throws IOException {
-        if (lines == null || pieces > 1 || !slice.isFirst() || options.has("lineSep")) {
-            return;
+    private boolean isWhole(Piece piece) throws IOException {
+        try (JsonParser parser = factory.createParser(piece.text())) {
+            boolean any = false;
+            for (; parser.nextToken() != null; parser.skipChildren()) {
+                any = true;
+            }
+            return any;
+        } catch (JsonProcessingException e) {
+            return false;
+        }
+    }
+
+    /** Tells a first record that goes on in later lines from a first line that is malformed. */
+    private boolean goesOnAfter(Piece first, long line) throws IOException {
+        if (Set.of("[", "{").contains(first.text().strip())) {
+            return true;
         }
         try (JsonParser whole = open()) {
-            JsonToken first = whole.nextToken();
-            boolean record = (first == JsonToken.START_ARRAY ? whole.nextToken() : first) == JsonToken.START_OBJECT;
+            boolean array = whole.nextToken() == JsonToken.START_ARRAY;
+            boolean record = (array ? whole.nextToken() : whole.currentToken()) == JsonToken.START_OBJECT;
+            // In a file of lines, a comment may come before the first.
+            long start = Math.max(line, whole.currentTokenLocation().getLineNr());
             whole.skipChildren();
-            if (!record
-                    || (first != JsonToken.START_ARRAY
-                            && whole.currentLocation().getLineNr() <= lines.number())) {
-                return;
-            }
+            return record && (array || whole.currentLocation().getLineNr() > start);
         } catch (JsonProcessingException | CharacterCodingException e) {
-            return;
+            return false;
         }
-        throw Faults.of("Its JSON is spread over several lines.", "Set the option multiLine to true.");
     }
 
     @Override
@@ -111,6 +166,7 @@ final class JsonTexts implements Closeable {
                                 && document.getParsingContext().getParent().inRoot()
                                 && !options.has("singleVariantColumn"));
                 if (!outerArray) {
+                    Objects.requireNonNull(limit).startRecord();
                     int line = document.currentTokenLocation().getLineNr();
                     return new Piece(Line.of(copy(document)), () -> "line " + line);
                 }
@@ -122,7 +178,8 @@ final class JsonTexts implements Closeable {
     }
 
     private JsonParser open() throws IOException {
-        var reader = new PushbackReader(Lines.reader(slice, options.charset()));
+        limit = new RecordLimit(slice.open(), options.maxRecordBytes());
+        var reader = new PushbackReader(Lines.reader(limit, options.charset()));
         try {
             int first = reader.read();
             if (first >= 0 && first != '\uFEFF') {

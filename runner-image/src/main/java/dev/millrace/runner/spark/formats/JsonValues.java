@@ -1,37 +1,43 @@
 package dev.millrace.runner.spark.formats;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Types;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
 import org.apache.spark.sql.catalyst.json.JacksonParser;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.ByteType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
 
 /**
- * Reads JSON into columns. Spark's parser converts each simple value. The walk through objects and arrays is ours,
- * because Spark's drops what does not fit.
+ * Reads JSON into columns. Spark's parser drops what does not fit, and rounds numbers and cuts times until they do, so it
+ * converts only the other simple values.
  */
 final class JsonValues {
     /** Reads the value that the parser is at, which is not null, and leaves the parser at its last token. */
@@ -40,23 +46,31 @@ final class JsonValues {
         Object read(JsonParser parser, Draft draft) throws IOException;
     }
 
-    static final int DOUBLE_DIGITS = 15;
-
     private final JacksonParser spark;
+    private final JsonFactory factory;
+    private final TextValues text;
     private final boolean caseSensitive;
     private final BiFunction<DataType, Step, Step> simple;
     private final Members root;
 
-    JsonValues(StructType columns, JSONOptions json, boolean caseSensitive) {
-        this(columns, json, caseSensitive, (type, step) -> step);
+    JsonValues(StructType columns, Hints declared, JSONOptions json, TextValues text, boolean caseSensitive) {
+        this(columns, declared, json, text, caseSensitive, (type, step) -> step);
     }
 
     /** @param simple may replace the step that reads a simple value of some type */
-    JsonValues(StructType columns, JSONOptions json, boolean caseSensitive, BiFunction<DataType, Step, Step> simple) {
+    JsonValues(
+            StructType columns,
+            Hints declared,
+            JSONOptions json,
+            TextValues text,
+            boolean caseSensitive,
+            BiFunction<DataType, Step, Step> simple) {
         this.simple = simple;
         this.spark = new JacksonParser(new StructType(), json, false, Scala.seq(List.of()));
+        this.factory = json.buildJsonFactory();
+        this.text = text;
         this.caseSensitive = caseSensitive;
-        this.root = new Members(columns);
+        this.root = new Members(columns, declared);
     }
 
     /** Fills the draft from the object that the parser is at. */
@@ -64,67 +78,104 @@ final class JsonValues {
         root.fill(draft.values, parser, draft);
     }
 
-    /** The position of each field, by name. */
-    Map<String, Integer> positions(StructType struct) {
-        Map<String, Integer> positions = caseSensitive ? new HashMap<>() : new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    /** Gives the position of the field with a name, or -1. */
+    ToIntFunction<String> positions(StructType struct) {
+        var exact = new HashMap<String, Integer>();
+        var anyCase = new TreeMap<String, Integer>(String.CASE_INSENSITIVE_ORDER);
         for (int i = 0; i < struct.length(); i++) {
-            positions.put(struct.fields()[i].name(), i);
+            exact.put(struct.fields()[i].name(), i);
+            anyCase.putIfAbsent(struct.fields()[i].name(), i);
         }
-        return positions;
+        return name -> {
+            Integer position = exact.get(name);
+            return position != null ? position : caseSensitive ? -1 : anyCase.getOrDefault(name, -1);
+        };
     }
 
-    Step step(DataType type) {
+    /** @param hints those for a value in this place */
+    Step step(DataType type, Hints hints) {
+        Step misfit = misfit(type, hints.declareAll());
         if (type instanceof StructType struct) {
-            var members = new Members(struct);
-            return at(JsonToken.START_OBJECT, type, (parser, draft) -> {
+            var members = new Members(struct, hints);
+            return at(JsonToken.START_OBJECT, misfit, (parser, draft) -> {
                 var values = new Object[struct.length()];
                 members.fill(values, parser, draft);
                 return new GenericInternalRow(values);
             });
         } else if (type instanceof ArrayType array) {
-            return at(JsonToken.START_ARRAY, type, elements(step(array.elementType())));
+            return at(JsonToken.START_ARRAY, misfit, elements(step(array.elementType(), hints.elements())));
         } else if (type instanceof MapType map && map.keyType() instanceof StringType) {
-            return at(JsonToken.START_OBJECT, type, entries(step(map.valueType())));
+            return at(JsonToken.START_OBJECT, misfit, entries(step(map.valueType(), Hints.ALL)));
         } else if (type instanceof StringType) {
             return (parser, draft) -> UTF8String.fromString(
                     parser.currentToken().isScalarValue() ? parser.getText() : JsonTexts.copy(parser));
         } else if (type instanceof VariantType) {
             return (parser, draft) -> {
                 String json = JsonTexts.copy(parser);
-                return Variants.parse(json).map(Object.class::cast).orElseGet(() -> misfit(json, type, draft));
+                Object variant = Variants.parse(json).orElse(null);
+                if (variant == null) {
+                    draft.misfit(json, type);
+                }
+                return variant;
             };
         }
-        return simple.apply(type, simple(type));
+        return type instanceof NullType ? misfit : simple.apply(type, simple(type, hints.declareAll(), misfit));
     }
 
-    private Step simple(DataType type) {
-        Function1<JsonParser, Object> convert = spark.makeConverter(type);
+    private Step simple(DataType type, boolean declared, Step misfit) {
+        Function1<JsonParser, Object> sparks = spark.makeConverter(type);
+        Function<String, @Nullable Object> ofString =
+                Types.isMoment(type) || type instanceof DecimalType ? text.converter(type, declared) : null;
         return (parser, draft) -> {
             // A string that is not closed must fail as malformed JSON, and not below as a value that does not fit.
             parser.finishToken();
-            try {
-                if (parser.currentToken().isScalarValue() && !isChanged(parser, type)) {
-                    return convert.apply(parser);
-                }
-            } catch (Exception e) {
-                return misfit(JsonTexts.copy(parser), type, draft);
+            JsonToken token = parser.currentToken();
+            Object value;
+            if (token == JsonToken.VALUE_STRING && ofString != null) {
+                value = ofString.apply(parser.getText());
+            } else if (token.isNumeric() && type instanceof NumericType && !JsonShapes.isNotFinite(parser.getText())) {
+                Numeral number = Numeral.of(parser.getText());
+                value = number == null ? null : number.as(type, declared);
+            } else {
+                value = token.isScalarValue() && !overflows(parser, type) ? orNull(sparks, parser) : null;
             }
-            return misfit(JsonTexts.copy(parser), type, draft);
+            if (value instanceof Misfit verdict) {
+                draft.misfit(verdict, JsonTexts.copy(parser), type);
+                return null;
+            }
+            return value == null ? misfit.read(parser, draft) : value;
         };
     }
 
-    /** Jackson takes 200 for the byte -56, and rounds a long whole number to the nearest double. */
-    private static boolean isChanged(JsonParser parser, DataType type) throws IOException {
-        return parser.currentToken() == JsonToken.VALUE_NUMBER_INT
-                && ((type instanceof ByteType && parser.getIntValue() > Byte.MAX_VALUE)
-                        || (type instanceof DoubleType
-                                && parser.getTextLength() > DOUBLE_DIGITS
-                                && !TextValues.isExactDouble(parser.getText())));
+    /** Null if a converter of Spark's refuses the value. */
+    static @Nullable Object orNull(Function1<JsonParser, Object> convert, JsonParser parser) {
+        try {
+            return convert.apply(parser);
+        } catch (Exception e) {
+            return null;
+        }
     }
 
-    private static Step at(JsonToken start, DataType type, Step step) {
-        return (parser, draft) ->
-                parser.currentToken() == start ? step.read(parser, draft) : misfit(JsonTexts.copy(parser), type, draft);
+    /** Spark takes a whole number for a time's seconds, and does not check that their microseconds fit. */
+    private static boolean overflows(JsonParser parser, DataType type) throws IOException {
+        return type instanceof TimestampType
+                && parser.currentToken() == JsonToken.VALUE_NUMBER_INT
+                && Math.abs(parser.getDoubleValue()) >= Long.MAX_VALUE / 1e6;
+    }
+
+    /** An empty value has had no say in an inferred type, so it is no bad data under one. */
+    private static Step misfit(DataType type, boolean declared) {
+        return (parser, draft) -> {
+            String json = JsonTexts.copy(parser);
+            if (declared || !JsonTexts.isEmpty(json)) {
+                draft.misfit(json, type);
+            }
+            return null;
+        };
+    }
+
+    private static Step at(JsonToken start, Step misfit, Step step) {
+        return (parser, draft) -> (parser.currentToken() == start ? step : misfit).read(parser, draft);
     }
 
     private static Step elements(Step element) {
@@ -162,41 +213,62 @@ final class JsonValues {
         return value;
     }
 
-    private static @Nullable Object misfit(String json, DataType type, Draft draft) {
-        draft.misfit(json, type);
-        return null;
-    }
-
-    private static @Nullable Object unknown(JsonParser parser, Draft draft) throws IOException {
+    private static @Nullable Object repeated(JsonParser parser, Draft draft) throws IOException {
+        draft.lose("a field is given twice");
         draft.unknown(JsonTexts.copy(parser));
         return null;
     }
 
-    private static @Nullable Object repeated(JsonParser parser, Draft draft) throws IOException {
-        draft.lose("a field is given twice");
-        return unknown(parser, draft);
-    }
-
     private final class Members {
-        private final Map<String, Integer> positions;
-        private final List<Step> steps = new ArrayList<>();
+        private record Field(String name, String json) {}
 
-        Members(StructType struct) {
+        private final StructField[] fields;
+        private final ToIntFunction<String> positions;
+        private final List<Step> steps = new ArrayList<>();
+        private final Step unknown;
+
+        Members(StructType struct, Hints hints) {
+            fields = struct.fields();
             positions = positions(struct);
-            for (StructField field : struct.fields()) {
-                steps.add(step(field.dataType()));
+            for (StructField field : fields) {
+                steps.add(step(field.dataType(), hints.inside(field.name())));
             }
+            unknown = (parser, draft) -> {
+                boolean container = parser.currentToken().isStructStart();
+                String json = JsonTexts.copy(parser);
+                if (hints.declareAll() || !container || !JsonTexts.isEmpty(json)) {
+                    draft.unknown(json);
+                }
+                return null;
+            };
         }
 
         void fill(@Nullable Object[] values, JsonParser parser, Draft draft) throws IOException {
+            // A name in another case gets the column only if the object does not also have the column's own.
+            List<Field> otherCase = new ArrayList<>(0);
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
-                Integer position = positions.get(name);
-                if (position != null && values[position] == null) {
-                    values[position] = inside(name, steps.get(position), parser, draft);
+                int position = positions.applyAsInt(name);
+                if (position >= 0 && values[position] == null && !name.equals(fields[position].name())) {
+                    otherCase.add(new Field(name, JsonTexts.copy(parser)));
                 } else {
-                    inside(name, position == null ? JsonValues::unknown : JsonValues::repeated, parser, draft);
+                    take(name, position, values, parser, draft);
                 }
+            }
+            for (Field field : otherCase) {
+                try (JsonParser again = factory.createParser(field.json())) {
+                    again.nextToken();
+                    take(field.name(), positions.applyAsInt(field.name()), values, again, draft);
+                }
+            }
+        }
+
+        private void take(String name, int position, @Nullable Object[] values, JsonParser parser, Draft draft)
+                throws IOException {
+            if (position >= 0 && values[position] == null) {
+                values[position] = inside(name, steps.get(position), parser, draft);
+            } else {
+                inside(name, position < 0 ? unknown : JsonValues::repeated, parser, draft);
             }
         }
     }

@@ -3,12 +3,13 @@ package dev.millrace.runner.spark.formats;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.millrace.report.ProblemException;
+import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.spark.formats.JsonBytes.Token;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.stream.DoubleStream;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampType;
@@ -44,7 +46,7 @@ final class PlainJson {
 
     private static final Object GIVE_UP = new Object();
     private static final double[] POWERS_OF_TEN = DoubleStream.iterate(1, power -> power * 10)
-            .limit(JsonValues.DOUBLE_DIGITS)
+            .limit(Numeral.DOUBLE_DIGITS)
             .toArray();
 
     private final JsonValues parsed;
@@ -52,11 +54,11 @@ final class PlainJson {
     private final JsonFactory factory;
     private final Members root;
 
-    PlainJson(StructType columns, JsonValues parsed, JSONOptions options) {
+    PlainJson(StructType columns, Hints declared, JsonValues parsed, JSONOptions options) {
         this.parsed = parsed;
         this.options = options;
         this.factory = options.buildJsonFactory();
-        this.root = new Members(columns);
+        this.root = new Members(columns, declared);
     }
 
     /** False if it gave up, which leaves the values half filled. */
@@ -65,24 +67,30 @@ final class PlainJson {
         return root.fill(values, json) && json.peek() == JsonBytes.END;
     }
 
-    private Step step(DataType type) {
+    private Step step(DataType type, Hints hints) {
         if (type instanceof StructType struct) {
-            var members = new Members(struct);
+            var members = new Members(struct, hints);
             return json -> {
                 var values = new Object[struct.length()];
                 return members.fill(values, json) ? new GenericInternalRow(values) : GIVE_UP;
             };
         } else if (type instanceof ArrayType array) {
-            return elements(step(array.elementType()));
+            return elements(step(array.elementType(), hints.elements()));
         }
         Shortcut shortcut = shortcut(type);
-        JsonValues.Step parse = parsed.step(type);
+        boolean numeric = type instanceof NumericType;
+        boolean declared = hints.declareAll();
+        JsonValues.Step parse = parsed.step(type, hints);
         return json -> {
             Token token = json.scalar();
             if (token == Token.OTHER) {
                 return GIVE_UP;
             }
             Object value = shortcut.convert(token, json);
+            if (value == null && numeric && token.isNumber()) {
+                Numeral number = Numeral.of(json.token());
+                value = number == null ? null : number.as(type, declared);
+            }
             return value != null ? value : parse(parse, json);
         };
     }
@@ -100,7 +108,7 @@ final class PlainJson {
         } else if (type instanceof DoubleType) {
             // Both numbers are exact as doubles, so their quotient is rounded as a parser rounds. A long has no -0.
             return (token, json) -> (token == Token.WHOLE || token == Token.FRACTION)
-                            && json.precision <= JsonValues.DOUBLE_DIGITS
+                            && json.precision <= Numeral.DOUBLE_DIGITS
                             && (json.unscaled != 0 || json.line[json.start] != '-')
                     ? json.unscaled / POWERS_OF_TEN[json.scale]
                     : null;
@@ -121,12 +129,12 @@ final class PlainJson {
     private Object parse(JsonValues.Step step, JsonBytes json) throws IOException {
         var draft = new Draft(0, null, () -> "");
         draft.enter("");
-        String token = new String(json.line, json.start, json.at - json.start, StandardCharsets.UTF_8);
-        try (JsonParser parser = factory.createParser(token)) {
+        try (JsonParser parser = factory.createParser(json.token())) {
             parser.nextToken();
             Object value = step.read(parser, draft);
             return value == null ? GIVE_UP : value;
-        } catch (JsonProcessingException e) {
+        } catch (JsonProcessingException | ProblemException e) {
+            // The parser meets it again, and knows its place.
             return GIVE_UP;
         }
     }
@@ -156,7 +164,7 @@ final class PlainJson {
     }
 
     private final class Members {
-        private final Map<String, Integer> positions;
+        private final ToIntFunction<String> positions;
         private final Step[] steps;
 
         /** The names of the last object in their order, with quotes, and their columns. The next is likely the same. */
@@ -164,10 +172,10 @@ final class PlainJson {
 
         private final int[] lastPositions;
 
-        Members(StructType struct) {
+        Members(StructType struct, Hints hints) {
             positions = parsed.positions(struct);
             steps = Arrays.stream(struct.fields())
-                    .map(field -> step(field.dataType()))
+                    .map(field -> step(field.dataType(), hints.inside(field.name())))
                     .toArray(Step[]::new);
             lastNames = new byte[steps.length][0];
             lastPositions = new int[steps.length];
@@ -198,7 +206,7 @@ final class PlainJson {
             byte[] last = lastNames[nth];
             if (!Arrays.equals(json.line, json.start, json.at, last, 0, last.length)) {
                 lastNames[nth] = Arrays.copyOfRange(json.line, json.start, json.at);
-                lastPositions[nth] = positions.getOrDefault(json.text().toString(), -1);
+                lastPositions[nth] = positions.applyAsInt(json.text().toString());
             }
             return lastPositions[nth];
         }

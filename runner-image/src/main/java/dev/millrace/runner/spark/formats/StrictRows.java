@@ -4,20 +4,25 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.delta.DeltaRules;
 import dev.millrace.runner.spark.plan.Types;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
+import org.apache.spark.sql.catalyst.json.JacksonParser;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
@@ -25,6 +30,7 @@ import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VarcharType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
+import scala.Function1;
 
 /**
  * Reads a JSON object as a row, with nothing lost, or refuses it. The push endpoint and the driver both use it, so that
@@ -51,12 +57,39 @@ public final class StrictRows {
 
     /** @param zone that of a time which names none */
     public StrictRows(StructType declared, String zone) {
+        this(declared, zone, StrictRows::withNumbers);
+    }
+
+    private StrictRows(
+            StructType declared, String zone, BiFunction<DataType, JsonValues.Step, JsonValues.Step> simple) {
         StructType columns = columns(declared);
         var options = new JSONOptions(Scala.scalaMap(Map.of()), zone, "");
         this.declared = declared;
         this.factory = options.buildJsonFactory();
-        this.values = new JsonValues(columns, options, false, StrictRows::withNumbers);
-        this.plain = new PlainJson(columns, values, options);
+        this.values = new JsonValues(columns, Hints.ALL, options, TextValues.withoutOptions(zone), false, simple);
+        this.plain = new PlainJson(columns, Hints.ALL, values, options);
+    }
+
+    /**
+     * For rows whose sender was told that they are safe. An endpoint of an earlier version accepted whatever Spark can round
+     * or cut to fit, and those rows must not stop the flow.
+     */
+    static StrictRows ofAccepted(StructType declared, String zone) {
+        var spark = new JacksonParser(
+                new StructType(), new JSONOptions(Scala.scalaMap(Map.of()), zone, ""), false, Scala.seq(List.of()));
+        return new StrictRows(declared, zone, (type, exact) -> {
+            Function1<JsonParser, Object> lenient = spark.makeConverter(type);
+            return withNumbers(type, (parser, draft) -> {
+                if (!parser.currentToken().isScalarValue() || type instanceof IntegralType) {
+                    return exact.read(parser, draft);
+                }
+                var trial = new Draft(0, null, draft.place);
+                trial.enter("");
+                Object value = exact.read(parser, trial);
+                value = value == null ? JsonValues.orNull(lenient, parser) : value;
+                return value == null ? exact.read(parser, draft) : value;
+            });
+        });
     }
 
     /** The columns of the rows that are read. */

@@ -60,7 +60,7 @@ public final class SurveyJob {
         var findings = new ArrayList<Finding>();
         files.forEachRemaining(file -> {
             try {
-                StructType shape = reader.survey(Slice.whole(file, hadoop), settled);
+                StructType shape = reader.survey(Slice.whole(file, hadoop, options), settled);
                 findings.add(new Finding(file, distinct.computeIfAbsent(shape, same -> same), null, false));
             } catch (Exception e) {
                 findings.add(

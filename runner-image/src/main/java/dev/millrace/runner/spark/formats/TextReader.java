@@ -28,7 +28,8 @@ record TextReader(ReadOptions options) implements FormatReader {
             throw Faults.of("Text is read into the first column, which is not a STRING.", "Correct the option schema.");
         }
         if (options.flag("wholeText", false)) {
-            try (Reader whole = Lines.reader(slice, options.charset())) {
+            try (Reader whole =
+                    Lines.reader(new RecordLimit(slice.open(), options.maxRecordBytes()), options.charset())) {
                 var one = new ArrayDeque<>(
                         List.of(draft(columns, Lines.withoutMark(IOUtils.toString(whole)), () -> "the file")));
                 return new Records(one::poll, () -> {});

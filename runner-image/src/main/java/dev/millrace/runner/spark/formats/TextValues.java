@@ -1,143 +1,190 @@
 package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.ValueKinds;
 import dev.millrace.runner.spark.Scala;
-import java.math.BigDecimal;
+import dev.millrace.runner.spark.plan.Types;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import org.apache.spark.sql.catalyst.csv.CSVInferSchema;
 import org.apache.spark.sql.catalyst.csv.CSVOptions;
 import org.apache.spark.sql.catalyst.csv.UnivocityParser;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
 
 /**
- * Infers and converts values that are written as text, with Spark's CSV rules.
- *
- * <p>It refuses the readings by which Spark changes a value: 1,5 as 15, the seat 12F as 12.0, 09:30 as that time today,
- * and a timestamp as only its date.
+ * Infers and converts values that are written as text. A value is of a type only if the type holds it unchanged, so 02139
+ * and the seat 12F are no numbers, 19.99 is no INT, and a time of day is no DATE.
  */
 public final class TextValues {
-    private static final Object MISFIT = new Object();
-    private static final int DOUBLE_DIGITS = 15;
-    private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d?-\\d\\d?");
-    private static final Pattern GROUPED = Pattern.compile("[-+]?\\d{1,3}(,\\d{3})+(\\.\\d*)?");
-    private static final Pattern WHOLE = Pattern.compile("[-+]?\\d+");
+    private static final ValueKinds TEXT = ValueKinds.of(ValueKinds.TEXT);
+    private static final ValueKinds BOOLEAN = ValueKinds.of(ValueKinds.BOOLEAN);
+    static final ValueKinds NOT_FINITE =
+            ValueKinds.of(ValueKinds.NUMBER | ValueKinds.FRACTION | ValueKinds.BEYOND_DECIMAL);
 
     private final CSVOptions csv;
-    private final Set<String> given;
-    private final CSVInferSchema inference;
+    private final boolean hasLocale;
+    private final boolean inFolders;
+    private final NumberSpelling numbers;
+    private final TextMoments moments;
     private @Nullable UnivocityParser parser;
 
-    private TextValues(Map<String, String> options, String zone) {
+    /** @param file null if nobody can be asked for an option, so that an ambiguous value just does not fit */
+    private TextValues(Map<String, String> options, String zone, @Nullable Conventions file, boolean inFolders) {
         this.csv = new CSVOptions(Scala.scalaMap(options), false, zone);
-        this.given = options.keySet();
-        this.inference = new CSVInferSchema(csv);
+        this.hasLocale = options.containsKey("locale");
+        this.inFolders = inFolders;
+        Locale locale = hasLocale ? csv.locale() : null;
+        this.numbers = new NumberSpelling(locale, file);
+        this.moments = new TextMoments(csv, new DateSpelling(locale, file), this::sparks);
     }
 
-    static TextValues forContent(ReadOptions options) {
-        return new TextValues(
-                options.only(
-                        "dateFormat",
-                        "timestampFormat",
-                        "timestampNTZFormat",
-                        "enableDateTimeParsingFallback",
-                        "locale",
-                        "preferDate",
-                        "nullValue",
-                        "nanValue",
-                        "positiveInf",
-                        "negativeInf"),
-                options.zone());
+    static TextValues forContent(ReadOptions options, @Nullable Conventions file) {
+        Map<String, String> settings = options.only(
+                "dateFormat",
+                "timestampFormat",
+                "timestampNTZFormat",
+                "enableDateTimeParsingFallback",
+                "locale",
+                "preferDate",
+                "nullValue",
+                "nanValue",
+                "positiveInf",
+                "negativeInf");
+        return new TextValues(settings, options.zone(), file, false);
     }
 
     public static TextValues forFolders(ReadOptions options) {
-        return new TextValues(Map.of(), options.zone());
+        return new TextValues(Map.of(), options.zone(), null, true);
+    }
+
+    static TextValues withoutOptions(String zone) {
+        return new TextValues(Map.of(), zone, null, false);
     }
 
     /** Whether a converter's result says that the text is not of the type. */
     static boolean isMisfit(@Nullable Object converted) {
-        return MISFIT.equals(converted);
+        return converted instanceof Misfit;
     }
 
+    /** Adds a value to a column's {@link ValueKinds}, which are VOID at first. */
     public DataType infer(DataType soFar, @Nullable String text) {
-        if (text == null || soFar instanceof StringType || isNull(text)) {
+        if (text == null || isNull(text)) {
             return soFar;
         }
-        String value = text.strip();
-        DataType type = inference.inferField(soFar, value);
-        boolean ambiguous = type instanceof DecimalType && !given.contains("locale") && value.contains(",");
-        return !ambiguous && keepsValue(type, value, false) ? type : DataTypes.StringType;
+        return soFar instanceof ValueKinds before
+                ? before.and(kinds(text.strip(), before.hasAny(ValueKinds.TEXT)))
+                : kinds(text.strip(), false);
     }
 
-    /** @param declared whether someone chose the type, and so asked for a date to drop its time or a number its digits */
+    /** @param amongText whether the column has had text, so that a costly look is unlikely to pay */
+    private ValueKinds kinds(String text, boolean amongText) {
+        if (numbers.read(text, false) instanceof Numeral number && !number.code()) {
+            // 18,25 is read into a column of numbers, and widens it, but does not make one.
+            return hasLocale || number.text().equals(text)
+                    ? number.kinds()
+                    : number.kinds().and(ValueKinds.TEXT);
+        } else if (notFinite(text) != null) {
+            return NOT_FINITE;
+        } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+            return BOOLEAN;
+        }
+        return amongText && moments.hasFormats() ? TEXT : moments.kinds(text);
+    }
+
+    /** What JSON's option inferTimestamp makes of a string. */
+    ValueKinds timestampKinds(String text) {
+        return moments.timestampKinds(text);
+    }
+
+    /**
+     * Gives a value, null or a {@link Misfit}.
+     *
+     * @param declared whether someone chose the type, and so said that 007 is a number
+     */
     Function<String, @Nullable Object> converter(DataType type, boolean declared) {
         if (type instanceof StringType) {
             return text -> text.equals(csv.nullValue()) ? null : UTF8String.fromString(text);
-        } else if (type instanceof StructType || type instanceof ArrayType || type instanceof MapType) {
-            return text -> isNull(text) ? null : MISFIT;
+        } else if (type instanceof VariantType) {
+            var variants = new TextVariants(this, true);
+            return text -> isNull(text) ? null : variants.scalar(text);
         }
+        Function<String, Object> convert = ofStripped(type, declared);
+        return text -> isNull(text) ? null : convert.apply(text.strip());
+    }
+
+    private Function<String, Object> ofStripped(DataType type, boolean declared) {
+        if (type instanceof NumericType) {
+            return text -> number(text, type, declared);
+        } else if (Types.isMoment(type)) {
+            return moments.converter(type, declared);
+        } else if (type instanceof StructType
+                || type instanceof ArrayType
+                || type instanceof MapType
+                || type instanceof NullType) {
+            return text -> Misfit.OTHER_TYPE;
+        }
+        return sparks(type);
+    }
+
+    private Object number(String text, DataType type, boolean declared) {
+        Object read = numbers.read(text, declared);
+        boolean floating = type instanceof DoubleType || type instanceof FloatType;
+        if (!(read instanceof Numeral number)) {
+            Double special = floating ? notFinite(text) : null;
+            if (special == null) {
+                return read;
+            }
+            return type instanceof FloatType ? (Object) special.floatValue() : (Object) special;
+        }
+        // Folders such as month=01 are padded so that they sort.
+        boolean changed = number.code() && !declared && !(inFolders && text.length() == 2);
+        boolean mayBeThousands = !number.whole()
+                && !hasLocale
+                && type instanceof IntegralType
+                && NumberSpelling.mayHaveThousandsPoint(text);
+        Object value = changed || mayBeThousands ? null : number.as(type, declared);
+        return value == null ? Misfit.OTHER_TYPE : value;
+    }
+
+    private @Nullable Double notFinite(String text) {
+        if (text.equals(csv.nanValue()) || text.equals("NaN")) {
+            return Double.NaN;
+        } else if (text.equals(csv.positiveInf()) || text.equals("Infinity") || text.equals("+Infinity")) {
+            return Double.POSITIVE_INFINITY;
+        }
+        return text.equals(csv.negativeInf()) || text.equals("-Infinity") ? Double.NEGATIVE_INFINITY : null;
+    }
+
+    /** Spark's own converter, which is free to cut. */
+    private Function<String, Object> sparks(DataType type) {
         if (parser == null) {
             parser = new UnivocityParser(new StructType(), csv);
         }
         Function1<String, Object> convert = parser.makeConverter("", type, true);
         return text -> {
-            String value = text.strip();
             try {
-                return isNull(text) ? null : keepsValue(type, value, declared) ? convert.apply(value) : MISFIT;
+                Object value = convert.apply(text);
+                return value == null ? Misfit.OTHER_TYPE : value;
             } catch (Exception e) {
-                return MISFIT;
+                return Misfit.OTHER_TYPE;
             }
         };
     }
 
     private boolean isNull(String text) {
         return text.isBlank() || text.strip().equals(csv.nullValue());
-    }
-
-    private boolean keepsValue(DataType type, String text, boolean declared) {
-        if (type instanceof DoubleType || type instanceof FloatType) {
-            int last = text.length() - 1;
-            boolean suffixed =
-                    last > 0 && "dDfF".indexOf(text.charAt(last)) >= 0 && Character.isDigit(text.charAt(last - 1));
-            return !suffixed
-                    && (declared
-                            || text.length() <= DOUBLE_DIGITS
-                            || !WHOLE.matcher(text).matches()
-                            || isExactDouble(text));
-        } else if (type instanceof DecimalType) {
-            return given.contains("locale")
-                    || !text.contains(",")
-                    || GROUPED.matcher(text).matches();
-        } else if (type instanceof DateType) {
-            return declared
-                    || given.contains("dateFormat")
-                    || DATE.matcher(text).matches();
-        } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-            return given.contains("timestampFormat")
-                    || given.contains("timestampNTZFormat")
-                    || DATE.matcher(text).lookingAt();
-        }
-        return true;
-    }
-
-    static boolean isExactDouble(String wholeNumber) {
-        double near = Double.parseDouble(wholeNumber);
-        return Double.isFinite(near) && new BigDecimal(near).compareTo(new BigDecimal(wholeNumber)) == 0;
     }
 }

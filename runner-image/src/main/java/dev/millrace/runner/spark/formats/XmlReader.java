@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.files.schema.ValueKinds;
 import dev.millrace.runner.spark.formats.XmlRecords.Element;
 import java.io.IOException;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ record XmlReader(ReadOptions options) implements FormatReader {
         if (options.has("singleVariantColumn")) {
             return Variants.onlyColumn(options);
         }
-        var values = TextValues.forContent(options);
+        var values = TextValues.forContent(options, new Conventions(file, ""));
         Shapes shapes = options.shapes();
         StructType merged = new StructType();
         try (var records = new XmlRecords(file, options)) {
@@ -42,6 +43,8 @@ record XmlReader(ReadOptions options) implements FormatReader {
     @Override
     public Records read(Slice slice, StructType columns) throws IOException {
         int variant = options.has("singleVariantColumn") ? Variants.position(columns, options) : -1;
+        var values = TextValues.forContent(options, new Conventions(slice, ""));
+        var variants = new TextVariants(values, false);
         var records = new XmlRecords(slice, options);
         var conformers = new HashMap<StructType, Conformer>();
         return new Records(
@@ -55,20 +58,20 @@ record XmlReader(ReadOptions options) implements FormatReader {
                     }
                     var draft = new Draft(columns.length(), element.text(), element.place());
                     if (variant >= 0) {
-                        draft.values[variant] = records.asVariant(element);
+                        draft.values[variant] = variants.element(element.shape(), element.row());
                         return draft;
                     } else if (conformers.size() > MAX_CONFORMERS) {
                         conformers.clear();
                     }
                     conformers
-                            .computeIfAbsent(element.shape(), shape -> new Conformer(shape, columns, options))
+                            .computeIfAbsent(element.shape(), shape -> new Conformer(shape, columns, options, values))
                             .fill(element.row(), draft);
                     return draft;
                 },
                 records);
     }
 
-    /** The shape with each string replaced by the type of its value. */
+    /** The shape with each string replaced by the kind of its value. */
     private DataType typed(DataType shape, @Nullable Object value, TextValues values) {
         if (shape instanceof StructType struct && value instanceof InternalRow row) {
             var fields = new StructField[struct.length()];
@@ -90,7 +93,9 @@ record XmlReader(ReadOptions options) implements FormatReader {
         }
         DataType type =
                 options.infersTypes() ? values.infer(DataTypes.NullType, value.toString()) : DataTypes.StringType;
-        // As in Spark's XML reader, and unlike in CSV.
-        return type.equals(DataTypes.IntegerType) ? DataTypes.LongType : type;
+        // A whole number is at least a BIGINT, as in Spark's XML reader and unlike in CSV.
+        return type instanceof ValueKinds kinds && kinds.hasAny(ValueKinds.NUMBER)
+                ? kinds.and(ValueKinds.BEYOND_INT)
+                : type;
     }
 }

@@ -27,10 +27,10 @@ import org.apache.spark.sql.catalyst.xml.ValidatorUtil;
 import org.apache.spark.sql.catalyst.xml.XmlInferSchema;
 import org.apache.spark.sql.catalyst.xml.XmlOptions;
 import org.apache.spark.sql.catalyst.xml.XmlTokenizer;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.VariantVal;
 import org.jspecify.annotations.Nullable;
 import org.xml.sax.Attributes;
 import org.xml.sax.InputSource;
@@ -88,7 +88,7 @@ final class XmlRecords implements Closeable {
         if (parsers.size() > MAX_PARSERS) {
             parsers.clear();
         }
-        StaxXmlParser parser = parsers.computeIfAbsent(shape, own -> new StaxXmlParser(own, xml));
+        StaxXmlParser parser = parsers.computeIfAbsent(shape, this::parser);
         return new Element(
                 text,
                 shape,
@@ -97,13 +97,16 @@ final class XmlRecords implements Closeable {
                 place);
     }
 
-    VariantVal asVariant(Element element) {
-        return StaxXmlParser.parseVariant(element.text(), xml);
-    }
-
     @Override
     public void close() throws IOException {
         in.close();
+    }
+
+    /** Under the session's settings, it would write one element over another whose name differs only in case. */
+    private StaxXmlParser parser(StructType shape) {
+        var caseSensitive = new SQLConf();
+        caseSensitive.setConfString(SQLConf.CASE_SENSITIVE().key(), "true");
+        return SQLConf.withExistingConf(caseSensitive, () -> new StaxXmlParser(shape, xml));
     }
 
     private boolean isValid(String element) throws IOException {
@@ -130,8 +133,9 @@ final class XmlRecords implements Closeable {
 
     /** Spark takes a file that is cut short, or has no such row element, for one that has ended. Gives its encoding. */
     private static String checkWhole(Slice file, ReadOptions options) throws IOException {
-        var outline = new Outline(options.text("rowTag").orElseThrow());
-        try (InputStream whole = file.open()) {
+        var whole = new RecordLimit(file.open(), options.maxRecordBytes());
+        var outline = new Outline(options.text("rowTag").orElseThrow(), whole);
+        try (whole) {
             SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
             factory.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
@@ -155,13 +159,16 @@ final class XmlRecords implements Closeable {
 
     private static final class Outline extends DefaultHandler {
         private final String rowTag;
+        private final RecordLimit limit;
         private final Set<String> names = new HashSet<>();
         private @Nullable Locator2 locator;
         private String encoding = "UTF-8";
         private boolean hasRows;
+        private int openRows;
 
-        Outline(String rowTag) {
+        Outline(String rowTag, RecordLimit limit) {
             this.rowTag = rowTag;
+            this.limit = limit;
         }
 
         @Override
@@ -171,11 +178,20 @@ final class XmlRecords implements Closeable {
 
         @Override
         public void startElement(String uri, String localName, String name, Attributes attributes) {
-            hasRows |= name.equals(rowTag);
+            if (openRows == 0) {
+                limit.startRecord();
+            }
+            openRows += name.equals(rowTag) ? 1 : 0;
+            hasRows |= openRows > 0;
             if (!hasRows) {
                 names.add(name);
             }
             encoding = Objects.requireNonNull(locator).getEncoding();
+        }
+
+        @Override
+        public void endElement(String uri, String localName, String name) {
+            openRows -= name.equals(rowTag) ? 1 : 0;
         }
     }
 }

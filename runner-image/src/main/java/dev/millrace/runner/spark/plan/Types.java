@@ -88,6 +88,8 @@ public final class Types {
             return decimal.precision() - decimal.scale() >= (narrow.equals(DataTypes.LongType) ? 20 : 10);
         } else if (wide.equals(DataTypes.DoubleType) && (narrow.equals(DataTypes.FloatType) || rank >= 0)) {
             return !narrow.equals(DataTypes.LongType);
+        } else if (wide instanceof TimestampNTZType && narrow instanceof DateType) {
+            return true;
         }
         return wide.equals(narrow) || narrow instanceof NullType || (rank >= 0 && INTEGERS.indexOf(wide) > rank);
     }
@@ -123,10 +125,40 @@ public final class Types {
                 schema, field -> new StructField(field.name(), field.dataType(), true, Metadata.empty()), type -> type);
     }
 
-    /** A column that is only ever NULL has no type that a file can hold, so it is stored as a string. */
+    /** With STRING for what is only ever NULL, which has no type that a file can hold. */
     public static StructType withoutVoid(StructType schema) {
-        return (StructType)
-                rebuild(schema, field -> field, type -> type instanceof NullType ? DataTypes.StringType : type);
+        return (StructType) rebuild(schema, field -> field, Types::notVoid);
+    }
+
+    /**
+     * The same, but VOID stays where Delta can store it, so that the column can take its type from a later value. That is
+     * outside arrays and maps, and not as all the fields of a struct.
+     *
+     * @param typed columns that need a type now
+     */
+    public static StructType withStorableVoid(StructType schema, List<String> typed) {
+        return DataTypes.createStructType(Arrays.stream(schema.fields())
+                .map(field -> new StructField(
+                        field.name(),
+                        storable(field.dataType(), typed.stream().noneMatch(field.name()::equalsIgnoreCase)),
+                        field.nullable(),
+                        field.metadata()))
+                .toList());
+    }
+
+    private static DataType storable(DataType type, boolean mayBeVoid) {
+        if (mayBeVoid && type instanceof StructType struct && !isAllVoid(struct)) {
+            return withStorableVoid(struct, List.of());
+        }
+        return mayBeVoid && type instanceof NullType ? type : rebuild(type, field -> field, Types::notVoid);
+    }
+
+    public static boolean isAllVoid(StructType struct) {
+        return Arrays.stream(struct.fields()).allMatch(field -> field.dataType() instanceof NullType);
+    }
+
+    private static DataType notVoid(DataType leaf) {
+        return leaf instanceof NullType ? DataTypes.StringType : leaf;
     }
 
     private static DataType rebuild(DataType type, UnaryOperator<StructField> fields, UnaryOperator<DataType> leaf) {

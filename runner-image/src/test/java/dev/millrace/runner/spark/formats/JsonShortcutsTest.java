@@ -7,20 +7,26 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.millrace.runner.files.options.FileRead.Spelling;
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Hints;
+import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.files.schema.ValueKinds;
 import dev.millrace.runner.spark.Scala;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
-import org.apache.spark.sql.catalyst.json.JsonInferSchema;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -44,8 +50,14 @@ class JsonShortcutsTest {
     void aLineReadFromItsBytesHasTheParsersValues(boolean lax) throws IOException {
         JSONOptions options = options(lax);
         JsonFactory factory = options.buildJsonFactory();
-        var parsed = new JsonValues(COLUMNS, options, !lax);
-        var plain = new PlainJson(COLUMNS, parsed, options);
+        Hints declared = lax ? Hints.ALL : Hints.parse("");
+        var parsed = new JsonValues(
+                COLUMNS,
+                declared,
+                options,
+                TextValues.withoutOptions(options.zoneId().getId()),
+                !lax);
+        var plain = new PlainJson(COLUMNS, declared, parsed, options);
         int answered = 0;
         for (int i = 0; i < LINES; i++) {
             byte[] line = line(6);
@@ -70,34 +82,56 @@ class JsonShortcutsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aLineThatRepeatsAnOutlineHasNoNewShape(boolean lax) throws IOException {
+    void aLineThatRepeatsAnOutlineChangesNoType(boolean lax) throws IOException {
         JSONOptions options = options(lax);
         JsonFactory factory = options.buildJsonFactory();
-        var inference = new JsonInferSchema(options);
+        var read = new ReadOptions(Map.of("format", "json"), Spelling.READ_FILES, false, true);
+        var inference = new JsonShapes(read, TextValues.withoutOptions("UTC"));
         var outlines = new JsonOutlines();
-        var shapes = new HashSet<String>();
+        // By the shape with its numbers left out, all that such lines have shown.
+        var shapes = new HashMap<String, DataType>();
         int answered = 0;
         for (int i = 0; i < LINES; i++) {
             byte[] line = line(3);
-            String shape = shape(line, factory, inference);
+            DataType shape = shape(line, factory, inference);
+            String outline = Shapes.withLeaves(shape, leaf -> isNumber(leaf) ? DataTypes.LongType : leaf)
+                    .toString();
+            DataType before = shapes.get(outline);
+            DataType after = shapes.merge(outline, shape, JsonShortcutsTest::both);
             if (outlines.repeats(line)) {
                 answered++;
-                assertThat(shapes.contains(shape)).as(decode(line)).isTrue();
+                assertThat(after).as(decode(line)).isEqualTo(before);
             }
-            shapes.add(shape);
         }
         assertThat(answered).isGreaterThan(LINES / 5);
     }
 
-    private static String shape(byte[] line, JsonFactory factory, JsonInferSchema inference) throws IOException {
-        var types = new ArrayList<String>();
+    private static boolean isNumber(DataType leaf) {
+        return leaf instanceof ValueKinds kinds && kinds.hasAny(ValueKinds.NUMBER);
+    }
+
+    /** Of two shapes that differ only in their numbers. */
+    private static DataType both(DataType first, DataType second) {
+        var others = new ArrayDeque<DataType>();
+        Shapes.withLeaves(second, leaf -> {
+            others.add(leaf);
+            return leaf;
+        });
+        return Shapes.withLeaves(first, leaf -> {
+            DataType other = others.remove();
+            return leaf instanceof ValueKinds kinds ? kinds.and((ValueKinds) other) : leaf;
+        });
+    }
+
+    private static DataType shape(byte[] line, JsonFactory factory, JsonShapes inference) throws IOException {
+        var values = new StructType();
         try (JsonParser parser = factory.createParser(decode(line))) {
             while (parser.nextToken() != null) {
-                types.add(inference.inferField(parser).sql());
+                values = values.add("value", inference.of(parser));
             }
-            return types.toString();
+            return values;
         } catch (JsonProcessingException | CharacterCodingException e) {
-            return "malformed";
+            return DataTypes.BinaryType;
         }
     }
 

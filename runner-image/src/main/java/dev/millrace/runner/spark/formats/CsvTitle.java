@@ -1,0 +1,115 @@
+package dev.millrace.runner.spark.formats;
+
+import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.files.schema.Shapes;
+import dev.millrace.runner.spark.formats.CsvRows.Line;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Finds the header below a title. To pass over a row of data would lose it, so being narrower than what follows is not
+ * enough to make a row a title.
+ *
+ * @param head the first records of the file
+ */
+record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
+
+    /** The header, if it is not the first record. Throws if it may or may not be. */
+    Optional<Line> headerBelow() {
+        if (head.size() < 2 || namesColumns(head.get(0))) {
+            return Optional.empty();
+        }
+        int widest = width(head.get(0));
+        boolean dataAbove = false;
+        for (int i = 1; i < head.size(); i++) {
+            Line line = head.get(i);
+            boolean wider = width(line) > widest;
+            if (!dataAbove && isHeader(i, wider)) {
+                return Optional.of(line);
+            } else if (width(line) > width(head.get(0)) && mayBeHeader(i)) {
+                throw Faults.of(
+                        "Its first row may be a title, and the header be in line %d.".formatted(line.number()),
+                        "Set the option skipRows => %d, or skipRows => 0 if the first row is the header."
+                                .formatted(line.number() - 1));
+            }
+            dataAbove |= width(line) > 1 && startsWithValue(line);
+            widest = Math.max(widest, width(line));
+        }
+        return Optional.empty();
+    }
+
+    private boolean isHeader(int index, boolean wider) {
+        Line line = head.get(index);
+        Line first = head.get(0);
+        boolean gap = line.number() > head.get(index - 1).number() + 1;
+        boolean oneCell = width(first) == 1;
+        if (namesColumns(line) && (wider || gap)) {
+            return true;
+        } else if (!wider) {
+            // Such as "Branches, as of March" above a table of two columns.
+            return gap && isProse(first) && !isProse(line) && isNames(line) && hasValuesBelow(index);
+        } else if (!isNames(line)) {
+            // Such as town,2025,2026.
+            return gap && oneCell && !startsWithValue(line) && tableFollows(index);
+        } else if (!tableFollows(index)) {
+            return oneCell && index == head.size() - 1 && (gap || first.cells().size() > 1);
+        }
+        // One column of CSV cannot hold a bare comma, but it may hold the other separators.
+        boolean unlikeOneColumn = first.cells().size() > 1
+                || (!isProse(line)
+                        && (dialect.separator().equals(",")
+                                || width(line) > 2
+                                || first.text().strip().contains(" ")));
+        return gap
+                || (hasValuesBelow(index) && (oneCell || index == 1 || isProse(first) || !isNames(first)))
+                || (oneCell && unlikeOneColumn);
+    }
+
+    private boolean mayBeHeader(int index) {
+        boolean names = isNames(head.get(index));
+        return width(head.get(0)) == 1 && dialect.separator().equals(",")
+                ? names || tableFollows(index)
+                : (names || (width(head.get(0)) == 1 && !startsWithValue(head.get(index)))) && tableFollows(index);
+    }
+
+    private boolean tableFollows(int index) {
+        return index + 1 < head.size() && head.get(index + 1).cells().size() >= width(head.get(index));
+    }
+
+    private boolean hasValuesBelow(int index) {
+        return index + 1 < head.size() && head.get(index + 1).cells().stream().anyMatch(CsvHeader::isValue);
+    }
+
+    /** The first cell may be empty, as it is above the index that pandas writes. */
+    private boolean isNames(Line line) {
+        return width(line) > 1
+                && IntStream.range(0, width(line))
+                        .noneMatch(i -> CsvHeader.isValue(line.cells().get(i))
+                                || (i > 0 && dialect.isEmpty(line.cells().get(i))));
+    }
+
+    /** Whether a cell names a column of the schema, or one that has a hint. */
+    private boolean namesColumns(Line line) {
+        StructType known = options.givenSchema().orElseGet(() -> options.hints().complete(new StructType()));
+        return line.cells().stream().anyMatch(cell -> Shapes.indexOf(known, StringUtils.trimToEmpty(cell), false) >= 0);
+    }
+
+    private boolean isProse(Line line) {
+        return line.text().contains(dialect.separator() + " ");
+    }
+
+    private static boolean startsWithValue(Line line) {
+        return !line.cells().isEmpty() && CsvHeader.isValue(line.cells().get(0));
+    }
+
+    private int width(Line line) {
+        int width = line.cells().size();
+        while (width > 0 && dialect.isEmpty(line.cells().get(width - 1))) {
+            width--;
+        }
+        return width;
+    }
+}
