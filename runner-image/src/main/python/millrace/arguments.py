@@ -25,7 +25,6 @@ _REFUSED = {
 #: Tuning hints, which change no result.
 _IGNORED = {
     "cluster_by_auto": "Name the columns in cluster_by.",
-    "where": "Remove it: files without the batch's keys are skipped anyway.",
 }
 
 

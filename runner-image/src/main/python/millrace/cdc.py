@@ -13,7 +13,7 @@ Columns = Sequence[str | Column]
 Snapshots = Callable[[Any], tuple[DataFrame, Any] | None]
 
 
-@checked(others=("where", "columns_to_update", "system_sequence_by"))
+@checked(others=("columns_to_update", "system_sequence_by"))
 def create_auto_cdc_flow(
     target: str,
     source: str,
@@ -33,6 +33,7 @@ def create_auto_cdc_flow(
     flow_name: str | None = None,
     ignore_null_updates_column_list: Columns | None = None,
     ignore_null_updates_except_column_list: Columns | None = None,
+    where: str | Column | None = None,
 ) -> None:
     """Applies the source's change events to a streaming table, in the order of their sequence."""
     one_of({"name": name, "flow_name": flow_name})
@@ -50,6 +51,7 @@ def create_auto_cdc_flow(
         source=declarations.text("source", source),
         once=bool(once),
         sequence=declarations.expression("sequence_by", "" if sequence_by is None else sequence_by),
+        where=declarations.expression("where", where),
         deleteWhen=declarations.expression("apply_as_deletes", apply_as_deletes),
         truncateWhen=declarations.expression("apply_as_truncates", apply_as_truncates),
         columns=_choice(column_list=column_list, except_column_list=except_column_list),

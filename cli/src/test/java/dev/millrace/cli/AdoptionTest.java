@@ -70,7 +70,8 @@ class AdoptionTest {
 
         assertThat(workspace.rows("SELECT * FROM plans ORDER BY id, __START_AT"))
                 .containsExactly(
-                        "[1,\"free\",10,20]",
+                        "[1,\"free\",10,15]",
+                        "[1,\"late\",15,20]",
                         "[1,\"pro\",20,25]",
                         "[1,\"between\",25,30]",
                         "[1,\"max\",30,null]",

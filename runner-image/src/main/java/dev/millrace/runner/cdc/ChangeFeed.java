@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -24,7 +23,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -39,17 +37,6 @@ public final class ChangeFeed {
     private static final Set<String> RESERVED =
             Set.of("_change_type", "_commit_version", "_commit_timestamp", "__start_at", "__end_at");
 
-    /** Hashes of this JSON are stored, so it must not change. */
-    private static final Map<String, String> EXACT_JSON = Map.of(
-            "timeZone",
-            "UTC",
-            "ignoreNullFields",
-            "true",
-            "timestampFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
-            "timestampNTZFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
-
     private final CdcDefinition cdc;
     private final Dataset<Row> rows;
     private final StructType kept;
@@ -62,7 +49,7 @@ public final class ChangeFeed {
                 .filter(field -> cdc.columns().has(field.name()))
                 .toList());
         this.sequenceType = Queries.typeOf(cdc.snapshots() ? rows.select() : rows, cdc.sequence());
-        Stream.of(cdc.deleteWhen(), cdc.truncateWhen())
+        Stream.of(cdc.where(), cdc.deleteWhen(), cdc.truncateWhen())
                 .filter(Objects::nonNull)
                 .forEach(sql -> Queries.condition(rows, sql));
         Stream.of(cdc.columns(), cdc.ignoreNulls(), cdc.tracked())
@@ -108,12 +95,9 @@ public final class ChangeFeed {
         DataType stored = cdc.keepsHistory()
                 ? Queries.field(table, Events.START_AT).orElseThrow().dataType()
                 : sequenceType;
-        Column kind = when(condition(cdc.truncateWhen()), Events.TRUNCATE)
-                .when(condition(cdc.deleteWhen()), Events.DELETE)
-                .otherwise(Events.UPSERT);
         Stream<Column> given = Arrays.stream(kept.fieldNames()).map(Queries::column);
         Dataset<Row> marked = rows.select(Stream.concat(
-                        given, Stream.of(Queries.expression(cdc.sequence()).as(SEQUENCE), kind.as(KIND)))
+                        given, Stream.of(Queries.expression(cdc.sequence()).as(SEQUENCE), kind().as(KIND)))
                 .toArray(Column[]::new));
         Dataset<Row> aligned = align.apply(marked, values.add(SEQUENCE, stored).add(KIND, DataTypes.IntegerType));
         Column row = when(col(KIND).equalTo(Events.UPSERT), Events.struct(values));
@@ -125,14 +109,19 @@ public final class ChangeFeed {
         columns.addAll(List.of(
                 checkedSequence(stored).as(Events.SEQUENCE),
                 col(KIND).as(Events.KIND),
-                // JSON leaves NULLs out, so a column that the table gains later does not change an event's hash.
-                functions.xxhash64(functions.to_json(row, EXACT_JSON)).as(Events.TIE),
+                Events.hash(row).as(Events.TIE),
                 lit(false).as(Events.SETTLED),
                 lit(null).cast(stored).as(Events.START),
                 lit(keeps).as(Events.KEEPS),
                 functions.current_timestamp().as(Events.ARRIVED),
                 row.as(Events.ROW)));
         return aligned.select(columns.toArray(Column[]::new));
+    }
+
+    Column kind() {
+        return when(condition(cdc.truncateWhen()), Events.TRUNCATE)
+                .when(condition(cdc.deleteWhen()), Events.DELETE)
+                .otherwise(Events.UPSERT);
     }
 
     private Column checkedSequence(DataType type) {
@@ -146,17 +135,9 @@ public final class ChangeFeed {
                 "A change event has a NULL sequence, so nothing of its batch was applied.",
                 "Drop or quarantine such events with an expectation on the table, or give them a sequence with coalesce.",
                 cdc.sequence().place());
-        Column key = functions.to_json(
-                functions.struct(cdc.keys().stream().map(Queries::column).toArray(Column[]::new)),
-                Map.of("ignoreNullFields", "false"));
-        return when(missing, functions.udf(refusal(problem), type).apply(key)).otherwise(col(SEQUENCE));
-    }
-
-    private static UDF1<String, Object> refusal(Problem problem) {
-        ProblemException template = new ProblemException(problem);
-        return key -> {
-            throw new ProblemException(template.problem(), "Its key: " + key, null);
-        };
+        Column key = Events.asJson(cdc.keys().stream().map(Queries::column));
+        return when(missing, Events.refuse(problem, functions.concat(lit("Its key: "), key), type))
+                .otherwise(col(SEQUENCE));
     }
 
     private static Column condition(@Nullable Snippet sql) {

@@ -2,10 +2,8 @@ package dev.millrace.runner.cdc;
 
 import static dev.millrace.runner.cdc.Events.END_AT;
 import static dev.millrace.runner.cdc.Events.KIND;
-import static dev.millrace.runner.cdc.Events.ROW;
 import static dev.millrace.runner.cdc.Events.SEQUENCE;
 import static dev.millrace.runner.cdc.Events.SETTLED;
-import static dev.millrace.runner.cdc.Events.START_AT;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
@@ -15,12 +13,14 @@ import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.DeltaCommit;
-import java.util.Arrays;
-import java.util.Map;
+import java.util.function.ToLongFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF0;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
 
 /**
  * Applies a batch of events to a table. For the keys that the batch has, it replays the remembered events together with
@@ -28,17 +28,16 @@ import org.apache.spark.sql.functions;
  */
 public final class Changes {
     private final Replay replay;
-    private final Events events;
-
     private final DeltaCommit state;
     private final Rewrite rewrite;
+    private final ToLongFunction<Dataset<Row>> ties;
 
-    public Changes(TableNode node, DeltaCommit table, DeltaCommit state) {
+    /** @param ties keeps the events that have lost a tie, and says how many it had not seen before */
+    public Changes(TableNode node, DeltaCommit table, DeltaCommit state, ToLongFunction<Dataset<Row>> ties) {
         this.replay = replayOf(node);
-        this.events = replay.events();
-
         this.state = state;
         this.rewrite = new Rewrite(replay.cdc(), table);
+        this.ties = ties;
     }
 
     static Replay replayOf(TableNode node) {
@@ -46,7 +45,7 @@ public final class Changes {
         boolean ignoresNulls = node.flows().stream()
                 .map(flow -> flow.definition().cdc())
                 .anyMatch(each -> each != null && each.ignoreNulls() != null);
-        return new Replay(cdc, !cdc.keepsHistory() && !ignoresNulls);
+        return new Replay(cdc, ignoresNulls);
     }
 
     /** The version of the last snapshot in these remembered events, as one row. It is NULL if there was none. */
@@ -61,55 +60,49 @@ public final class Changes {
                 flow.snapshots() ? new SnapshotEvents(flow, rewrite.rows(), state.rows()).of(incoming) : incoming;
         try (Snapshots fixed = new Snapshots()) {
             Dataset<Row> batch = fixed.of(all);
-            BatchKeys keys = new BatchKeys(events, batch);
+            BatchKeys keys = new BatchKeys(replay.events(), batch);
             if (keys.isEmpty()) {
                 return Counts.NONE;
             }
             Dataset<Row> current = fixed.of(keys.narrow(rewrite.rows()));
-            Dataset<Row> known = inflate(keys.narrow(replay.stored(state.rows()).filter(Events.isKeyed())), current);
-            Column truncates = col(KIND).equalTo(Events.TRUNCATE);
-            Dataset<Row> played = fixed.of(replay.play(
-                    known.unionByName(batch.filter(Events.isKeyed()).withColumn(Replay.UNSTORED, lit(true))),
-                    state.rows().filter(truncates).unionByName(batch.filter(truncates))));
-            state.write(toRemember(played)
+            Dataset<Row> keyed = keys.narrow(replay.stored(state.rows()).filter(Events.isKeyed()))
+                    .unionByName(batch.filter(Events.isKeyed()).withColumn(Replay.UNSTORED, lit(true)));
+            Dataset<Row> ranked = new Ranking(replay).withRows(keyed, current);
+            LateEvents late = new LateEvents(replay, flow);
+            LongAccumulator losers = batch.sparkSession().sparkContext().longAccumulator();
+            LongAccumulator latecomers = batch.sparkSession().sparkContext().longAccumulator();
+            Column counts = when(col(Ranking.COUNTS), true)
+                    .when(Ties.isLoser(flow), leftOut(losers))
+                    .when(late.isLate(), leftOut(latecomers))
+                    .otherwise(false);
+            Dataset<Row> truncates =
+                    state.rows().unionByName(batch).filter(col(KIND).equalTo(Events.TRUNCATE));
+            Dataset<Row> played = fixed.of(replay.play(ranked.filter(counts).selectExpr(keyed.columns()), truncates));
+            Counts notApplied = Counts.NONE
+                    .plus(Counts.LATE, latecomers.isZero() ? 0 : late.count(ranked))
+                    .plus(
+                            Counts.TIED,
+                            losers.isZero()
+                                    ? 0
+                                    : ties.applyAsLong(
+                                            fixed.of(Ties.of(flow, Replay.notTruncated(ranked, truncates)))));
+            Column truncated = Events.upserts().and(col(Replay.GONE));
+            state.write(replay.toStore(played.filter(col(Replay.UNSTORED).and(functions.not(truncated)))
+                            .selectExpr(batch.columns()))
                     .unionByName(batch.filter(functions.not(Events.isKeyed())))
                     .repartition(keys.files()));
-            return rewrite.apply(open(current, played), replay.rows(played), fixed);
+            return rewrite.apply(open(current, played), replay.rows(played), fixed)
+                    .plus(notApplied);
         }
     }
 
-    /** Gives a settled event that lacks its row the one that the table has. */
-    private Dataset<Row> inflate(Dataset<Row> known, Dataset<Row> current) {
-        Column lacks = col("e." + SETTLED)
-                .and(col("e." + KIND).equalTo(Events.UPSERT))
-                .and(col("e." + ROW).isNull());
-        Column covers = replay.cdc().keepsHistory()
-                ? col("t." + START_AT)
-                        .leq(col("e." + SEQUENCE))
-                        .and(col("t." + END_AT).isNull().or(col("t." + END_AT).gt(col("e." + SEQUENCE))))
-                : lit(true);
-        Column found = col("t." + ROW).isNotNull();
-        Map<String, Column> changed = Map.of(
-                ROW,
-                functions.coalesce(col("e." + ROW), col("t." + ROW)),
-                Events.START,
-                replay.cdc().keepsHistory()
-                        ? when(found, col("t." + START_AT)).otherwise(col("e." + Events.START))
-                        : col("e." + Events.START),
-                // Once later events change the table's row, only the state can say what it was.
-                Replay.UNSTORED,
-                found.and(lit(!replay.latestOnly())));
-        return known.as("e")
-                .join(current.as("t"), events.sameKey("e", "t").and(lacks).and(covers), "left")
-                .select(Arrays.stream(known.columns())
-                        .map(name ->
-                                changed.getOrDefault(name, col("e." + name)).as(name))
-                        .toArray(Column[]::new));
-    }
-
-    private Dataset<Row> toRemember(Dataset<Row> played) {
-        Dataset<Row> unstored = played.filter(col(Replay.UNSTORED)).drop(Replay.GONE, Replay.RESULT, Replay.SINCE);
-        return (replay.latestOnly() ? replay.stored(unstored) : unstored).drop(Replay.UNSTORED);
+    /** False, and a note that there was such an event. Most batches have none, and are spared a second pass to count them. */
+    private static Column leftOut(LongAccumulator seen) {
+        UDF0<Boolean> note = () -> {
+            seen.add(1);
+            return false;
+        };
+        return functions.udf(note, DataTypes.BooleanType).asNondeterministic().apply();
     }
 
     /** The rows that the replay speaks for. Versions that ended by the key's settled event are final. */
@@ -118,7 +111,9 @@ public final class Changes {
                 ? current.as("t")
                         .join(
                                 played.filter(col(SETTLED)).as("e"),
-                                events.sameKey("t", "e").and(col("t." + END_AT).leq(col("e." + SEQUENCE))),
+                                replay.events()
+                                        .sameKey("t", "e")
+                                        .and(col("t." + END_AT).leq(col("e." + SEQUENCE))),
                                 "left_anti")
                 : current;
     }

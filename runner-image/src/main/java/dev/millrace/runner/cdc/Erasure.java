@@ -1,55 +1,131 @@
 package dev.millrace.runner.cdc;
 
+import static dev.millrace.runner.cdc.Events.END_AT;
+import static dev.millrace.runner.cdc.Events.KIND;
+import static dev.millrace.runner.cdc.Events.ROW;
+import static dev.millrace.runner.cdc.Events.SEQUENCE;
+import static dev.millrace.runner.cdc.Events.SETTLED;
+import static dev.millrace.runner.cdc.Events.START_AT;
+import static dev.millrace.runner.cdc.Ranking.VERSION;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.sql.Edit;
-import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
 
 /**
- * Takes the values that a statement is about to delete or change out of the remembered events, which would otherwise keep them and
- * bring them back with the key's next event. Of a key that keeps a row, only its last sequence is left, as after an expiry: the
- * table has the rest, before and after the statement. Of any other nothing is left.
+ * Takes the values that a statement is about to delete or change out of the remembered events and the kept ties. The sequences
+ * stay, so that no event which is delivered again undoes the statement.
+ *
+ * <p>Say a key has (10 ada), (20 eve) and (30 ann), and the version from 20 is deleted. What is left is an erasure at 20, before which
+ * nothing counts any more, and a corrected event at 30, whose values are the table's.
  */
 public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
     private static final String KEYS = "__millrace_keys";
-    private static final Instant END_OF_TIME = Instant.parse("9999-12-31T00:00:00Z");
+    /** Whether the key's last row up to this event is one that goes. */
+    private static final String GOES = "goes";
 
-    public void rewrite(DeltaCommit commit) {
+    private static final String FROM = "from";
+
+    public void rewrite(DeltaCommit commit, Optional<DeltaCommit> ties) {
         Replay replay = Changes.replayOf(node);
         Events events = replay.events();
         Dataset<Row> state = commit.rows();
         Column[] keys = events.keysOfRow().toArray(Column[]::new);
         try (Snapshots fixed = new Snapshots()) {
-            Dataset<Row> touched = fixed.of(edit.matching(table)
-                    .select(keys)
-                    .union(remembered(events, state))
-                    .distinct());
-            Dataset<Row> staying = edit.deletes()
-                    ? table.as(edit.alias())
-                            .filter(functions.not(
-                                    Queries.expression(edit.condition()).eqNullSafe(true)))
-                    : table;
+            Dataset<Row> touched =
+                    fixed.of(Stream.concat(Stream.of(table), ties.map(DeltaCommit::rows).filter(edit::suits).stream())
+                            .map(rows -> edit.matching(rows).select(keys))
+                            .reduce(remembered(events, state), Dataset::union)
+                            .distinct());
             Dataset<Row> keyed = state.filter(Events.isKeyed());
-            Dataset<Row> others = state.filter(functions.not(Events.isKeyed()));
-            Dataset<Row> own = among(events, keyed, touched, "left_semi");
-            Dataset<Row> folded = Expiry.fold(
-                    replay,
-                    (edit.deletes() ? among(events, own, staying.select(keys), "left_semi") : own).union(others),
-                    END_OF_TIME);
+            Dataset<Row> ranked = new Ranking(replay)
+                    .of(
+                            replay.stored(among(events, keyed, touched, "left_semi")),
+                            among(events, versions(replay), touched, "left_semi"))
+                    .filter(col(Ranking.COUNTS));
             commit.removeAll();
-            commit.write(
-                    among(events, keyed, touched, "left_anti").union(others).union(folded.filter(Events.isKeyed())));
+            commit.write(among(events, keyed, touched, "left_anti")
+                    .union(state.filter(not(Events.isKeyed())))
+                    .union(Events.as(state.schema(), withoutValues(replay, ranked))));
+            ties.ifPresent(losers -> {
+                Dataset<Row> rows = losers.rows().withColumn(KEYS, functions.struct(keys));
+                losers.removeAll();
+                losers.write(rows.join(touched.as("k"), events.sameKey(KEYS, "k"), "left_anti")
+                        .drop(KEYS));
+            });
         }
+    }
+
+    /** The table's rows, each with a ROW that only says whether it goes. */
+    private Dataset<Row> versions(Replay replay) {
+        List<Column> columns = new ArrayList<>(replay.events().keysOfRow());
+        columns.add((edit.deletes() ? Queries.expression(edit.condition()).eqNullSafe(true) : lit(false)).as(ROW));
+        if (replay.cdc().keepsHistory()) {
+            columns.addAll(List.of(col(START_AT), col(END_AT)));
+        }
+        return table.as(edit.alias()).select(columns.toArray(Column[]::new));
+    }
+
+    private static Dataset<Row> withoutValues(Replay replay, Dataset<Row> ranked) {
+        boolean history = replay.cdc().keepsHistory();
+        WindowSpec whole = Window.partitionBy(replay.events().keyColumns());
+        Column goes = col(VERSION).getField(ROW);
+        Column goesSoFar = functions.coalesce(
+                functions.last(goes, true).over(replay.inOrder()),
+                functions.count(goes).over(whole).equalTo(0));
+        // Type 1 needs only its last event.
+        Column from = functions.max(when(col(GOES).or(lit(!history)), col(SEQUENCE)));
+        Column settled = col(SETTLED).or(col(SEQUENCE).eqNullSafe(col(FROM)));
+        Column kind = when(col(GOES).or(settled.and(col(VERSION).isNull())), Events.ERASED)
+                .when(Events.upserts(), Events.CORRECTED)
+                .otherwise(col(KIND));
+        // Versions stay apart, even if the statement makes them equal.
+        Column start = history ? col(VERSION).getField(START_AT) : lit(null);
+        return ranked.withColumn(GOES, goesSoFar)
+                .withColumn(FROM, from.over(whole))
+                .filter(col(FROM).isNull().or(col(SEQUENCE).geq(col(FROM))))
+                .select(Stream.concat(
+                                Stream.of(replay.events().keyColumns()),
+                                Map.of(
+                                                SEQUENCE,
+                                                col(SEQUENCE),
+                                                KIND,
+                                                kind,
+                                                // A snapshot has no sequence of its own to know a repeated row by.
+                                                Events.TIE,
+                                                replay.cdc().snapshots() ? col(Events.TIE) : lit(null),
+                                                SETTLED,
+                                                settled,
+                                                Events.START,
+                                                when(settled.or(start.equalTo(col(SEQUENCE))), start),
+                                                Events.KEEPS,
+                                                lit(new String[0]),
+                                                Events.ARRIVED,
+                                                col(Events.ARRIVED),
+                                                ROW,
+                                                lit(null))
+                                        .entrySet()
+                                        .stream()
+                                        .map(column -> column.getValue().as(column.getKey())))
+                        .toArray(Column[]::new));
     }
 
     /** The keys whose events hold such values, though the table may no longer. */
@@ -63,7 +139,7 @@ public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
                 .toArray(Column[]::new);
         // The condition may name a column that one of these lacks, and is then not about it.
         return Stream.of(
-                        state.filter(col(Events.ROW).isNotNull()).select(col(Events.ROW + ".*"), ids),
+                        state.filter(col(ROW).isNotNull()).select(col(ROW + ".*"), ids),
                         state.filter(Events.isKeyed()).select(keyNames))
                 .filter(edit::suits)
                 .map(rows -> edit.matching(rows).select(KEYS + ".*"))

@@ -2,13 +2,20 @@ package dev.millrace.runner.cdc;
 
 import static org.apache.spark.sql.functions.col;
 
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.spark.plan.Queries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -20,7 +27,7 @@ import org.apache.spark.sql.types.StructType;
  * The columns of the events that a table's flows remember. This is a stored format.
  *
  * <p>An event is <em>settled</em> if it stands for all that came before it in its key, so that no earlier one counts any
- * more. A settled upsert may lack its row, which the table then has: it is only the key's last sequence.
+ * more. An upsert may lack its row, which the table then has.
  *
  * @param keyNames the table's key columns, in the order of k0, k1 and so on
  */
@@ -31,13 +38,18 @@ record Events(List<String> keyNames) {
     static final String TIE = "tie";
 
     static final String SETTLED = "settled";
-    /** For a settled event of type 2, where its version began. */
+    /** For type 2, where the event's version begins, whatever comes before it. */
     static final String START = "start";
     /** The columns in which this event's NULL keeps the earlier value. */
     static final String KEEPS = "keeps";
 
     static final String ARRIVED = "arrived";
     static final String ROW = "row";
+
+    /** A statement has deleted the row that the key had here. Of one key and sequence, the lowest kind wins. */
+    static final int ERASED = -2;
+    /** An upsert whose row is the table's, as a statement has left it. */
+    static final int CORRECTED = -1;
 
     static final int UPSERT = 0;
     static final int DELETE = 1;
@@ -47,6 +59,17 @@ record Events(List<String> keyNames) {
 
     static final String START_AT = "__START_AT";
     static final String END_AT = "__END_AT";
+
+    /** Hashes of this JSON are stored, so it must not change. */
+    private static final Map<String, String> EXACT_JSON = Map.of(
+            "timeZone",
+            "UTC",
+            "ignoreNullFields",
+            "true",
+            "timestampFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+            "timestampNTZFormat",
+            "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
 
     static Events of(CdcDefinition cdc) {
         return new Events(cdc.keys().stream()
@@ -81,6 +104,42 @@ record Events(List<String> keyNames) {
 
     static Column isKeyed() {
         return col(KIND).leq(DELETE);
+    }
+
+    static Column upserts() {
+        return col(KIND).isin(UPSERT, CORRECTED);
+    }
+
+    /** JSON leaves NULLs out, so a column that the table gains later does not change an event's hash. */
+    static Column hash(Column row) {
+        return functions.xxhash64(functions.to_json(row, EXACT_JSON));
+    }
+
+    /** An event's key, for a problem's detail. */
+    Column keyAsJson() {
+        return asJson(
+                IntStream.range(0, keyNames.size()).mapToObj(i -> col("k" + i).as(keyNames.get(i))));
+    }
+
+    static Column asJson(Stream<Column> columns) {
+        return functions.to_json(functions.struct(columns.toArray(Column[]::new)), Map.of("ignoreNullFields", "false"));
+    }
+
+    /** Stands for a value of this type, and fails the batch when it is computed. */
+    static Column refuse(Problem problem, Column detail, DataType type) {
+        ProblemException template = new ProblemException(problem);
+        UDF1<String, Object> refusal = text -> {
+            throw new ProblemException(template.problem(), text, null);
+        };
+        return functions.udf(refusal, type).apply(detail);
+    }
+
+    /** Only the columns that the state has, in its types. */
+    static Dataset<Row> as(StructType state, Dataset<Row> events) {
+        return events.select(Arrays.stream(state.fields())
+                .map(field ->
+                        col(field.name()).cast(field.dataType().asNullable()).as(field.name()))
+                .toArray(Column[]::new));
     }
 
     /** The columns of a table that its events carry. */

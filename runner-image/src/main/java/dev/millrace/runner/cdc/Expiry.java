@@ -1,7 +1,9 @@
 package dev.millrace.runner.cdc;
 
+import static dev.millrace.runner.cdc.Events.KIND;
 import static dev.millrace.runner.cdc.Events.ROW;
 import static dev.millrace.runner.cdc.Events.SEQUENCE;
+import static dev.millrace.runner.cdc.Events.SETTLED;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
@@ -14,16 +16,22 @@ import dev.millrace.runner.spark.delta.DeltaCommit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 
 /**
- * Forgets events that arrived longer ago than the table's window. A key's last such event is settled and takes the
- * place of all before it, so the key's rows stay as they are and no earlier event can change them.
+ * Compacts the remembered events. It forgets only what cannot change the table, whichever events are yet to come: repeats, the
+ * losers of ties and, for type 1, what later events have made void. A key's last sequence is never forgotten.
  */
 public final class Expiry {
     public static final String WINDOW = "pipelines.cdc.tombstoneGCThresholdInSeconds";
@@ -56,45 +64,72 @@ public final class Expiry {
         }
     }
 
-    static Dataset<Row> fold(Replay replay, Dataset<Row> state, Instant cutoff) {
-        Dataset<Row> played = replay.play(
-                replay.stored(state).filter(Events.isKeyed()),
-                state.filter(col(Events.KIND).equalTo(Events.TRUNCATE)));
-        Column expired = col(Events.ARRIVED).leq(lit(cutoff));
-        Column settles = col(SEQUENCE).eqNullSafe(col("horizon"));
-        Column settlesLast = settles.and(col("last"));
-        Dataset<Row> keyed = played.withColumns(Map.of(
-                        "horizon",
-                                functions
-                                        .max(when(expired, col(SEQUENCE)))
-                                        .over(Window.partitionBy(replay.events().keyColumns())),
-                        "last",
-                                functions
-                                        .lead(col(SEQUENCE), 1)
-                                        .over(replay.inOrder())
-                                        .isNull()))
-                .filter(col("horizon").isNull().or(col(SEQUENCE).geq(col("horizon"))))
-                // A deleted key of type 2 keeps its place, since its history is still in the table.
-                .filter(functions.not(
-                        settlesLast.and(col(Replay.GONE)).and(lit(!replay.cdc().keepsHistory()))))
-                .withColumns(Map.of(
-                        Events.SETTLED,
-                        col(Events.SETTLED).or(settles),
-                        Events.START,
-                        when(settles, col(Replay.SINCE)).otherwise(col(Events.START)),
-                        ROW,
-                        when(
-                                functions.not(settlesLast),
-                                when(settles, col(Replay.RESULT)).otherwise(col(ROW)))));
+    private static Dataset<Row> fold(Replay replay, Dataset<Row> state, Instant cutoff) {
+        Dataset<Row> counted = new Ranking(replay)
+                .of(replay.stored(state).filter(Events.isKeyed()))
+                .filter(col(Ranking.COUNTS));
+        Dataset<Row> keyed = replay.cdc().keepsHistory() ? counted : ofLatest(replay, counted, state, cutoff);
         Dataset<Row> others = state.filter(functions.not(Events.isKeyed()))
                 .withColumn(
                         "rank",
                         functions
                                 .row_number()
-                                .over(Window.partitionBy(Events.KIND)
+                                .over(Window.partitionBy(KIND)
                                         .orderBy(col(SEQUENCE).desc())))
                 .filter("rank = 1");
-        Column[] stored = Arrays.stream(state.columns()).map(functions::col).toArray(Column[]::new);
-        return keyed.select(stored).union(others.select(stored));
+        return Events.as(state.schema(), replay.toStore(keyed)).union(Events.as(state.schema(), others));
+    }
+
+    private static Dataset<Row> ofLatest(Replay replay, Dataset<Row> counted, Dataset<Row> state, Instant cutoff) {
+        Dataset<Row> standing =
+                Replay.notTruncated(counted, state.filter(col(KIND).equalTo(Events.TRUNCATE)));
+        return replay.latestOnly() ? standing : withoutOverwritten(replay, standing, cutoff);
+    }
+
+    /**
+     * Where NULLs are ignored, an expired event stays if it is the last to delete the key or to set some field. It then wins any
+     * tie, since the events that it has overwritten could not take its place.
+     */
+    private static Dataset<Row> withoutOverwritten(Replay replay, Dataset<Row> events, Instant cutoff) {
+        WindowSpec byKey = Window.partitionBy(replay.events().keyColumns());
+        Column expired = col(Events.ARRIVED).leq(lit(cutoff));
+        Column deletes = expired.and(col(KIND).equalTo(Events.DELETE));
+        Function<Column, Column> last =
+                which -> functions.max(when(which, col(SEQUENCE))).over(byKey);
+        Column setsLast = Arrays.stream(((StructType) events.schema().apply(ROW).dataType()).fields())
+                .flatMap(field -> parts(col(ROW).getField(field.name()), field.dataType())
+                        .map(part -> part.isNotNull()
+                                .or(functions.not(functions.array_contains(
+                                        col(Events.KEEPS), field.name().toLowerCase(Locale.ROOT))))))
+                .map(sets -> col(SEQUENCE).eqNullSafe(last.apply(expired.and(sets))))
+                .reduce(col(SEQUENCE).eqNullSafe(last.apply(expired)), Column::or);
+        Column beforeDelete = col(SEQUENCE).lt(last.apply(deletes)).eqNullSafe(true);
+        return events.withColumn(
+                        "stays",
+                        functions
+                                .not(beforeDelete)
+                                .and(functions
+                                        .not(expired)
+                                        .or(deletes)
+                                        .or(col(SETTLED))
+                                        .or(setsLast)))
+                .filter(col("stays"))
+                .withColumns(Map.of(
+                        SETTLED,
+                        col(SETTLED).or(deletes),
+                        Events.TIE,
+                        when(
+                                        expired.and(col(KIND).equalTo(Events.UPSERT))
+                                                .and(functions.not(col(SETTLED))),
+                                        Long.MAX_VALUE)
+                                .otherwise(col(Events.TIE))));
+    }
+
+    /** The value, and all fields that are nested in it. */
+    private static Stream<Column> parts(Column value, DataType type) {
+        Stream<Column> nested = type instanceof StructType struct
+                ? Arrays.stream(struct.fields()).flatMap(field -> parts(value.getField(field.name()), field.dataType()))
+                : Stream.empty();
+        return Stream.concat(Stream.of(value), nested);
     }
 }

@@ -1,7 +1,6 @@
 package dev.millrace.runner.cdc;
 
 import static dev.millrace.runner.cdc.Events.KEEPS;
-import static dev.millrace.runner.cdc.Events.KIND;
 import static dev.millrace.runner.cdc.Events.ROW;
 import static dev.millrace.runner.cdc.Events.SEQUENCE;
 import static dev.millrace.runner.cdc.Events.SETTLED;
@@ -31,9 +30,9 @@ import org.apache.spark.sql.types.StructType;
  * <p>With the events (10 free), (30 free) and (40 delete), a key has one version, free from 10 to 40: the event at 30
  * changes nothing. It is remembered all the same, because a late (20 pro) makes it the start of a third version.
  *
- * @param latestOnly whether a key's last event alone decides its row, as for type 1 where no NULL is ignored
+ * @param ignoresNulls whether any flow of the table does
  */
-record Replay(CdcDefinition cdc, boolean latestOnly) {
+record Replay(CdcDefinition cdc, boolean ignoresNulls) {
     /** Whether the event is not in the state as it stands here. Of two equal events, the stored one is kept. */
     static final String UNSTORED = "unstored";
     /** Whether the key has no row after the event. */
@@ -43,6 +42,7 @@ record Replay(CdcDefinition cdc, boolean latestOnly) {
     /** Where the version that the event belongs to began. */
     static final String SINCE = "since";
 
+    private static final String TRUNCATED = "truncated";
     private static final String CUT = "cut";
     private static final String BEGINS = "begins";
 
@@ -50,21 +50,29 @@ record Replay(CdcDefinition cdc, boolean latestOnly) {
         return Events.of(cdc);
     }
 
+    /** Whether a key's last event alone decides its row. */
+    boolean latestOnly() {
+        return !cdc.keepsHistory() && !ignoresNulls;
+    }
+
+    /** Whether each upsert that counts has exactly the values of the table's row at its sequence, and so needs no copy of them. */
+    boolean tableHasValues() {
+        return !ignoresNulls && cdc.tracked().isAll();
+    }
+
     WindowSpec inOrder() {
         return Window.partitionBy(events().keyColumns()).orderBy(col(SEQUENCE));
     }
 
-    /** The events that count, with {@link #GONE}, {@link #RESULT} and {@link #SINCE}. */
-    Dataset<Row> play(Dataset<Row> keyed, Dataset<Row> truncates) {
-        Dataset<Row> counted = counted(keyed);
-        Column deleted = col(KIND).equalTo(Events.DELETE);
+    /** Gives the events that count {@link #GONE}, {@link #RESULT} and {@link #SINCE}. */
+    Dataset<Row> play(Dataset<Row> counted, Dataset<Row> truncates) {
+        Column deleted = functions.not(Events.upserts());
         Dataset<Row> marked = cdc.keepsHistory()
                 ? counted.withColumn(GONE, deleted)
-                : counted.crossJoin(functions.broadcast(
-                                truncates.agg(functions.max(SEQUENCE).as(CUT))))
-                        .withColumn(GONE, deleted.or(col(SEQUENCE).lt(col(CUT)).eqNullSafe(true)))
-                        .drop(CUT);
-        Dataset<Row> filled = latestOnly ? marked.withColumn(RESULT, col(ROW)) : fill(marked);
+                : withTruncated(counted, truncates)
+                        .withColumn(GONE, deleted.or(col(TRUNCATED)))
+                        .drop(TRUNCATED);
+        Dataset<Row> filled = latestOnly() ? marked.withColumn(RESULT, col(ROW)) : fill(marked);
         return cdc.keepsHistory() ? versions(filled) : filled.withColumn(SINCE, col(Events.START));
     }
 
@@ -86,24 +94,16 @@ record Replay(CdcDefinition cdc, boolean latestOnly) {
                 .select(columns.toArray(Column[]::new));
     }
 
-    /** One event for each key and sequence, and none before a settled one. An upsert beats a delete, and a settled event that has been given its row beats the copy without. */
-    private Dataset<Row> counted(Dataset<Row> keyed) {
-        WindowSpec byKey = Window.partitionBy(events().keyColumns());
-        List<Column> order = new ArrayList<>(List.of(
-                col(SEQUENCE), col(KIND).desc(), col(Events.TIE), col(UNSTORED).desc(), col(ROW).isNotNull()));
-        if (!latestOnly) {
-            order.add(1, col(SETTLED));
-        }
-        WindowSpec ranked = byKey.orderBy(order.toArray(Column[]::new));
-        Column next = functions.lead(col(SEQUENCE), 1).over(ranked);
-        Column horizon = functions
-                .max(when(col(SETTLED), col(SEQUENCE)))
-                .over(ranked.rowsBetween(Window.unboundedPreceding(), Window.unboundedFollowing()));
-        Column counts = latestOnly
-                ? next.isNull()
-                : functions.not(next.eqNullSafe(col(SEQUENCE))
-                        .or(col(SEQUENCE).lt(horizon).eqNullSafe(true)));
-        return keyed.withColumn("counts", counts).filter(col("counts")).drop("counts");
+    /** The events that no truncate has undone. */
+    static Dataset<Row> notTruncated(Dataset<Row> events, Dataset<Row> truncates) {
+        return withTruncated(events, truncates).filter(functions.not(col(TRUNCATED)));
+    }
+
+    private static Dataset<Row> withTruncated(Dataset<Row> events, Dataset<Row> truncates) {
+        return events.crossJoin(functions.broadcast(
+                        truncates.agg(functions.max(SEQUENCE).as(CUT))))
+                .withColumn(TRUNCATED, col(SEQUENCE).lt(col(CUT)).eqNullSafe(true))
+                .drop(CUT);
     }
 
     private Dataset<Row> fill(Dataset<Row> events) {
@@ -149,7 +149,9 @@ record Replay(CdcDefinition cdc, boolean latestOnly) {
         Column start = when(col(BEGINS), functions.coalesce(col(Events.START), col(SEQUENCE)));
         return events.withColumn(
                         BEGINS,
-                        functions.not(now.eqNullSafe(functions.lag(now, 1).over(inOrder()))))
+                        functions
+                                .not(now.eqNullSafe(functions.lag(now, 1).over(inOrder())))
+                                .or(col(Events.START).isNotNull()))
                 .withColumn(SINCE, functions.last(start, true).over(soFar()))
                 .drop(BEGINS);
     }
@@ -160,11 +162,15 @@ record Replay(CdcDefinition cdc, boolean latestOnly) {
 
     /** The state as this replay reads it. Where only the latest event matters, the table has its row. */
     Dataset<Row> stored(Dataset<Row> state) {
-        Dataset<Row> read = latestOnly
-                ? state.withColumn(SETTLED, lit(true))
-                        .withColumn(
-                                ROW, lit(null).cast(state.schema().apply(ROW).dataType()))
-                : state;
-        return read.withColumn(UNSTORED, lit(false));
+        return (latestOnly() ? toStore(state) : state).withColumn(UNSTORED, lit(false));
+    }
+
+    /** What is remembered of events that have been played. */
+    Dataset<Row> toStore(Dataset<Row> events) {
+        Dataset<Row> settled = latestOnly() ? events.withColumn(SETTLED, lit(true)) : events;
+        return tableHasValues()
+                ? settled.withColumn(
+                        ROW, lit(null).cast(events.schema().apply(ROW).dataType()))
+                : settled;
     }
 }

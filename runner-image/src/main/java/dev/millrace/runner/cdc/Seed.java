@@ -33,8 +33,8 @@ import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * The remembered events of a table that something else has filled: for each key one settled event, as if all before it had expired.
- * With the versions (free, 10 to 20) and (pro, from 20), it is an upsert at 20. An event at 30 ends that version, and one at 15 is ignored.
+ * The remembered events of a table that something else has filled: for each key one settled event. With the versions (free, 10 to
+ * 20) and (pro, from 20), it is an upsert at 20. {@link Recall} later adds the events before it.
  */
 public record Seed(TableNode node, Dataset<Row> table) {
     /** What keeps the table from being continued, as the end of a sentence about it. It reads the keys. */
@@ -81,7 +81,7 @@ public record Seed(TableNode node, Dataset<Row> table) {
                 .row_number()
                 .over(Window.partitionBy(replay.events().keyColumns())
                         .orderBy(col(Events.START).desc()));
-        return table.select(given.toArray(Column[]::new))
+        Dataset<Row> last = table.select(given.toArray(Column[]::new))
                 .withColumn("rank", cdc().keepsHistory() ? rank : lit(1))
                 .filter("rank = 1")
                 .withColumns(Map.of(
@@ -94,12 +94,8 @@ public record Seed(TableNode node, Dataset<Row> table) {
                         Events.ARRIVED,
                         functions.current_timestamp(),
                         Events.ROW,
-                        lit(null)))
-                .select(Stream.of(columns.fields())
-                        .map(field -> col(field.name())
-                                .cast(field.dataType().asNullable())
-                                .as(field.name()))
-                        .toArray(Column[]::new));
+                        lit(null)));
+        return Events.as(columns, last);
     }
 
     /** Whether a type 1 table has the columns that tell an old event from a new one. Without them, any event wins. */

@@ -7,6 +7,8 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
@@ -17,6 +19,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Turns a whole snapshot into the events that lead to it from the table. A version that is not new gives none. */
 record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state) {
@@ -24,12 +27,7 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
     Dataset<Row> of(Dataset<Row> upserts) {
         Events events = Events.of(cdc);
         DataType rowType = upserts.schema().apply(ROW).dataType();
-        Column rank = functions
-                .row_number()
-                .over(Window.partitionBy(events.keyColumns())
-                        .orderBy(col(Events.TIE).desc()));
-        Dataset<Row> snapshot =
-                upserts.withColumn("rank", rank).filter("rank = 1").drop("rank");
+        Dataset<Row> snapshot = oneForEachKey(upserts, rowType);
         Dataset<Row> live = cdc.keepsHistory() ? table.filter(col(Events.END_AT).isNull()) : table;
         List<Column> columns = new ArrayList<>();
         events.keys()
@@ -44,7 +42,12 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
                 .join(live.as("t"), events.sameKey("s", "t"), "full")
                 .filter(functions.not(Events.comparable(col("s." + ROW), rowType)
                         .eqNullSafe(Events.comparable(col("t." + ROW), rowType))))
-                .select(columns.toArray(Column[]::new));
+                .select(columns.toArray(Column[]::new))
+                .as("d")
+                .join(
+                        edited(events).as("e"),
+                        events.sameKey("d", "e").and(col("d." + Events.TIE).equalTo(col("e." + Events.TIE))),
+                        "left_anti");
         DataType type = upserts.schema().apply(SEQUENCE).dataType();
         Dataset<Row> version = Changes.lastSnapshot(state)
                 .withColumn(SEQUENCE, Queries.expression(cdc.sequence()).cast(type))
@@ -58,5 +61,34 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
         Dataset<Row> marker =
                 upserts.sparkSession().range(1).select(lit(Events.SNAPSHOT).as(KIND));
         return differences.unionByName(marker, true).crossJoin(functions.broadcast(version));
+    }
+
+    private Dataset<Row> oneForEachKey(Dataset<Row> upserts, DataType rowType) {
+        Events events = Events.of(cdc);
+        Column before = functions
+                .lag(col(ROW), 1)
+                .over(Window.partitionBy(events.keyColumns()).orderBy(Events.TIE));
+        Problem problem = new Problem(
+                Reason.InvalidEvent,
+                "The snapshot has different rows for one key, so nothing of it was applied.",
+                "Add the columns that tell them apart to the keys, or choose one row for each key in the query.",
+                cdc.keysPlace());
+        Column refusal =
+                Events.refuse(problem, functions.concat(lit("The key: "), events.keyAsJson()), DataTypes.BooleanType);
+        Column repeats = Events.comparable(col("before"), rowType).eqNullSafe(Events.comparable(col(ROW), rowType));
+        return upserts.withColumn("before", before)
+                .filter(when(col("before").isNull(), true).when(repeats, false).otherwise(refusal))
+                .drop("before");
+    }
+
+    /** The last events of the keys that a statement has changed since. The same row in a snapshot is no news, and must not undo that. */
+    private Dataset<Row> edited(Events events) {
+        return state.filter(col(KIND).lt(Events.UPSERT))
+                .as("e")
+                .join(
+                        state.filter(Events.isKeyed()).as("later"),
+                        events.sameKey("e", "later")
+                                .and(col("later." + SEQUENCE).gt(col("e." + SEQUENCE))),
+                        "left_anti");
     }
 }

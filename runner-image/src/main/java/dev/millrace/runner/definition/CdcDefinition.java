@@ -1,6 +1,7 @@
 package dev.millrace.runner.definition;
 
 import dev.millrace.report.Place;
+import dev.millrace.runner.storage.TableName;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * How a flow's rows are applied to its table as change events.
  *
  * @param sequence orders the events of a key; for snapshots, the snapshot's version
+ * @param where what a row must meet to be an event
  * @param ignoreNulls the columns in which NULL keeps the stored value
  * @param tracked the columns whose change makes a new version
  * @param snapshots whether the query gives all rows as they now are, and not events
@@ -18,6 +20,7 @@ public record CdcDefinition(
         List<String> keys,
         Place keysPlace,
         Snippet sequence,
+        @Nullable Snippet where,
         @Nullable Snippet deleteWhen,
         @Nullable Snippet truncateWhen,
         ColumnChoice columns,
@@ -27,9 +30,50 @@ public record CdcDefinition(
         boolean snapshots) {
     public static final String PROCESSING_TIME = "current_timestamp()";
 
+    /** With every row as an event. */
+    public CdcDefinition(
+            List<String> keys,
+            Place keysPlace,
+            Snippet sequence,
+            @Nullable Snippet deleteWhen,
+            @Nullable Snippet truncateWhen,
+            ColumnChoice columns,
+            @Nullable ColumnChoice ignoreNulls,
+            int scdType,
+            ColumnChoice tracked,
+            boolean snapshots) {
+        this(
+                keys,
+                keysPlace,
+                sequence,
+                null,
+                deleteWhen,
+                truncateWhen,
+                columns,
+                ignoreNulls,
+                scdType,
+                tracked,
+                snapshots);
+    }
+
+    /** The table that keeps the events which have lost a tie in this one. */
+    public static TableName tiesOf(TableName table) {
+        return new TableName(table.catalog(), table.schema(), table.table() + "_ties");
+    }
+
     public CdcDefinition orderedBy(Snippet other) {
         return new CdcDefinition(
-                keys, keysPlace, other, deleteWhen, truncateWhen, columns, ignoreNulls, scdType, tracked, snapshots);
+                keys,
+                keysPlace,
+                other,
+                where,
+                deleteWhen,
+                truncateWhen,
+                columns,
+                ignoreNulls,
+                scdType,
+                tracked,
+                snapshots);
     }
 
     public boolean keepsHistory() {
@@ -37,7 +81,7 @@ public record CdcDefinition(
     }
 
     public List<Snippet> expressions() {
-        return Stream.of(sequence, deleteWhen, truncateWhen)
+        return Stream.of(sequence, where, deleteWhen, truncateWhen)
                 .filter(Objects::nonNull)
                 .toList();
     }

@@ -1,17 +1,32 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.storage.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** What the flows of a table must agree on if one of them applies changes. */
 final class CdcFlows {
     private CdcFlows() {}
+
+    /** @param declared the names of all datasets */
+    static void checkTies(DatasetDefinition table, List<FlowDefinition> flows, Set<TableName> declared) {
+        TableName ties = CdcDefinition.tiesOf(table.name());
+        if (declared.contains(ties) && flows.stream().anyMatch(flow -> flow.cdc() != null)) {
+            throw new ProblemException(
+                    Reason.DuplicateName,
+                    "%s is where AUTO CDC keeps the ties of %s.".formatted(ties, table.name()),
+                    "Give the dataset of that name another.");
+        }
+    }
 
     static void check(DatasetDefinition table, List<FlowDefinition> flows, List<Rule> rules) {
         Optional<CdcDefinition> any =

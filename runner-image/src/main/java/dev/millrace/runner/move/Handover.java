@@ -3,6 +3,7 @@ package dev.millrace.runner.move;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.Analysis;
@@ -21,6 +22,7 @@ import dev.millrace.runner.table.Takeover;
 import dev.millrace.runner.table.Writer;
 import dev.millrace.runner.upkeep.Inventory;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
@@ -61,10 +63,10 @@ record Handover(DatasetDefinition dataset, PipelineFolder from, Writer writer, P
     public String run(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
         // An owner that has given the table up may go on with its others. Any other must be idle.
         if (Inventory.listsAsRemoved(writer.catalogs().main(), from.id(), dataset.name())) {
-            move(spark, writer.fence());
+            move(spark, table, writer.fence());
         } else {
             try (Lease lease = Lease.acquire(writer.catalogs().main(), from, "", lost -> {})) {
-                move(spark, () -> {
+                move(spark, table, () -> {
                     lease.check();
                     writer.fence().run();
                 });
@@ -78,7 +80,7 @@ record Handover(DatasetDefinition dataset, PipelineFolder from, Writer writer, P
         return new Writer(writer.catalogs(), from, writer.update(), fence, new Pending());
     }
 
-    private void move(SparkSession spark, Runnable fence) {
+    private void move(SparkSession spark, TableNode node, Runnable fence) {
         Writer old = old(fence);
         Takeover takeover = new Takeover(
                 spark, new Writer(writer.catalogs(), writer.folder(), writer.update(), fence, new Pending()));
@@ -89,12 +91,13 @@ record Handover(DatasetDefinition dataset, PipelineFolder from, Writer writer, P
         mirror.copy(old.state(generation), writer.state(generation));
         mirror.add(from.inbox(dataset.name()), writer.folder().inbox(dataset.name()));
         takeover.transfer(takeover.events(generation));
-        Path quarantine = writer.catalogs().home(dataset.quarantineName());
-        if (StoredTable.at(writer.catalogs().main(), quarantine)
-                .filter(table -> table.belongsTo(from.id()))
-                .isPresent()) {
-            takeover.transfer(quarantine);
-        }
+        Stream.of(dataset.quarantineName(), CdcDefinition.tiesOf(dataset.name()))
+                .filter(name -> node.cdc().isPresent() || name.equals(dataset.quarantineName()))
+                .map(writer.catalogs()::home)
+                .filter(folder -> StoredTable.at(writer.catalogs().main(), folder)
+                        .filter(table -> table.belongsTo(from.id()))
+                        .isPresent())
+                .forEach(takeover::transfer);
         takeover.transfer(writer.locate(dataset));
         writer.files().delete(old.checkpoints(generation));
         writer.files().delete(old.state(generation));

@@ -4,11 +4,9 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.ColumnChoice;
-import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.SqlToken;
-import dev.millrace.runner.spark.dialect.Parsers;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** What follows the target of AUTO CDC or APPLY CHANGES. The clauses after KEYS come in any order. */
 final class CdcClauses {
     private final Cursor in;
-    private final Findings findings;
     private final Set<String> given = new HashSet<>();
     private boolean snapshots;
     private @Nullable Snippet sequence;
+    private @Nullable Snippet where;
     private @Nullable Snippet deleteWhen;
     private @Nullable Snippet truncateWhen;
     private @Nullable ColumnChoice ignoreNulls;
@@ -29,9 +27,8 @@ final class CdcClauses {
     private ColumnChoice tracked;
     private int scdType = 1;
 
-    CdcClauses(Cursor in, Findings findings) {
+    CdcClauses(Cursor in) {
         this.in = in;
-        this.findings = findings;
         this.columns = ColumnChoice.all(in.place());
         this.tracked = columns;
     }
@@ -73,7 +70,17 @@ final class CdcClauses {
             throw in.expected("SEQUENCE BY");
         }
         return new CdcDefinition(
-                keys, place, sequence, deleteWhen, truncateWhen, columns, ignoreNulls, scdType, tracked, snapshots);
+                keys,
+                place,
+                sequence,
+                where,
+                deleteWhen,
+                truncateWhen,
+                columns,
+                ignoreNulls,
+                scdType,
+                tracked,
+                snapshots);
     }
 
     private void clause() {
@@ -100,7 +107,7 @@ final class CdcClauses {
         } else if (acceptOnce("TRACK", "HISTORY", "ON")) {
             tracked = choice();
         } else if (acceptOnce("WHERE")) {
-            pruningHint();
+            where = in.until("a condition", this::atClause);
         } else {
             throw in.expected("a clause of AUTO CDC", "IGNORE", "APPLY", "SEQUENCE", "COLUMNS", "STORED", "TRACK");
         }
@@ -113,17 +120,6 @@ final class CdcClauses {
             throw in.error(Reason.SyntaxError, clause + " is given twice.", "Join the two into one.");
         }
         return in.accept(words);
-    }
-
-    /** Early DLT took a condition that every change had to meet. It narrowed the merge, and never dropped a row. */
-    private void pruningHint() {
-        Snippet condition = in.until("a condition", this::atClause);
-        Parsers.expression(condition);
-        findings.warn(
-                Reason.Ignored,
-                condition.place(),
-                "WHERE after KEYS has no effect: every change is applied.",
-                "Remove it. To leave changes out, filter them in a view or a subquery.");
     }
 
     /** A list of columns means their struct. */

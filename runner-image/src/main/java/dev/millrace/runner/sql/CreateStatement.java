@@ -170,7 +170,7 @@ final class CreateStatement {
     }
 
     private void addCdc(TableName name, TableName target, boolean once) {
-        CdcClauses clauses = new CdcClauses(in, findings);
+        CdcClauses clauses = new CdcClauses(in);
         out.add(new FlowDefinition(
                 name,
                 target,

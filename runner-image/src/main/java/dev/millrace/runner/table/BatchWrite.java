@@ -1,9 +1,5 @@
 package dev.millrace.runner.table;
 
-import dev.millrace.report.ProblemException;
-import dev.millrace.report.Reason;
-import dev.millrace.runner.cdc.ChangeFeed;
-import dev.millrace.runner.cdc.Changes;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.Sink;
 import dev.millrace.runner.graph.TableNode;
@@ -12,7 +8,6 @@ import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.storage.Incompatible;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -56,8 +51,9 @@ final class BatchWrite {
             Dataset<Row> judged = quarantines ? fixed.of(marked) : marked;
             Dataset<Row> kept = judge.kept(judged);
             Optional<Dataset<Row>> gone = batch.removed().map(old -> Judge.passing(table.rules(), old));
-            Counts written =
-                    cdc == null ? Counts.NONE.plus(Counts.OUTPUT, write(commit, kept, gone)) : merge(cdc, kept, schema);
+            Counts written = cdc == null
+                    ? Counts.NONE.plus(Counts.OUTPUT, write(commit, kept, gone))
+                    : new RememberedEvents(spark, table, writer, ledger).apply(cdc, kept, schema, commit);
             Counts counts = judge.take();
             if (quarantines
                     && (counts.get(Counts.QUARANTINED) > 0 || !batch.mode().accumulates() || gone.isPresent())) {
@@ -95,24 +91,5 @@ final class BatchWrite {
             from.removeAll();
         }
         window.ifPresent(from::removeWhere);
-    }
-
-    private Counts merge(CdcDefinition cdc, Dataset<Row> kept, StructType schema) {
-        Companion state = Companion.events(table.definition(), writer, ledger.generation());
-        if (state.isNeededBy(commit.base().orElseThrow())
-                && state.table().current(spark).isEmpty()) {
-            throw new ProblemException(
-                    Reason.CheckpointDamaged,
-                    "The change events that %s remembers, at %s, are missing."
-                            .formatted(table.name(), state.table().folder()),
-                    "Restore them from a backup, or " + Incompatible.refresh(table.name()));
-        }
-        Dataset<Row> events = new ChangeFeed(cdc, kept)
-                .events(schema, (rows, columns) -> Alignment.to(rows, table.definition(), columns));
-        state.prepare(spark, events.schema(), !ledger.isBlank());
-        DeltaCommit own = state.table().begin(spark);
-        Counts counts = new Changes(table, commit, own).apply(cdc, state.align(events, own));
-        state.stage(own, commit);
-        return counts;
     }
 }

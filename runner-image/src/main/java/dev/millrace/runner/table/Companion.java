@@ -1,5 +1,6 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.graph.TableNode;
@@ -7,6 +8,7 @@ import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Types;
+import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A table that changes in step with another: its quarantine, or its remembered change events. Delta cannot commit to two
+ * A table that changes in step with another: its quarantine, its remembered change events or its ties. Delta cannot commit to two
  * tables at once, so one batch goes:
  *
  * <ol>
@@ -51,10 +53,18 @@ final class Companion {
     }
 
     static Companion quarantine(DatasetDefinition main, Writer writer, String generation) {
-        DatasetDefinition own = new DatasetDefinition(
-                        main.quarantineName(), main.kind(), false, TableShape.PLAIN, main.place())
-                .with(main.policy());
-        return new Companion(own, writer.locate(own), writer, generation, "quarantine");
+        return published(main.quarantineName(), main, writer, generation, "quarantine");
+    }
+
+    static Companion ties(DatasetDefinition main, Writer writer, String generation) {
+        return published(CdcDefinition.tiesOf(main.name()), main, writer, generation, "ties");
+    }
+
+    private static Companion published(
+            TableName name, DatasetDefinition main, Writer writer, String generation, String role) {
+        DatasetDefinition own =
+                new DatasetDefinition(name, main.kind(), false, TableShape.PLAIN, main.place()).with(main.policy());
+        return new Companion(own, writer.locate(own), writer, generation, role);
     }
 
     /** Whether the rules can quarantine such rows, or could earlier ones, which must still be replaced with the table's. */

@@ -1,16 +1,12 @@
 package dev.millrace.runner.table;
 
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.cdc.Erasure;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.CommandSessions;
-import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.sql.Edit;
-import dev.millrace.runner.storage.TableProperties;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -28,18 +24,32 @@ public record Edits(SparkSession spark, Writer writer) {
     /** A stored format. */
     private record Begun(String update, Map<String, Long> numbers) {}
 
-    /** Gives the number of rows changed, or nothing if an earlier attempt has run it. */
-    public OptionalLong run(int index, Edit edit, Path folder, Optional<TableNode> declared) {
+    /** Whether an earlier attempt has run it. */
+    public boolean isDone(int index, TableVersion table) {
+        Long number = numbers().get(index + "/" + table.id());
+        return number != null && table.marks().getOrDefault(MARK, DONE) >= number;
+    }
+
+    /** Takes what the statement will change out of the events that AUTO CDC remembers. */
+    public void forgetEvents(TableNode node, Edit edit, Ledger ledger) {
+        new RememberedEvents(spark, node, writer, ledger).erase(edit);
+    }
+
+    /**
+     * Gives the number of rows changed, or nothing if an earlier attempt has run it.
+     *
+     * @param first what must be done before it, and may be done again
+     */
+    public OptionalLong run(int index, Edit edit, Path folder, Runnable first) {
         TableVersion table = TableVersion.at(spark, folder).orElseThrow();
         String key = index + "/" + table.id();
-        if (!numbers().containsKey(key)) {
+        if (isDone(index, table)) {
+            return OptionalLong.empty();
+        } else if (!numbers().containsKey(key)) {
             store(key, table.version() + 1);
         }
         long number = numbers().getOrDefault(key, DONE);
-        if (table.marks().getOrDefault(MARK, DONE) >= number) {
-            return OptionalLong.empty();
-        }
-        declared.filter(node -> node.cdc().isPresent()).ifPresent(node -> forgetEvents(node, edit, folder, table));
+        first.run();
         SparkSession session = CommandSessions.from(spark);
         session.conf().set("spark.databricks.delta.write.txnAppId", MARK);
         session.conf().set("spark.databricks.delta.write.txnVersion", number);
@@ -74,16 +84,5 @@ public record Edits(SparkSession spark, Writer writer) {
 
     private Path file() {
         return new Path(writer.folder().state(), "~statements.json");
-    }
-
-    /** Before the statement, while the table still tells which keys it means. */
-    private void forgetEvents(TableNode node, Edit edit, Path folder, TableVersion table) {
-        OwnedTable events = Companion.events(node.definition(), writer, table.property(TableProperties.GENERATION))
-                .table();
-        if (events.current(spark).isPresent()) {
-            DeltaCommit commit = events.begin(spark);
-            new Erasure(node, edit, spark.read().format("delta").load(folder.toString())).rewrite(commit);
-            events.commit(commit, Map.of());
-        }
     }
 }

@@ -10,6 +10,7 @@ import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.repair.Copies;
+import dev.millrace.runner.repair.StateErasure;
 import dev.millrace.runner.source.SourceFiles;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Queries;
@@ -18,6 +19,7 @@ import dev.millrace.runner.sql.EditStatement;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Edits;
+import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -103,17 +105,59 @@ final class Statements {
                 });
     }
 
+    /** Throws if a stream's state would undo one of them. It takes the flows' plans, and the lease. */
+    void checkStreams(UpdatePlan plan) {
+        Edits edits = new Edits(context.spark(), context.writer());
+        for (int i = 0; i < statements.size(); i++) {
+            Checked statement = statements.get(i);
+            if (!edits.isDone(
+                    i, TableVersion.at(context.spark(), statement.folder()).orElseThrow())) {
+                statement.declared().ifPresent(table -> ofStreams(statement.edit(), table, plan));
+            }
+        }
+    }
+
+    /** What the statement takes out of the state of the table's streams. */
+    private List<Runnable> ofStreams(Edit edit, TableNode table, UpdatePlan plan) {
+        if (plan.refresh().emptied().contains(table.name())) {
+            return List.of();
+        }
+        Ledger ledger = plan.target(table.name()).state(context.spark()).ledger();
+        return table.flows().stream()
+                .filter(flow -> flow.query().streams()
+                        && !ledger.isFinished(flow)
+                        && !context.writer().pending().restarts().contains(flow.id()))
+                .map(flow -> new StateErasure(
+                                context.spark(),
+                                context.writer(),
+                                ledger,
+                                flow,
+                                plan.analysis().rows(flow),
+                                edit)
+                        .plan())
+                .toList();
+    }
+
+    /** Leaves nothing that could bring the old values back. */
+    private void forget(Edits edits, Edit edit, TableNode table, UpdatePlan plan) {
+        ofStreams(edit, table, plan).forEach(Runnable::run);
+        if (table.cdc().isPresent()) {
+            edits.forgetEvents(
+                    table,
+                    edit,
+                    plan.target(table.name()).state(context.spark()).ledger());
+        }
+    }
+
     void run(UpdatePlan plan) {
         Edits edits = new Edits(context.spark(), context.writer());
         Set<TableName> edited = new HashSet<>();
         for (int i = 0; i < statements.size(); i++) {
             Checked statement = statements.get(i);
             statement.declared().ifPresent(table -> plan.target(table.name()).settle(context.spark()));
-            tell(
-                    i,
-                    statement.edit(),
-                    statement.table(),
-                    edits.run(i, statement.edit(), statement.folder(), statement.declared()));
+            Runnable first =
+                    () -> statement.declared().ifPresent(table -> forget(edits, statement.edit(), table, plan));
+            tell(i, statement.edit(), statement.table(), edits.run(i, statement.edit(), statement.folder(), first));
             edited.add(statement.table());
             Optional<TableName> quarantine = statement.declared().flatMap(this::quarantine);
             if (quarantine.isPresent() && statement.edit().deletes()) {
@@ -121,11 +165,7 @@ final class Statements {
                 if (statement
                         .edit()
                         .suits(context.spark().read().format("delta").load(folder.toString()))) {
-                    tell(
-                            i,
-                            statement.edit(),
-                            quarantine.get(),
-                            edits.run(i, statement.edit(), folder, Optional.empty()));
+                    tell(i, statement.edit(), quarantine.get(), edits.run(i, statement.edit(), folder, () -> {}));
                     edited.add(quarantine.get());
                 }
             }

@@ -2,19 +2,24 @@ package dev.millrace.runner.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.report.Report;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.ColumnChoice;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.session.Sessions;
+import dev.millrace.runner.update.Engine;
 import dev.millrace.runner.update.Lake;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -34,11 +39,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares the product with {@link Model}. Keys do not affect each other, so each one is a random history of its own. */
-@Tag("slow")
 class CdcPropertyTest {
     private static final Place HERE = Place.of("test");
     private static final int KEYS = 400;
     private static final int SEQUENCES = 12;
+    private static final int TRUNCATED = 6;
+    /** The last digits of the keys that statements touch. */
+    private static final int ERASED = 1;
+
+    private static final int CORRECTED = 2;
     private static final List<Model> OPTIONS = List.of(
             new Model(1, false, false, true),
             new Model(1, true, false, true),
@@ -55,6 +64,7 @@ class CdcPropertyTest {
     }
 
     @Test
+    @Tag("slow")
     void anyOrderRepeatsTiesAndBatchesGiveTheModelsTables() {
         List<Model.Event> events = new ArrayList<>();
         for (List<Model.Event> batch : batches(new Random(1), 4)) {
@@ -71,42 +81,106 @@ class CdcPropertyTest {
 
         feed(events);
         assertThat(lake.run(pipeline(OPTIONS, "")).flows())
-                .allMatch(flow -> flow.upsertedRows() == 0 && flow.deletedRows() == 0);
+                .allMatch(flow -> flow.upsertedRows() == 0 && flow.deletedRows() == 0 && flow.tiedEvents() == null);
     }
 
-    /** The first batch expires. Later ones stay, so their events are spliced in among each other, above what has expired. */
     @Test
-    void afterExpiryOnlyEventsAboveAKeysLastSequenceCount() {
-        List<Model> options = List.of(OPTIONS.get(0), new Model(1, false, true, true), OPTIONS.get(4), OPTIONS.get(5));
-        List<List<Model.Event>> batches = batches(new Random(2), 3);
-        feed(batches.get(0));
-        assertThat(lake.run(pipeline(options, "TBLPROPERTIES ('" + Expiry.WINDOW + "' = '0')"))
-                        .warnings())
-                .isEmpty();
-        feed(batches.get(1));
-        feed(batches.get(2));
-        assertThat(lake.run(pipeline(options, "")).problems()).isEmpty();
+    void neitherExpiryNorARepeatUndoesAnEventOrAStatement() {
+        expireEditAndRepeat(new Random(2), List.of(OPTIONS.get(2), OPTIONS.get(3)));
+    }
 
+    @Test
+    @Tag("slow")
+    void norWithAnyOtherOptions() {
+        expireEditAndRepeat(new Random(4), List.of(OPTIONS.get(0), OPTIONS.get(4), OPTIONS.get(5)));
+    }
+
+    /** Two batches come and expire. Then some keys are erased and some corrected, and all comes again, with new events between. */
+    private void expireEditAndRepeat(Random random, List<Model> options) {
+        List<List<Model.Event>> batches = batches(random, 3);
+        List<Model.Event> early =
+                Stream.concat(batches.get(0).stream(), batches.get(1).stream()).toList();
+        feed(batches.get(0));
+        feed(batches.get(1));
+        Report first = lake.run(pipeline(options, "TBLPROPERTIES ('" + Expiry.WINDOW + "' = '0')"));
+        assertThat(first.problems()).isEmpty();
+        assertThat(first.warnings()).extracting(Problem::reason).isSubsetOf(Reason.EventsTied);
+        assertTables(options, early);
+        assertTies(options, early, first);
+
+        Set<List<Integer>> taken = early.stream().map(Model.Event::place).collect(Collectors.toSet());
+        List<Model.Event> fresh = batches.get(2).stream()
+                .filter(event -> !taken.contains(event.place()) && !isAmong(event.id(), CORRECTED))
+                .toList();
+        feed(Stream.concat(early.stream(), fresh.stream()).toList());
+        List<String> statements = IntStream.range(0, options.size())
+                .boxed()
+                .flatMap(i -> Stream.of(
+                        "DELETE FROM t%d WHERE id %% 10 = %d".formatted(i, ERASED),
+                        "UPDATE t%d SET a = 'z' WHERE id %% 10 = %d".formatted(i, CORRECTED)))
+                .toList();
+        assertThat(run(pipeline(options, ""), statements).problems()).isEmpty();
+
+        Map<Integer, Integer> erasedUpTo = new HashMap<>();
+        early.stream()
+                .filter(event -> isAmong(event.id(), ERASED))
+                .forEach(event -> erasedUpTo.merge(event.id(), event.seq(), Math::max));
+        List<Model.Event> counted = Stream.concat(early.stream(), fresh.stream())
+                .filter(event -> event.seq() > erasedUpTo.getOrDefault(event.id(), 0))
+                .toList();
         for (int i = 0; i < options.size(); i++) {
+            List<List<Object>> expected = options.get(i).rows(counted);
+            expected.stream()
+                    .filter(row -> isAmong((Integer) row.get(0), CORRECTED))
+                    .forEach(row -> row.set(1, "z"));
+            assertThat(rows("t" + i)).as(options.get(i).clauses()).containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(rows("t" + i + "_ties"))
+                    .doesNotHaveDuplicates()
+                    .isSubsetOf(Model.losers(counted))
+                    .noneMatch(row -> isAmong((Integer) row.get(0), CORRECTED));
+        }
+    }
+
+    private static boolean isAmong(Integer id, int lastDigit) {
+        return id != null && id % 10 == lastDigit;
+    }
+
+    private Report run(String sql, List<String> statements) {
+        UpdateRequest.Repairs repairs =
+                new UpdateRequest.Repairs(List.of(), List.of(), statements, List.of(), List.of());
+        UpdateRequest request = lake.request(
+                "edit",
+                Map.of("development", true, "sources", List.of(Map.of("sql", sql))),
+                new Selection(List.of(), List.of(), false, repairs));
+        return new Engine(Sessions::start).start(request, event -> {}).await();
+    }
+
+    /** Type 1 need not remember a tie that a later event has made void. */
+    private void assertTies(List<Model> options, List<Model.Event> events, Report report) {
+        Set<List<Object>> losers = Model.losers(events);
+        Map<Object, Integer> last = new HashMap<>();
+        events.forEach(event -> last.merge(event.id(), event.seq(), Math::max));
+        for (int i = 0; i < options.size(); i++) {
+            String table = "t" + i;
             Model model = options.get(i);
-            Set<Object> remembered = model.rows(batches.get(0)).stream()
-                    .map(row -> row.get(0))
-                    .collect(Collectors.toCollection(HashSet::new));
-            List<Model.Event> counted = batches.get(0).stream()
-                    .filter(event ->
-                            !event.op().equals("T") && (model.scdType() == 2 || remembered.contains(event.id())))
-                    .collect(Collectors.toCollection(ArrayList::new));
-            Map<Integer, Integer> last = new HashMap<>();
-            counted.forEach(event -> last.merge(event.id(), event.seq(), Math::max));
-            int tiesCount = model.scdType() == 1 && !model.ignoresNulls() ? 1 : 0;
-            Stream.concat(batches.get(1).stream(), batches.get(2).stream())
-                    .filter(event -> event.seq() + tiesCount > last.getOrDefault(event.id(), 0))
-                    .forEach(counted::add);
-            assertThat(rows("t" + i)).as(model.clauses()).containsExactlyInAnyOrderElementsOf(model.rows(counted));
+            List<List<Object>> kept = rows(table + "_ties");
+            assertThat(kept)
+                    .as(model.clauses())
+                    .doesNotHaveDuplicates()
+                    .isSubsetOf(losers)
+                    .containsAll(losers.stream()
+                            .filter(row -> model.scdType() == 2 || row.get(3).equals(last.get(row.get(0))))
+                            .filter(row -> !model.truncates() || (Integer) row.get(3) >= TRUNCATED)
+                            .toList());
+            assertThat(report.flows())
+                    .filteredOn(flow -> flow.name().endsWith(table))
+                    .extracting(FlowReport::tiedEvents)
+                    .containsExactly((long) kept.size());
         }
     }
 
     @ParameterizedTest
+    @Tag("slow")
     @ValueSource(ints = {1, 5})
     void aCrashBetweenAnyTwoCommitsChangesNothing(int option) {
         List<Model> options = List.of(OPTIONS.get(option));
@@ -118,6 +192,7 @@ class CdcPropertyTest {
         assertThat(survival.deaths()).isGreaterThan(8);
         assertThat(survival.report().problems()).isEmpty();
         assertTables(options, batches.stream().flatMap(List::stream).toList());
+        assertTies(options, batches.stream().flatMap(List::stream).toList(), survival.report());
         long written = changes("t0")
                 .filter("_change_type IN ('insert', 'update_postimage')")
                 .count();
@@ -165,7 +240,7 @@ class CdcPropertyTest {
         List<List<Model.Event>> batches = IntStream.range(0, count)
                 .<List<Model.Event>>mapToObj(i -> new ArrayList<>(events.subList(i * size, (i + 1) * size)))
                 .toList();
-        batches.get(1).add(new Model.Event(null, 6, "T", null, null));
+        batches.get(1).add(new Model.Event(null, TRUNCATED, "T", null, null));
         batches.get(count - 1).add(new Model.Event(null, 3, "T", null, null));
         return batches;
     }

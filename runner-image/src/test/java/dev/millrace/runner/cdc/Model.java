@@ -4,20 +4,36 @@ import dev.millrace.protocol.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** What docs/cdc.md says, done the plain way: all events in memory, one after another in sequence order. */
 record Model(int scdType, boolean truncates, boolean ignoresNulls, boolean tracksB) {
+    private static final Comparator<Event> TIE =
+            Comparator.comparing((Event event) -> event.op().equals("U")).thenComparing(Event::hash);
+
     /** @param op U, D or T */
     record Event(Integer id, int seq, String op, String a, String b) {
+        List<Integer> place() {
+            return Arrays.asList(id, seq);
+        }
+
+        /** As the table of ties has it. */
+        List<Object> asLoser() {
+            return op.equals("D") ? Arrays.asList(id, null, null, seq, true) : Arrays.asList(id, a, b, seq, false);
+        }
+
         long hash() {
             Map<String, Object> row = new LinkedHashMap<>();
             row.put("id", id);
@@ -37,6 +53,19 @@ record Model(int scdType, boolean truncates, boolean ignoresNulls, boolean track
                 + (tracksB ? "" : " TRACK HISTORY ON * EXCEPT (b)");
     }
 
+    static Set<List<Object>> losers(List<Event> events) {
+        Set<List<Object>> losers = new HashSet<>();
+        events.stream()
+                .filter(event -> !event.op().equals("T"))
+                .collect(Collectors.groupingBy(Event::place))
+                .values()
+                .forEach(tied -> tied.stream()
+                        .map(Event::asLoser)
+                        .filter(row -> !row.equals(Collections.max(tied, TIE).asLoser()))
+                        .forEach(losers::add));
+        return losers;
+    }
+
     List<List<Object>> rows(List<Event> events) {
         int cut = events.stream()
                 .filter(event -> truncates && event.op().equals("T"))
@@ -44,12 +73,10 @@ record Model(int scdType, boolean truncates, boolean ignoresNulls, boolean track
                 .max()
                 .orElse(0);
         Map<Integer, TreeMap<Integer, Event>> byKey = new HashMap<>();
-        Comparator<Event> tie =
-                Comparator.comparing((Event event) -> event.op().equals("U")).thenComparing(Event::hash);
         events.stream()
                 .filter(event -> !event.op().equals("T") && event.seq() >= cut)
                 .forEach(event -> byKey.computeIfAbsent(event.id(), id -> new TreeMap<>())
-                        .merge(event.seq(), event, (first, second) -> tie.compare(first, second) < 0 ? second : first));
+                        .merge(event.seq(), event, (first, second) -> TIE.compare(first, second) < 0 ? second : first));
         return byKey.values().stream()
                 .flatMap(ofKey -> play(ofKey.values()).stream())
                 .toList();

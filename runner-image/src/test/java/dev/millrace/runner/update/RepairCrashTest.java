@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.CheckpointReset;
@@ -16,7 +17,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("slow")
 class RepairCrashTest {
     private static final String PIPELINE = """
             CREATE STREAMING TABLE copy AS SELECT * FROM STREAM source;
@@ -28,8 +28,37 @@ class RepairCrashTest {
     Path folder;
 
     @Test
+    void aStatementAndAResetAreEachDoneOnceThroughSomeDeaths() {
+        Lake lake = lake();
+        editAndReset(lake, selection -> lake.runDyingAtRandom(PIPELINE, selection, 1), 2);
+    }
+
+    @Test
+    @Tag("slow")
     void aStatementAndAResetAreEachDoneOnceWhereverTheUpdateDies() {
         Lake lake = lake();
+        editAndReset(lake, selection -> lake.runDyingEverywhere(PIPELINE, selection), 10);
+    }
+
+    @Test
+    @Tag("slow")
+    void anErasedGroupLeavesTheStateWhereverTheUpdateDies() {
+        String pipeline = "CREATE STREAMING TABLE totals AS SELECT id, sum(n) AS n FROM STREAM source GROUP BY id;";
+        Lake lake = lake();
+        append(lake, "source", "(1, 10), (2, 20)");
+        assertThat(lake.run(pipeline).problems()).isEmpty();
+        append(lake, "source", "(1, 1), (2, 2)");
+        UpdateRequest.Repairs repairs = new UpdateRequest.Repairs(
+                List.of(), List.of(), List.of("DELETE FROM totals WHERE id = 1"), List.of(), List.of());
+
+        Lake.Survival survival = lake.runDyingEverywhere(pipeline, new Selection(List.of(), List.of(), false, repairs));
+
+        assertThat(survival.report().problems()).isEmpty();
+        assertThat(survival.deaths()).isGreaterThan(4);
+        assertThat(rows(lake, "totals")).containsExactlyInAnyOrder("[1,1]", "[2,22]");
+    }
+
+    private static void editAndReset(Lake lake, Function<Selection, Lake.Survival> update, int deaths) {
         append(lake, "source", "(1, 10)");
         assertThat(lake.run(PIPELINE).problems()).isEmpty();
         append(lake, "source", "(2, 20)");
@@ -41,15 +70,16 @@ class RepairCrashTest {
                 List.of(),
                 List.of());
 
-        Lake.Survival survival = lake.runDyingEverywhere(PIPELINE, new Selection(List.of(), List.of(), false, repairs));
+        Lake.Survival survival = update.apply(new Selection(List.of(), List.of(), false, repairs));
 
         assertThat(survival.report().problems()).extracting(Problem::reason).isSubsetOf(Reason.CopiesRemain);
-        assertThat(survival.deaths()).isGreaterThan(10);
+        assertThat(survival.deaths()).isGreaterThan(deaths);
         assertThat(rows(lake, "copy")).containsExactlyInAnyOrder("[1,11]", "[3,30]");
         assertThat(rows(lake, "latest")).containsExactlyInAnyOrder("[1,12]", "[3,30]");
     }
 
     @Test
+    @Tag("slow")
     void anAdoptionKeepsEveryRowOnceWhereverItDies() {
         Lake lake = lake();
         append(lake, "source", "(1, 10)");

@@ -1,0 +1,92 @@
+package dev.millrace.runner.cdc;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.api.ExpectationSpec;
+import dev.millrace.report.Problem;
+import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.spark.plan.PreImages;
+import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.plan.RescuedInputs;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Which of a query's rows are change events. It works on the whole query, which may leave out the columns that tell. */
+public final class Admission {
+    private static final String RESCUED = "__millrace_rescued";
+
+    private Admission() {}
+
+    /** The rows that the table's rules are to see. Those of a flow that applies no changes stay as they are. */
+    public static Dataset<Row> of(TableNode table, FlowNode flow, Dataset<Row> given) {
+        CdcDefinition cdc = flow.definition().cdc();
+        if (cdc == null) {
+            return given;
+        }
+        ChangeFeed checked = new ChangeFeed(cdc, given);
+        Dataset<Row> rows = cdc.snapshots() ? given : PreImages.without(given, cdc.deleteWhen());
+        Stream<Column> expressions = cdc.expressions().stream()
+                .filter(sql -> !cdc.snapshots() || !sql.equals(cdc.sequence()))
+                .map(Queries::expression);
+        List<Column> deciding = Stream.concat(cdc.keys().stream().map(Queries::column), expressions)
+                .toList();
+        Dataset<Row> whole = RescuedInputs.mark(rows, rescuedColumns(flow), deciding, RESCUED)
+                .map(marked -> refusingRescued(table, cdc, marked))
+                .orElse(rows);
+        Snippet where = cdc.where();
+        // A delete often has nothing but its key, and must not be lost for that.
+        return where == null
+                ? whole
+                : whole.filter(functions.coalesce(
+                        Queries.expression(where), checked.kind().notEqual(Events.UPSERT)));
+    }
+
+    /** An event that WHERE or a rule sets aside is no reason to stop, which makes those the ways out. */
+    private static Dataset<Row> refusingRescued(TableNode table, CdcDefinition cdc, Dataset<Row> marked) {
+        Snippet where = cdc.where();
+        Column wanted =
+                where == null ? lit(true) : not(Queries.expression(where).eqNullSafe(false));
+        Column passes = table.rules().stream()
+                .filter(rule -> rule.action() != ExpectationSpec.Action.Warn)
+                .map(rule -> Judge.condition(marked, rule))
+                .reduce(lit(true), Column::and);
+        Column refused = col(RESCUED).isNotNull().and(wanted).and(passes);
+        Problem problem = new Problem(
+                Reason.InvalidEvent,
+                "A change event's key or sequence, or a value in one of the flow's conditions, does not fit its"
+                        + " column and was rescued. It would count as NULL, so nothing of its batch was applied.",
+                "Give the column a type that holds the value, with schemaHints or schema; or drop or quarantine such"
+                        + " events with an expectation on the table.",
+                cdc.keysPlace());
+        return marked.withColumn(
+                        Judge.VERDICT,
+                        when(refused, Events.refuse(problem, col(RESCUED), DataTypes.BooleanType))
+                                .otherwise(true))
+                .filter(col(Judge.VERDICT))
+                .drop(Judge.VERDICT, RESCUED);
+    }
+
+    private static Set<String> rescuedColumns(FlowNode flow) {
+        Stream<String> named = flow.query().leaves().stream()
+                .flatMap(input -> input.origin() instanceof Input.FromFiles files
+                        ? files.read().checked().options("UTC", false).rescuedColumn().stream()
+                        : Stream.empty());
+        return Stream.concat(Stream.of("_rescued_data"), named).collect(Collectors.toSet());
+    }
+}
