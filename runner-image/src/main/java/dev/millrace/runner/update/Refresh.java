@@ -122,7 +122,8 @@ final class Refresh {
             findings.check(
                     place,
                     () -> target.stored(context.spark())
-                            .filter(stored -> stored.files() > 0
+                            .filter(stored -> (stored.files() > 0
+                                            || target.node().definition().isSink())
                                     && stored.property(TableProperties.TYPE).equals(DatasetKind.StreamingTable.name())
                                     && target.isOlderThanUpdate(context.spark()))
                             .ifPresent(stored -> {
