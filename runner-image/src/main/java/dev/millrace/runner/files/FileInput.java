@@ -1,22 +1,29 @@
 package dev.millrace.runner.files;
 
+import com.google.common.base.Suppliers;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.files.Reading.Purpose;
+import dev.millrace.runner.files.landing.Checksums;
+import dev.millrace.runner.files.landing.Ending;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.PartitionFolders;
 import dev.millrace.runner.files.landing.SourceCleaner;
+import dev.millrace.runner.files.landing.Unfinished;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.spark.formats.Rescues;
 import dev.millrace.runner.spark.formats.Scan;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -27,6 +34,8 @@ final class FileInput {
     private static final String RESCUE_PATH_SETTING = "spark.databricks.sql.rescuedDataColumn.filePath.enabled";
 
     private final ReadOptions options;
+    private final Reading reading;
+    private final Configuration hadoop;
     private final Landing landing;
     private final Optional<SourceCleaner> cleaner;
     private final Survey survey;
@@ -37,30 +46,35 @@ final class FileInput {
     private FileInput(
             SparkSession spark,
             ReadOptions options,
-            Survey survey,
+            Reading reading,
             Landing landing,
-            Supplier<List<LandedFile>> listing,
+            Supplier<List<LandedFile>> listed,
             Optional<StructType> stored) {
         this.options = options;
+        this.reading = reading;
+        this.hadoop = FileFrames.hadoop(spark);
         this.landing = landing;
-        this.cleaner = SourceCleaner.of(options, landing, FileFrames.hadoop(spark));
-        this.survey = survey;
-        this.listing = listing;
+        this.cleaner = SourceCleaner.of(options, landing, hadoop);
+        this.survey = new Survey(spark, options, reading.surveys(), reading.notes());
+        this.listing = Suppliers.memoize(() -> ready(listed.get()));
         this.rules = new Columns(options, landing, survey);
         this.columns =
                 rules.complete(options.givenSchema().or(() -> stored).orElseGet(() -> rules.infer(listing.get())));
     }
 
     /** Lists the files only if the format or the columns are neither given nor stored. */
-    static FileInput resolve(
-            SparkSession spark,
-            FileRead read,
-            @Nullable SchemaStore store,
-            SurveyCache cache,
-            Consumer<Problem> notes) {
+    static FileInput resolve(SparkSession spark, FileRead read, @Nullable SchemaStore store, Reading reading) {
         ReadOptions typed = options(spark, read);
         var landing = new Landing(read.path(), typed, FileFrames.hadoop(spark));
-        Supplier<List<LandedFile>> listing = com.google.common.base.Suppliers.memoize(landing::list);
+        Supplier<List<LandedFile>> listing = Suppliers.memoize(() -> {
+            Landing.Listing found = landing.listing();
+            if (!read.streaming() && reading.purpose() == Purpose.TABLE && Unfinished.isAnyActive(found.uploads())) {
+                throw new ProblemException(Unfinished.uploading(found.uploads()));
+            } else if (!found.uploads().isEmpty()) {
+                reading.notes().accept(Unfinished.uploading(found.uploads()));
+            }
+            return found.files();
+        });
         Optional<SchemaStore.Stored> stored = store == null ? Optional.empty() : store.load(typed);
         ReadOptions options = typed.has("format")
                 ? typed
@@ -68,18 +82,31 @@ final class FileInput {
                         spark,
                         read.withFormat(stored.map(SchemaStore.Stored::format)
                                 .orElseGet(() -> detect(landing, listing.get()))));
-        var survey = new Survey(spark, options, cache, notes);
-        return new FileInput(spark, options, survey, landing, listing, stored.map(SchemaStore.Stored::struct));
+        return new FileInput(spark, options, reading, landing, listing, stored.map(SchemaStore.Stored::struct));
     }
 
     static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read, @Nullable Long until) {
         ReadOptions options = options(spark, read);
-        return until == null && options.flag("includeExistingFiles", true)
-                ? List.of()
-                : new Landing(read.path(), options, FileFrames.hadoop(spark))
-                        .list().stream()
-                                .filter(file -> until == null || file.modified() <= until)
-                                .toList();
+        Configuration hadoop = FileFrames.hadoop(spark);
+        return new CutOver(options, until)
+                .passedOver(() -> new Landing(read.path(), options, hadoop).list(), new Checksums(hadoop));
+    }
+
+    Checksums checksums() {
+        return new Checksums(hadoop);
+    }
+
+    Unfinished unfinished() {
+        return new Unfinished(options, hadoop);
+    }
+
+    /** Whether the file showed, at this size, that its last record was whole. */
+    boolean endsWell(LandedFile file, long size) {
+        return Ending.at(file, size, options, hadoop).state() == Ending.State.WHOLE;
+    }
+
+    boolean wasWhole(LandedFile file, long size) {
+        return Ending.wasWhole(file, size, options, hadoop);
     }
 
     ReadOptions options() {
@@ -110,9 +137,11 @@ final class FileInput {
         return rules.evolve(columns, files);
     }
 
-    Scan scan(List<LandedFile> files) {
+    /** @param grownFrom by path, the size up to which a file's rows are left out */
+    Scan scan(List<LandedFile> files, Map<String, Long> grownFrom) {
         var folders = new PartitionFolders(landing.root(), options);
-        return new Scan(options, schema(), folders, files, () -> survey.of(files, Set.of()));
+        Rescues rescues = reading.rescued() == null ? null : reading.rescued().rescues();
+        return new Scan(options, schema(), folders, files, () -> survey.of(files, Set.of()), grownFrom, rescues);
     }
 
     /** A missing folder is not taken for an empty one: a volume that failed to mount must not empty a view. */
@@ -120,7 +149,31 @@ final class FileInput {
         if (listing.get().isEmpty() && !landing.exists()) {
             throw new ProblemException(landing.waiting());
         }
-        return scan(listing.get());
+        return scan(listing.get(), Map.of());
+    }
+
+    /** The files to infer a stream's columns from, or those of a batch read. */
+    private List<LandedFile> ready(List<LandedFile> files) {
+        Purpose purpose = options.streaming() ? Purpose.VIEW : reading.purpose();
+        if (purpose == Purpose.QUERY && options.flag("ignoreCorruptFiles", false)) {
+            return files;
+        }
+        Map<LandedFile, Optional<LandedFile>> unfinished =
+                unfinished().among(files, purpose == Purpose.TABLE, file -> false);
+        if (unfinished.isEmpty()) {
+            return files;
+        }
+        Problem waiting = Unfinished.waiting(List.copyOf(unfinished.keySet()));
+        List<LandedFile> ready = files.stream()
+                .filter(file -> !options.streaming() || !unfinished.containsKey(file))
+                .flatMap(file -> unfinished.getOrDefault(file, Optional.of(file)).stream())
+                .toList();
+        if (ready.isEmpty() || purpose != Purpose.VIEW) {
+            throw new ProblemException(waiting);
+        }
+        reading.waits().set(true);
+        reading.notes().accept(waiting);
+        return ready;
     }
 
     static ReadOptions options(SparkSession spark, FileRead read) {

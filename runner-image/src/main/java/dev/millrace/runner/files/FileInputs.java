@@ -1,6 +1,8 @@
 package dev.millrace.runner.files;
 
 import dev.millrace.report.Problem;
+import dev.millrace.runner.files.Reading.Purpose;
+import dev.millrace.runner.files.landing.Checksums;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.SourceCleaner;
@@ -13,9 +15,10 @@ import dev.millrace.runner.storage.StorageSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -25,12 +28,42 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens the reads of files in one update. What it learns of a file's columns serves all later reads of that file. */
 public final class FileInputs {
-    private final SurveyCache surveys = new SurveyCache();
-    private final Consumer<Problem> notes;
+    private final Reading reading;
 
     /** @param notes takes warnings, also while a stream runs */
     public FileInputs(Consumer<Problem> notes) {
-        this.notes = notes;
+        this(new Reading(new SurveyCache(), notes, Purpose.QUERY, null, new AtomicBoolean()));
+    }
+
+    private FileInputs(Reading reading) {
+        this.reading = reading;
+    }
+
+    /**
+     * For the reads of one plan of a flow.
+     *
+     * @param isView whether the flow is that of a materialized view
+     * @param rescued the folder for copies of its rescued values, or null if the plan is only checked
+     * @param guarded whether a policy hides some of what the flow reads or writes
+     */
+    public FileInputs forFlow(
+            SparkSession spark, String flow, boolean isView, @Nullable Path rescued, boolean guarded) {
+        return new FileInputs(new Reading(
+                reading.surveys(),
+                reading.notes(),
+                isView ? Purpose.VIEW : Purpose.TABLE,
+                rescued == null ? null : new RescuedValues(spark, flow, rescued, isView, guarded, reading.notes()),
+                new AtomicBoolean()));
+    }
+
+    /** The number of rows with rescued values since the last call. Call it once a batch is computed, before its commit. */
+    public long takeRescued() {
+        return reading.rescued() == null ? 0 : reading.rescued().take();
+    }
+
+    /** Whether a file was left for later, so that the flow has work even if its files stay as they are. */
+    public boolean waits() {
+        return reading.waits().get();
     }
 
     /**
@@ -40,7 +73,7 @@ public final class FileInputs {
      */
     public Dataset<Row> open(SparkSession spark, FileRead read, @Nullable Path state) {
         SchemaStore store = state == null || !read.streaming() ? null : new SchemaStore(stateFiles(spark), state);
-        var input = FileInput.resolve(spark, read, store, surveys, notes);
+        var input = FileInput.resolve(spark, read, store, reading);
         if (!read.streaming()) {
             return FileFrames.batch(spark, input.scanAll());
         }
@@ -62,12 +95,12 @@ public final class FileInputs {
         // Before anything can make the flow wait: files that arrive while it waits did not exist at its start.
         FileLedger.recordStart(files, state, () -> FileInput.passedOverAtStart(spark, read, until));
         var store = new SchemaStore(files, state);
-        var input = FileInput.resolve(spark, read, store, surveys, notes);
+        var input = FileInput.resolve(spark, read, store, reading);
         store.save(input.options(), input.columns());
         return OwnStreams.of(spark, input.schema(), "files[" + read.path() + "]", folder -> {
             var checkpoint = new SourceCheckpoint(files, folder);
             var ledger = new FileLedger(files, state, folder.getName());
-            return new FileStream(spark, input, store, ledger, checkpoint, written, notes);
+            return new FileStream(spark, input, store, ledger, checkpoint, written, reading);
         });
     }
 
@@ -79,40 +112,34 @@ public final class FileInputs {
         ReadOptions options = read.checked().options(settings.getOrDefault("spark.sql.session.timeZone", "UTC"), true);
         Configuration hadoop = StorageSettings.hadoop(settings);
         Landing landing = new Landing(read.path(), options, hadoop);
-        return SourceCleaner.of(options, landing, hadoop).isPresent()
-                ? Optional.empty()
-                : Optional.of(landing.list()).filter(files -> !files.isEmpty());
-    }
-
-    /** The files that the stream has taken, and that a new start would not find. Its last batch counts as written. */
-    public static List<String> gone(SparkSession spark, FileRead read, Path state) {
-        return gone(spark, read, state, source -> Long.MAX_VALUE);
+        if (SourceCleaner.of(options, landing, hadoop).isPresent()) {
+            return Optional.empty();
+        }
+        // With the uploads, so that the flow runs and tells of a new one.
+        return Optional.of(landing.listing())
+                .filter(found -> !found.files().isEmpty())
+                .map(found -> Stream.concat(found.files().stream(), found.uploads().stream())
+                        .toList());
     }
 
     /**
-     * The same, without the files of a last batch that no table holds, such as one that a bad file has stopped.
+     * The files that the stream has taken, and that a new start would not find. Those of a last batch that no table holds,
+     * such as one that a bad file has stopped, do not count.
      *
      * @param checkpoint that of the flow
      * @param written whether any table has committed a batch id
      */
     public static List<String> gone(
             SparkSession spark, FileRead read, Path state, Path checkpoint, LongPredicate written) {
-        return gone(
-                spark,
-                read,
-                state,
-                source -> new SourceCheckpoint(stateFiles(spark), new Path(checkpoint, "sources/" + source))
-                        .writtenOffset(written)
-                        .orElse(Long.MAX_VALUE));
-    }
-
-    private static List<String> gone(SparkSession spark, FileRead read, Path state, ToLongFunction<String> offset) {
         StateFiles files = stateFiles(spark);
-        var landing = new Landing(read.path(), FileInput.options(spark, read), FileFrames.hadoop(spark));
+        Configuration hadoop = FileFrames.hadoop(spark);
+        var landing = new Landing(read.path(), FileInput.options(spark, read), hadoop);
         return FileLedger.sources(files, state).stream()
-                .flatMap(source ->
-                        new Departures(landing, new FileLedger(files, state, source).asOf(offset.applyAsLong(source)))
-                                .gone().stream())
+                .map(source -> new FileLedger(files, state, source)
+                        .asOf(new SourceCheckpoint(files, new Path(checkpoint, "sources/" + source))
+                                .writtenOffset(written)
+                                .orElse(Long.MAX_VALUE)))
+                .flatMap(ledger -> new Departures(landing, new Checksums(hadoop), ledger).gone().stream())
                 .map(LandedFile::display)
                 .distinct()
                 .sorted()

@@ -9,10 +9,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,15 +36,43 @@ import org.jspecify.annotations.Nullable;
  * entries that it replaces are deleted.
  */
 final class FileLedger {
-    /** @param readAt milliseconds since 1970, or null for a file that was passed over */
-    record Known(LandedFile file, @Nullable Long readAt) {}
+    /**
+     * @param readAt milliseconds since 1970, or null for a file that was passed over
+     * @param grownFrom the size up to which its rows are not in this entry's batch, if it has grown
+     */
+    record Known(
+            LandedFile file,
+            @Nullable Long readAt,
+            @Nullable Long grownFrom) {
+        Known(LandedFile file, @Nullable Long readAt) {
+            this(file, readAt, null);
+        }
+
+        /** Whether the listed file is this version. Of one that was stored without a ctime, a later ctime tells. */
+        boolean isCurrent(LandedFile listed) {
+            return file.sameStamp(listed)
+                    && (file.changed() != null
+                            || readAt == null
+                            || listed.changed() == null
+                            || listed.changed() <= TimeUnit.MILLISECONDS.toMicros(readAt));
+        }
+    }
 
     /**
      * @param roots the folders that the stream was reading
      * @param read the files whose rows form the batch
      * @param noted files to remember without reading them
+     * @param renamed the former paths of files that have others in this entry
      */
-    record Entry(List<String> roots, List<Known> read, List<Known> noted) {}
+    record Entry(List<String> roots, List<Known> read, List<Known> noted, List<String> renamed) {
+        Entry {
+            renamed = Objects.requireNonNullElse(renamed, List.of());
+        }
+
+        Stream<Known> files() {
+            return Stream.concat(noted.stream(), read.stream());
+        }
+    }
 
     private static final String FOLDER = "ledger-";
     private static final Pattern NAME = Pattern.compile("(entry|summary)-(\\d+)\\.json");
@@ -69,7 +99,7 @@ final class FileLedger {
         if (!files.exists(start)) {
             List<Known> noted =
                     passedOver.get().stream().map(file -> new Known(file, null)).toList();
-            files.create(start, new Entry(List.of(), List.of(), noted));
+            files.create(start, new Entry(List.of(), List.of(), noted, List.of()));
         }
     }
 
@@ -163,13 +193,15 @@ final class FileLedger {
 
     private void apply(Entry entry) {
         roots.addAll(entry.roots());
-        Stream.concat(entry.noted().stream(), entry.read().stream())
-                .forEach(file -> known.put(file.file().path(), file));
+        entry.renamed().forEach(known::remove);
+        entry.files().forEach(file -> known.put(file.file().path(), file));
     }
 
     /** The last entry stays, as Spark asks for the last batch again when it starts. */
     private void summarize() {
-        files.write(path("summary", applied), new Entry(List.copyOf(roots), List.of(), List.copyOf(known.values())));
+        files.write(
+                path("summary", applied),
+                new Entry(List.copyOf(roots), List.of(), List.copyOf(known.values()), List.of()));
         summarized = applied;
         for (Path file : files.list(folder)) {
             Matcher name = NAME.matcher(file.getName());

@@ -5,12 +5,15 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.files.FileLedger.Entry;
 import dev.millrace.runner.files.FileLedger.Known;
 import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.files.landing.Landing;
+import dev.millrace.runner.files.landing.Unfinished;
 import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
 import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.formats.Scan;
 import dev.millrace.runner.spark.stream.Batches;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -18,7 +21,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,7 +33,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the batches of one running stream. Each file is in exactly one, whatever its modification time. */
+/** Plans the batches of one running stream. Each row of a file is in exactly one, whatever the modification time. */
 final class FileStream implements Batches {
     private final SparkSession spark;
     private final FileInput input;
@@ -38,6 +43,9 @@ final class FileStream implements Batches {
     private final LongPredicate written;
     private final Consumer<Problem> notes;
     private final Arrivals arrivals;
+    private final AtomicBoolean waits;
+    private final Overdue uploads = new Overdue();
+    private final Overdue unfinished = new Overdue();
 
     private boolean listsOnce;
     private boolean saidWaiting;
@@ -52,14 +60,15 @@ final class FileStream implements Batches {
             FileLedger ledger,
             SourceCheckpoint checkpoint,
             LongPredicate written,
-            Consumer<Problem> notes) {
+            Reading reading) {
         this.spark = spark;
         this.input = input;
         this.schema = schema;
         this.ledger = ledger;
         this.checkpoint = checkpoint;
         this.written = written;
-        this.notes = notes;
+        this.notes = reading.notes();
+        this.waits = reading.waits();
         this.arrivals = new Arrivals(input, ledger, notes);
     }
 
@@ -97,17 +106,22 @@ final class FileStream implements Batches {
         ReadOptions options = input.options();
         long maxBytes =
                 options.text("maxBytesPerTrigger").map(OptionValues::bytes).orElse(Long.MAX_VALUE);
-        List<LandedFile> taken = first(backlog, options.number("maxFilesPerTrigger", 1000), maxBytes);
-        if (taken.isEmpty()) {
-            idle(committed);
-            return committed;
+        while (!backlog.isEmpty()) {
+            List<LandedFile> due = first(backlog, options.number("maxFilesPerTrigger", 1000), maxBytes);
+            List<LandedFile> taken = finished(due);
+            if (!taken.isEmpty()) {
+                Entry entry = arrivals.sort(taken, Objects.requireNonNull(listed));
+                evolve(filesOf(entry));
+                ledger.append(committed + 1, entry);
+                plannedHere = committed + 1;
+            }
+            backlog = backlog.subList(due.size(), backlog.size());
+            if (!taken.isEmpty()) {
+                return plannedHere;
+            }
         }
-        Entry entry = arrivals.sort(taken);
-        evolve(filesOf(entry));
-        ledger.append(committed + 1, entry);
-        backlog = backlog.subList(taken.size(), backlog.size());
-        plannedHere = committed + 1;
-        return plannedHere;
+        idle(committed);
+        return committed;
     }
 
     @Override
@@ -117,20 +131,30 @@ final class FileStream implements Batches {
 
     private Scan batch(long start, long end) {
         if (start == end) {
-            return input.scan(List.of());
+            return scan(List.of());
         }
         Entry entry = ledger.entry(end);
-        OptionalLong unfinished = end == plannedHere ? OptionalLong.empty() : checkpoint.unfinishedBatch();
-        if (unfinished.isEmpty()) {
-            return input.scan(filesOf(entry));
+        OptionalLong replayed = end == plannedHere ? OptionalLong.empty() : checkpoint.unfinishedBatch();
+        if (replayed.isEmpty()) {
+            return scan(entry.read());
+        } else if (!written.test(replayed.getAsLong())) {
+            return scan(replan(end, entry).read());
         }
-        Map<String, Known> planned = entry.read().stream()
-                .collect(Collectors.toMap(known -> known.file().path(), known -> known));
-        List<LandedFile> present = listing().stream()
-                .filter(file -> planned.containsKey(file.path()))
-                .toList();
         // Once a table holds the batch its entry is a fact. Spark runs it again only to rebuild the query's state.
-        return input.scan(written.test(unfinished.getAsLong()) ? present : replan(end, entry, present));
+        Map<String, Long> sizes = listing().stream().collect(Collectors.toMap(LandedFile::path, LandedFile::size));
+        return scan(entry.read().stream()
+                .filter(known -> sizes.getOrDefault(known.file().path(), -1L)
+                        >= known.file().size())
+                .toList());
+    }
+
+    private Scan scan(List<Known> read) {
+        var grownFrom = new HashMap<String, Long>();
+        for (Known known : read) {
+            Optional.ofNullable(known.grownFrom())
+                    .ifPresent(size -> grownFrom.put(known.file().path(), size));
+        }
+        return input.scan(read.stream().map(Known::file).toList(), grownFrom);
     }
 
     @Override
@@ -142,16 +166,19 @@ final class FileStream implements Batches {
     }
 
     /** No table holds these rows, so the batch can follow the files: one that stopped it may be mended or gone. */
-    private List<LandedFile> replan(long number, Entry entry, List<LandedFile> present) {
-        List<LandedFile> files = arrivals.summed(present);
-        evolve(files);
-        if (files.equals(filesOf(entry))) {
-            return files;
+    private Entry replan(long number, Entry entry) {
+        ledger.advanceTo(number - 1);
+        Set<String> planned = entry.files().map(known -> known.file().path()).collect(Collectors.toSet());
+        List<LandedFile> all = listing();
+        List<LandedFile> present =
+                all.stream().filter(file -> planned.contains(file.path())).toList();
+        Entry now = arrivals.sort(finished(present), all);
+        evolve(filesOf(now));
+        if (versions(now).equals(versions(entry)) && filesOf(now).equals(filesOf(entry))) {
+            return entry;
         }
-        long now = System.currentTimeMillis();
-        List<Known> read = files.stream().map(file -> new Known(file, now)).toList();
-        ledger.replace(number, new Entry(entry.roots(), read, entry.noted()));
-        Set<String> kept = files.stream().map(LandedFile::path).collect(Collectors.toSet());
+        ledger.replace(number, now);
+        Set<String> kept = present.stream().map(LandedFile::path).collect(Collectors.toSet());
         filesOf(entry).stream()
                 .filter(file -> !kept.contains(file.path()))
                 .limit(10)
@@ -160,7 +187,27 @@ final class FileStream implements Batches {
                         "The file %s was gone before its rows were committed.".formatted(file.display()),
                         "It is read if it comes back.",
                         null)));
-        return files;
+        return now;
+    }
+
+    /** The others stay unknown to the ledger, so the next listing brings them up again. */
+    private List<LandedFile> finished(List<LandedFile> files) {
+        List<LandedFile> waiting = arrivals.unfinished(files);
+        if (waiting.isEmpty()) {
+            return files;
+        }
+        waits.set(true);
+        tell(unfinished, waiting, Unfinished::waiting);
+        Set<LandedFile> left = Set.copyOf(waiting);
+        return files.stream().filter(file -> !left.contains(file)).toList();
+    }
+
+    /** A stream that keeps running meets files in the making all the time, and tells only of those that linger. */
+    private void tell(Overdue overdue, List<LandedFile> files, Function<List<LandedFile>, Problem> note) {
+        List<LandedFile> told = listsOnce ? files : overdue.among(files);
+        if (!told.isEmpty()) {
+            notes.accept(note.apply(told));
+        }
     }
 
     private void evolve(List<LandedFile> files) {
@@ -182,9 +229,18 @@ final class FileStream implements Batches {
 
     private List<LandedFile> listing() {
         if (listed == null || !listsOnce) {
-            listed = input.landing().list();
+            Landing.Listing found = input.landing().listing();
+            listed = found.files();
+            waits.compareAndSet(false, Unfinished.isAnyActive(found.uploads()));
+            tell(uploads, found.uploads(), Unfinished::uploading);
         }
         return listed;
+    }
+
+    private static List<Known> versions(Entry entry) {
+        return entry.files()
+                .map(known -> new Known(known.file(), null, known.grownFrom()))
+                .toList();
     }
 
     private static List<LandedFile> filesOf(Entry entry) {

@@ -8,7 +8,9 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.spark.session.Sessions;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -20,13 +22,21 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,6 +58,7 @@ class FileStreamTest {
     private final Map<Long, List<Long>> table = new ConcurrentHashMap<>();
     private final List<Problem> notes = new CopyOnWriteArrayList<>();
     private String landing = "in";
+    private FileInputs inputs = new FileInputs(notes::add);
 
     @Test
     void aCrashAnywhereLeavesEachRowOnce() throws Exception {
@@ -74,10 +85,113 @@ class FileStreamTest {
 
         land("2.json", 2);
         Files.writeString(grown, "{\"id\":12}\n", StandardOpenOption.APPEND);
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L, 11L, 12L);
+    }
+
+    @Test
+    @Tag("slow")
+    void aRotatedLogGivesEachLineOnceThroughCrashes() throws Exception {
+        Path log = land("app.json", 1);
+        Path renamed = land("other.json", 2);
+        run(Crash.NEVER);
+        Files.writeString(log, "{\"id\":3}\n", StandardOpenOption.APPEND);
+        Files.move(log, log.resolveSibling("app-1.json"));
+        Files.move(renamed, renamed.resolveSibling("done.json"));
+        land("app.json", 4);
+        assertThat(gone()).doesNotContain(renamed.toString());
+        assertThatThrownBy(() -> run(Crash.BEFORE_WRITE)).hasMessageContaining("crash");
+        Files.writeString(log, "{\"id\":5}\n", StandardOpenOption.APPEND);
+        assertThatThrownBy(() -> run(Crash.AFTER_WRITE)).hasMessageContaining("crash");
+        // The same rows under a new name and time are a new delivery.
+        Files.delete(renamed.resolveSibling("done.json"));
+        Files.setLastModifiedTime(land("again.json", 2), FileTime.fromMillis(1000));
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L, 2L, 3L, 4L, 5L);
+        assertThat(gone()).containsExactly(renamed.resolveSibling("done.json").toString());
+    }
+
+    @Test
+    @Tag("slow")
+    void aLargeFileThatIsTouchedIsTheSameAndOneReplacedUnderItsTimeIsNot() throws Exception {
+        String half = " ".repeat(3 << 20);
+        Path file = Files.writeString(land("1.json", 1), half + "{\"id\":1}" + half + "\n");
+        run(Crash.NEVER);
+        Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
+        run(Crash.NEVER);
+        Files.writeString(file, half + "{\"id\":2}" + half + "\n");
+        Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
         assertThat(failure().reason()).isEqualTo(Reason.FileChanged);
+        assertThat(ids()).containsExactly(1L);
+    }
+
+    @Test
+    @Tag("slow")
+    void aRowFromALineThatWasCompletedLaterIsReported() throws Exception {
+        options.putAll(Map.of("format", "csv", "schema", "id BIGINT"));
+        Path file = Files.writeString(land("1.csv", 0), "id\n1\n2");
+        run(Crash.NEVER);
+        Files.writeString(file, "\n3", StandardOpenOption.APPEND);
+        run(Crash.NEVER);
+        Files.writeString(file, "0\n4\n", StandardOpenOption.APPEND);
+        assertThat(failure().message()).contains("1.csv", "last line was incomplete");
         options.put("allowOverwrites", "false");
         run(Crash.NEVER);
-        assertThat(ids()).containsExactly(1L, 2L, 11L);
+        // This writer ends its lines, so an open one waits.
+        Files.writeString(file, "5", StandardOpenOption.APPEND);
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L, 3L, 4L, 30L);
+        assertThat(notes).map(Problem::reason).containsExactly(Reason.Ignored, Reason.WaitingForFiles);
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"avro", "json"})
+    void aFileOfBlocksGivesThoseThatWereAdded(String format) throws Exception {
+        options.put("format", format);
+        Path file = Files.createDirectories(folder.resolve(landing)).resolve(format.equals("avro") ? "1" : "1.gz");
+        Schema schema = SchemaBuilder.record("row").fields().requiredLong("id").endRecord();
+        for (long id = 1; id <= 2; id++) {
+            if (format.equals("json")) {
+                try (var out = new GZIPOutputStream(new FileOutputStream(file.toFile(), true))) {
+                    out.write("{\"id\":%d}\n".formatted(id).getBytes(StandardCharsets.UTF_8));
+                }
+            } else {
+                try (var out = new DataFileWriter<Object>(new GenericDatumWriter<>())) {
+                    (id == 1 ? out.create(schema, file.toFile()) : out.appendTo(file.toFile()))
+                            .append(new GenericRecordBuilder(schema)
+                                    .set("id", id)
+                                    .build());
+                }
+            }
+            run(Crash.NEVER);
+        }
+        assertThat(table).isEqualTo(Map.of(0L, List.of(1L), 1L, List.of(2L)));
+    }
+
+    @Test
+    @Tag("slow")
+    void aReplayedBatchDoesNotDoubleTheCopiesOfRescuedValues() throws Exception {
+        options.put("schemaHints", "id BIGINT");
+        Files.writeString(land("1.json", 0), "{\"id\":1}\n{\"id\":\"two\"}\n");
+        SparkSession spark = Sessions.start(Map.of());
+        List<Long> counts = new CopyOnWriteArrayList<>();
+        for (int attempt = 0; attempt < 2; attempt++) {
+            inputs = new FileInputs(notes::add).forFlow(spark, "t", false, path("rescued"), false);
+            VoidFunction2<Dataset<Row>, Long> sink = (rows, batch) -> {
+                // A sort reads its input twice.
+                rows.select("id").union(rows.select("id")).sort("id").collect();
+                counts.add(inputs.takeRescued());
+                throw new IllegalStateException("crash");
+            };
+            assertThatThrownBy(() -> run(Trigger.AvailableNow(), sink)).hasMessageContaining("crash");
+        }
+        assertThat(counts).containsExactly(1L, 1L);
+        assertThat(folder.resolve("rescued").toFile().listFiles())
+                .singleElement(InstanceOfAssertFactories.FILE)
+                .content()
+                .hasLineCount(1)
+                .contains("two", "line 2");
     }
 
     @Test
@@ -147,6 +261,18 @@ class FileStreamTest {
                 Files.createDirectories(folder.resolve(landing)).resolve(name), "{\"id\":" + id + "}\n");
     }
 
+    private FileRead read() {
+        return new FileRead(folder.resolve(landing).toString(), options, FileRead.Spelling.READ_FILES, true);
+    }
+
+    private org.apache.hadoop.fs.Path path(String name) {
+        return new org.apache.hadoop.fs.Path(folder.resolve(name).toUri());
+    }
+
+    private List<String> gone() {
+        return FileInputs.gone(Sessions.start(Map.of()), read(), path("state"), path("checkpoint"), table::containsKey);
+    }
+
     private List<Long> ids() {
         return table.values().stream().flatMap(List::stream).sorted().toList();
     }
@@ -175,10 +301,7 @@ class FileStreamTest {
 
     private void run(Trigger trigger, VoidFunction2<Dataset<Row>, Long> sink)
             throws TimeoutException, StreamingQueryException {
-        var read = new FileRead(folder.resolve(landing).toString(), options, FileRead.Spelling.READ_FILES, true);
-        var state = new org.apache.hadoop.fs.Path(folder.resolve("state").toUri());
-        new FileInputs(notes::add)
-                .open(Sessions.start(Map.of()), read, state, table::containsKey, null)
+        inputs.open(Sessions.start(Map.of()), read(), path("state"), table::containsKey, null)
                 .writeStream()
                 .option("checkpointLocation", folder.resolve("checkpoint").toString())
                 .trigger(trigger)

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files.landing;
 
+import com.google.common.base.Strings;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -10,26 +11,36 @@ import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
 
 /** The place that a read takes its files from. */
 public final class Landing {
-    private static final Pattern HIDDEN = Pattern.compile("/\\.|/_(?![^/]*=[^/]*/)|\\._COPYING_$");
+    /**
+     * What is in the place at one time.
+     *
+     * @param files those that are wanted, oldest first
+     * @param uploads those that would be, but for their temporary names
+     */
+    public record Listing(List<LandedFile> files, List<LandedFile> uploads) {}
+
+    private static final Pattern HIDDEN = Pattern.compile("/\\.|/_(?![^/]*=[^/]*/)");
 
     private final String path;
     private final Glob glob;
@@ -88,7 +99,11 @@ public final class Landing {
 
     /** The wanted files, oldest first. */
     public List<LandedFile> list() {
-        var found = new ArrayList<LandedFile>();
+        return listing().files();
+    }
+
+    public Listing listing() {
+        var found = new Listing(new ArrayList<>(), new ArrayList<>());
         try {
             // S3 lists a whole tree a thousand keys at a time, where a walk would cost a request for each folder.
             if (fs instanceof S3AFileSystem && glob.root().equals(path)) {
@@ -99,29 +114,10 @@ public final class Landing {
         } catch (IOException e) {
             throw unavailable("list", path, e);
         }
-        found.sort(Comparator.comparingLong(LandedFile::modified).thenComparing(LandedFile::path));
+        var oldestFirst = Comparator.comparingLong(LandedFile::modified).thenComparing(LandedFile::path);
+        found.files().sort(oldestFirst);
+        found.uploads().sort(oldestFirst);
         return found;
-    }
-
-    /** The file with a checksum, if one is cheap to have. Empty if the file has gone. */
-    public Optional<LandedFile> summed(LandedFile file) {
-        if (file.checksum() != null || file.size() > LandedFile.MAX_SUMMED_BYTES) {
-            return Optional.of(file);
-        }
-        Path location = new Path(file.path());
-        try (InputStream in = fs.open(location)) {
-            var crc = new CRC32C();
-            crc.update(in.readNBytes((int) file.size()));
-            return Optional.of(
-                    new LandedFile(file.path(), file.size(), file.modified(), Long.toHexString(crc.getValue())));
-        } catch (IOException e) {
-            // Java reports a local file that it may not read as not found.
-            if (e instanceof FileNotFoundException
-                    && !String.valueOf(e.getMessage()).contains("Permission denied")) {
-                return Optional.empty();
-            }
-            throw unavailable("read", file.display(), e);
-        }
     }
 
     public Problem waiting() {
@@ -133,7 +129,7 @@ public final class Landing {
                 null);
     }
 
-    private void walk(Path folder, List<LandedFile> found) throws IOException {
+    private void walk(Path folder, Listing found) throws IOException {
         FileStatus[] children;
         try {
             children = fs.listStatus(folder);
@@ -152,7 +148,7 @@ public final class Landing {
         }
     }
 
-    private void listTree(List<LandedFile> found) throws IOException {
+    private void listTree(Listing found) throws IOException {
         if (fs.exists(root)) {
             for (var files = fs.listFiles(root, true); files.hasNext(); ) {
                 consider(files.next(), found);
@@ -160,12 +156,17 @@ public final class Landing {
         }
     }
 
-    private void consider(FileStatus file, List<LandedFile> found) {
+    private void consider(FileStatus file, Listing found) {
         String full = file.getPath().toString();
         String relative = full.substring(rootLength);
-        if (!HIDDEN.matcher(relative).find() && glob.matches(relative) && passesFilters(file)) {
-            String etag = file instanceof EtagSource tagged ? tagged.getEtag() : null;
-            found.add(new LandedFile(full, file.getLen(), file.getModificationTime(), etag));
+        if (HIDDEN.matcher(relative).find() || !glob.matches(relative) || !passesFilters(file)) {
+            return;
+        }
+        if (!TemporaryNames.isUnasked(
+                relative, other -> glob.matches(other) && named.test(other.substring(other.lastIndexOf('/') + 1)))) {
+            found.files().add(version(file));
+        } else if (TemporaryNames.finished(relative).isPresent()) {
+            found.uploads().add(version(file));
         }
     }
 
@@ -174,6 +175,29 @@ public final class Landing {
                 && file.getModificationTime() > after
                 && file.getModificationTime() < before
                 && named.test(file.getPath().getName());
+    }
+
+    /** A copy can keep a file's size and modification time. It cannot keep its ETag or its ctime. */
+    private LandedFile version(FileStatus file) {
+        String etag = file instanceof EtagSource tagged ? Strings.emptyToNull(tagged.getEtag()) : null;
+        Map<String, Object> unix = fs instanceof LocalFileSystem disk ? unix(disk, file.getPath()) : Map.of();
+        return new LandedFile(
+                file.getPath().toString(),
+                file.getLen(),
+                file.getModificationTime(),
+                null,
+                etag,
+                unix.get("ctime") instanceof FileTime time ? time.to(TimeUnit.MICROSECONDS) : null,
+                (Long) unix.get("ino"));
+    }
+
+    private static Map<String, Object> unix(LocalFileSystem disk, Path file) {
+        try {
+            return Files.readAttributes(disk.pathToFile(file).toPath(), "unix:ctime,ino");
+        } catch (IOException | UnsupportedOperationException | IllegalArgumentException e) {
+            // It has just gone, or the system has no such attributes.
+            return Map.of();
+        }
     }
 
     private static long moment(ReadOptions options, String name, long otherwise) {

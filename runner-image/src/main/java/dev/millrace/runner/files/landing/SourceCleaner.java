@@ -50,9 +50,13 @@ public final class SourceCleaner {
         return Optional.of(new SourceCleaner(hadoop, landing.root(), retention, destination));
     }
 
+    public boolean isDue(Instant readAt) {
+        return !readAt.plus(retention).isAfter(Instant.now());
+    }
+
     /** Cleans the file if it is due and is still the version that was read. A failure is a warning. */
     public Optional<Problem> clean(LandedFile file, Instant readAt) {
-        if (readAt.plus(retention).isAfter(Instant.now())) {
+        if (!isDue(readAt)) {
             return Optional.empty();
         }
         Path source = new Path(file.path());

@@ -9,6 +9,7 @@ import dev.millrace.runner.files.options.ReadOptions;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.apache.avro.InvalidAvroMagicException;
@@ -16,6 +17,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.orc.FileFormatException;
 import org.apache.orc.protobuf.InvalidProtocolBufferException;
+import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
+import org.apache.parquet.hadoop.BadConfigurationException;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.avro.IncompatibleSchemaException;
+import org.apache.spark.sql.execution.datasources.SchemaColumnConvertNotSupportedException;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a file cannot be read. What a parser says may quote the file, so that goes only into the detail. */
@@ -36,6 +42,7 @@ final class Faults {
     /** A recognised fault is never skipped: it means a wrong option, which would drop every file unseen. */
     static boolean isSkipped(Exception fault, ReadOptions options) {
         return !(fault instanceof ProblemException)
+                && unsupported(fault).isEmpty()
                 && !Thread.currentThread().isInterrupted()
                 && options.flag(isMissing(fault) ? "ignoreMissingFiles" : "ignoreCorruptFiles", false);
     }
@@ -67,6 +74,12 @@ final class Faults {
                     "It has very old dates or times, and does not say in which calendar.",
                     "Set datetimeRebaseMode and int96RebaseMode to LEGACY or CORRECTED.",
                     null);
+        } else if (unsupported(fault).isPresent()) {
+            return new Problem(
+                    Reason.UnreadableFile,
+                    "It is sound, but %s.".formatted(unsupported(fault).get()),
+                    "Have it written another way, or leave it out with pathGlobFilter.",
+                    null);
         } else if (fault instanceof IOException && !isDamage(fault)) {
             return new Problem(
                     Reason.StorageUnavailable,
@@ -85,6 +98,28 @@ final class Faults {
                 null);
     }
 
+    /** What a sound file has that cannot be read here. */
+    private static Optional<String> unsupported(Exception fault) {
+        if (isAny(fault, ParquetCryptoRuntimeException.class)) {
+            return Optional.of("it is encrypted");
+        } else if (isAny(fault, BadConfigurationException.class)
+                || String.valueOf(fault.getMessage()).startsWith("Unrecognized codec")) {
+            return Optional.of("its blocks are compressed with a codec that is not installed, such as Brotli or LZO");
+        }
+        return isAny(
+                        fault,
+                        AnalysisException.class,
+                        IncompatibleSchemaException.class,
+                        SchemaColumnConvertNotSupportedException.class)
+                ? Optional.of("a column has a type that Spark cannot read")
+                : Optional.empty();
+    }
+
+    private static boolean isAny(Exception fault, Class<?>... kinds) {
+        return ExceptionUtils.getThrowableList(fault).stream()
+                .anyMatch(cause -> Stream.of(kinds).anyMatch(kind -> kind.isInstance(cause)));
+    }
+
     private static boolean isMissing(Exception fault) {
         return ExceptionUtils.indexOfType(fault, FileNotFoundException.class) >= 0;
     }
@@ -92,13 +127,13 @@ final class Faults {
     /** Decompressors and Parquet complain with a plain IOException, where connectors throw one of its subclasses. */
     private static boolean isDamage(Exception fault) {
         return fault.getClass() == IOException.class
-                || Stream.of(
-                                EOFException.class,
-                                ZipException.class,
-                                JsonProcessingException.class,
-                                InvalidAvroMagicException.class,
-                                FileFormatException.class,
-                                InvalidProtocolBufferException.class)
-                        .anyMatch(kind -> ExceptionUtils.indexOfType(fault, kind) >= 0);
+                || isAny(
+                        fault,
+                        EOFException.class,
+                        ZipException.class,
+                        JsonProcessingException.class,
+                        InvalidAvroMagicException.class,
+                        FileFormatException.class,
+                        InvalidProtocolBufferException.class);
     }
 }

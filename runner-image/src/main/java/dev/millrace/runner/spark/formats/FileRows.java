@@ -20,14 +20,19 @@ final class FileRows extends AbstractIterator<InternalRow> {
     private final Slice slice;
     private final BadRecords badRecords;
     private final RowBuilder builder;
-    private FormatReader.@Nullable Records records;
+    private final @Nullable RescuedCopies copies;
+    private final long grownFrom;
+    private @Nullable SliceRecords records;
 
-    FileRows(FormatReader reader, RowLayout layout, Slice slice) {
+    /** @param grownFrom the size up to which an earlier batch has the file's rows */
+    FileRows(FormatReader reader, RowLayout layout, Slice slice, long grownFrom) {
         this.reader = reader;
         this.options = layout.options();
         this.slice = slice;
         this.badRecords = new BadRecords(options, slice);
-        this.builder = new RowBuilder(layout, slice.path(), badRecords);
+        this.grownFrom = grownFrom;
+        this.copies = layout.rescues() == null ? null : new RescuedCopies(layout.rescues(), layout, slice);
+        this.builder = new RowBuilder(layout, slice.path(), badRecords, copies);
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
     }
 
@@ -35,9 +40,12 @@ final class FileRows extends AbstractIterator<InternalRow> {
     protected @Nullable InternalRow computeNext() {
         try {
             if (records == null) {
-                records = reader.read(slice, builder.content());
+                records = new SliceRecords(slice, reader.read(slice, builder.content()));
+                if (grownFrom > 0) {
+                    records.skipTo(grownFrom, reader, builder.content());
+                }
             }
-            for (Draft draft; (draft = records.drafts().next()) != null; ) {
+            for (Draft draft; (draft = records.next()) != null; ) {
                 InternalRow row = builder.build(draft);
                 if (row != null) {
                     return row;
@@ -57,11 +65,12 @@ final class FileRows extends AbstractIterator<InternalRow> {
     }
 
     private void close() {
-        if (records != null) {
-            IOUtils.closeQuietly(records.source());
-        }
+        IOUtils.closeQuietly(records);
         // The task holds this object until it ends, and may read thousands of files.
         records = null;
         badRecords.close();
+        if (copies != null) {
+            copies.close();
+        }
     }
 }

@@ -26,6 +26,7 @@ final class RowBuilder {
     private final ReadOptions options;
     private final String path;
     private final BadRecords badRecords;
+    private final @Nullable RescuedCopies copies;
     private final int rescued;
     private final int corrupt;
     private final int[] required;
@@ -35,11 +36,12 @@ final class RowBuilder {
     private final Set<String> fromFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Consumer<Draft>> folderMisfits = new ArrayList<>();
 
-    RowBuilder(RowLayout layout, String path, BadRecords badRecords) {
+    RowBuilder(RowLayout layout, String path, BadRecords badRecords, @Nullable RescuedCopies copies) {
         StructType schema = layout.schema();
         this.options = layout.options();
         this.path = path;
         this.badRecords = badRecords;
+        this.copies = copies;
         this.rescued = layout.rescued();
         this.corrupt = layout.corrupt();
         this.required = Arrays.stream(layout.required().fieldNames())
@@ -84,7 +86,20 @@ final class RowBuilder {
         for (int i = 0; i < wanted.length; i++) {
             wanted[i] = row[required[i]];
         }
-        return new GenericInternalRow(wanted);
+        var built = new GenericInternalRow(wanted);
+        if (copies != null) {
+            copy(draft, built, copies);
+        }
+        return built;
+    }
+
+    private void copy(Draft draft, InternalRow built, RescuedCopies to) {
+        if (corrupt >= 0 && draft.isUnread()) {
+            draft.leftovers().put(options.corruptColumn(), draft.text());
+        }
+        if (draft.hasLeftovers() && (rescued >= 0 || (corrupt >= 0 && row[corrupt] != null))) {
+            to.take(draft.leftovers(), draft.place.get(), built);
+        }
     }
 
     private boolean keeps(Draft draft, String fault) {
@@ -118,7 +133,9 @@ final class RowBuilder {
         }
         ObjectNode leftovers = draft.leftovers();
         if (options.rescuesPath() && !leftovers.has("_file_path")) {
-            leftovers.put("_file_path", LandedFile.display(path));
+            String json = leftovers.put("_file_path", LandedFile.display(path)).toString();
+            leftovers.remove("_file_path");
+            return UTF8String.fromString(json);
         }
         return UTF8String.fromString(leftovers.toString());
     }

@@ -6,14 +6,22 @@ import dev.millrace.runner.files.schema.Shapes;
 import java.io.Serializable;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a scan's rows look like.
  *
  * @param schema all columns of the read
  * @param required those that the query uses, in the order that Spark wants
+ * @param scan tells this scan from others of the same files
  */
-record RowLayout(ReadOptions options, StructType schema, StructType required, PartitionFolders folders)
+record RowLayout(
+        ReadOptions options,
+        StructType schema,
+        StructType required,
+        PartitionFolders folders,
+        String scan,
+        @Nullable Rescues rescues)
         implements Serializable {
 
     /** The position of the column for rescued data, or -1. */

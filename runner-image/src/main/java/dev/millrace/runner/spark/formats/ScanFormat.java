@@ -1,8 +1,9 @@
 package dev.millrace.runner.spark.formats;
 
-import dev.millrace.runner.files.landing.Compression;
 import dev.millrace.runner.spark.Scala;
 import java.io.Serializable;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -25,15 +26,16 @@ import scala.jdk.javaapi.CollectionConverters;
 /** Has Spark's file scan, with its splits, tasks and {@code _metadata}, take its rows from a {@link FormatReader}. */
 final class ScanFormat extends TextBasedFileFormat {
     private final Scan scan;
+    private final Splits splits;
 
     ScanFormat(Scan scan) {
         this.scan = scan;
+        this.splits = new Splits(scan);
     }
 
     @Override
     public boolean isSplitable(SparkSession spark, scala.collection.immutable.Map<String, String> options, Path path) {
-        return FormatReader.splits(scan.options())
-                && Compression.of(path.toString(), scan.options()) == Compression.NONE;
+        return !scan.grownFrom().containsKey(path.toString()) && splits.allows(spark, path);
     }
 
     @Override
@@ -46,8 +48,15 @@ final class ScanFormat extends TextBasedFileFormat {
             scala.collection.immutable.Map<String, String> options,
             Configuration hadoop) {
         FormatReader reader = FormatReader.of(scan.options()).prepare(spark, scan, required, Scala.list(filters));
-        var layout = new RowLayout(scan.options(), scan.schema(), required, scan.folders());
-        return new ReadFile(reader, layout, SerializableConfiguration.broadcast(spark.sparkContext(), hadoop));
+        var layout = new RowLayout(
+                scan.options(),
+                scan.schema(),
+                required,
+                scan.folders(),
+                UUID.randomUUID().toString(),
+                scan.rescues());
+        return new ReadFile(
+                reader, layout, scan.grownFrom(), SerializableConfiguration.broadcast(spark.sparkContext(), hadoop));
     }
 
     @Override
@@ -67,12 +76,17 @@ final class ScanFormat extends TextBasedFileFormat {
         return scan.options().format().label();
     }
 
-    private record ReadFile(FormatReader reader, RowLayout layout, Broadcast<SerializableConfiguration> hadoop)
+    private record ReadFile(
+            FormatReader reader,
+            RowLayout layout,
+            Map<String, Long> grownFrom,
+            Broadcast<SerializableConfiguration> hadoop)
             implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
         @Override
         public Iterator<InternalRow> apply(PartitionedFile file) {
+            var slice = new Slice(file, hadoop.value().value(), layout.options());
             return CollectionConverters.asScala(
-                    new FileRows(reader, layout, new Slice(file, hadoop.value().value(), layout.options())));
+                    new FileRows(reader, layout, slice, grownFrom.getOrDefault(slice.path(), 0L)));
         }
     }
 }

@@ -2,12 +2,13 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.landing.FileBytes;
 import dev.millrace.runner.files.landing.LandedFile;
-import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.Scala;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -17,14 +18,6 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
 
 /** A file, or the part of one that a task reads. */
 record Slice(PartitionedFile file, Configuration hadoop, ReadOptions options) {
-
-    Slice(PartitionedFile file, Configuration hadoop) {
-        this(file, hadoop, new ReadOptions(Map.of("format", "text"), FileRead.Spelling.READ_FILES, false, true));
-    }
-
-    static Slice whole(LandedFile file, Configuration hadoop) {
-        return new Slice(part(file.path(), 0, file.size(), file.size(), file.modified()), hadoop);
-    }
 
     static Slice whole(LandedFile file, Configuration hadoop, ReadOptions options) {
         return new Slice(part(file.path(), 0, file.size(), file.size(), file.modified()), hadoop, options);
@@ -43,6 +36,16 @@ record Slice(PartitionedFile file, Configuration hadoop, ReadOptions options) {
     PartitionedFile before(long end) {
         long length = Math.max(0, Math.min(file.length(), end - file.start()));
         return part(path(), file.start(), length, file.fileSize(), file.modificationTime());
+    }
+
+    LandedFile landed() {
+        return new LandedFile(path(), file.fileSize(), file.modificationTime(), null);
+    }
+
+    /** A name for this version of the file. */
+    String version() {
+        String stamp = path() + " " + file.modificationTime() + " " + file.fileSize();
+        return UUID.nameUUIDFromBytes(stamp.getBytes(StandardCharsets.UTF_8)).toString();
     }
 
     boolean isFirst() {

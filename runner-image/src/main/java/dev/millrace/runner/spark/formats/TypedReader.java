@@ -1,11 +1,13 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.runner.files.landing.Ending;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -16,27 +18,18 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
-import org.apache.hadoop.fs.Path;
-import org.apache.orc.OrcFile;
-import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.Footer;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.avro.SchemaConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.binaryfile.BinaryFileFormat;
-import org.apache.spark.sql.execution.datasources.orc.OrcUtils;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat$;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructType;
 import scala.Function1;
@@ -47,18 +40,30 @@ import scala.Function1;
  * @param parts by path, the reader for files of that one's shape
  */
 record TypedReader(ReadOptions options, Map<String, Part> parts) implements FormatReader {
-    record Part(StructType shape, Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> rows)
-            implements Serializable {}
+    record Part(StructType shape, boolean skipsRows, Opener opener) implements Serializable {}
+
+    record Rows(scala.collection.Iterator<InternalRow> rows, Closeable source) {}
+
+    interface Opener extends Serializable {
+        Rows open(Slice slice) throws IOException;
+    }
 
     @Override
     public StructType survey(Slice file, Set<String> settled) throws IOException {
-        return (StructType) Shapes.plain(
-                switch (options.format()) {
-                    case PARQUET -> parquetShape(file);
-                    case AVRO -> avroShape(file);
-                    case ORC -> orcShape(file);
-                    default -> BinaryFileFormat.schema();
-                });
+        if (options.format() == DataFormat.BINARY) {
+            return (StructType) Shapes.plain(BinaryFileFormat.schema());
+        }
+        try {
+            return switch (options.format()) {
+                case PARQUET -> ParquetShapes.of(file);
+                case AVRO -> (StructType) Shapes.plain(avroShape(file));
+                default -> OrcTimestamps.shape(file);
+            };
+        } catch (IOException | RuntimeException e) {
+            // This says so if the cause is that the file is compressed as a whole.
+            file.open().close();
+            throw e;
+        }
     }
 
     @Override
@@ -66,6 +71,7 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
         boolean rescues = options.rescuedColumn()
                 .filter(name -> Shapes.indexOf(required, name, true) >= 0)
                 .isPresent();
+        boolean copies = scan.rescues() != null && options.rescuedColumn().isPresent();
         var inFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         scan.files()
                 .forEach(file -> inFolders.addAll(scan.folders().of(file.path()).keySet()));
@@ -74,8 +80,11 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
         scan.shapes()
                 .get()
                 .forEach((path, shape) -> byPath.put(path, byShape.computeIfAbsent(shape, unused -> {
-                    StructType wanted =
-                            Shapes.keep(shape, name -> rescues || Shapes.indexOf(required, name, false) >= 0);
+                    StructType wanted = Shapes.keep(
+                            shape,
+                            name -> rescues
+                                    || Shapes.indexOf(required, name, false) >= 0
+                                    || (copies && Shapes.indexOf(scan.schema(), name, false) < 0));
                     // A filter holds for the file's own values only where those pass unchanged into the column.
                     Predicate<String> unchanged = name -> !inFolders.contains(name)
                             && options.rescuedColumn().filter(name::equals).isEmpty()
@@ -95,27 +104,42 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
     }
 
     @Override
-    public Records read(Slice slice, StructType columns) {
+    public Records read(Slice slice, StructType columns) throws IOException {
         Part part = parts.get(slice.path());
         if (part == null) {
             // The survey has reported it as corrupt or missing, and the options say to skip those.
             return new Records(() -> null, () -> {});
         }
-        var conformer = new Conformer(part.shape(), columns, options);
-        var rows = part.rows().apply(slice.file());
+        StoredTypes.Decoder stored = StoredTypes.rows(part.shape(), columns);
+        var conformer = new Conformer((StructType) stored.type(), columns, options);
+        Rows open = part.opener().open(slice);
+        var rows = open.rows();
+        var count = new AtomicLong();
         return new Records(
                 () -> {
                     if (!rows.hasNext()) {
                         return null;
                     }
-                    var draft = new Draft(columns.length(), null, () -> "a row");
-                    conformer.fill(rows.next(), draft);
+                    long number = count.incrementAndGet();
+                    var draft = new Draft(columns.length(), null, () -> place(slice, part, number));
+                    conformer.fill((InternalRow) stored.decode().apply(rows.next(), draft), draft);
                     return draft;
                 },
-                rows instanceof Closeable open ? open : () -> {});
+                open.source());
+    }
+
+    private static String place(Slice slice, Part part, long number) {
+        return part.skipsRows()
+                ? "a row"
+                : "row " + number
+                        + (slice.isFirst() ? "" : " after byte " + slice.file().start());
     }
 
     private Part part(SparkSession spark, StructType shape, StructType wanted, List<Filter> filters) {
+        if (options.format() == DataFormat.ORC && StoredTypes.areIn(shape)) {
+            var reader = new OrcTimestamps(StoredTypes.stored(shape), StoredTypes.stored(wanted), filters);
+            return new Part(wanted, !filters.isEmpty(), reader::read);
+        }
         var settings = new HashMap<>(Map.of(FileFormat.OPTION_RETURNING_BATCH(), "false"));
         if (options.spelling() != FileRead.Spelling.PATH) {
             settings.putAll(Map.of("datetimeRebaseMode", "LEGACY", "int96RebaseMode", "LEGACY"));
@@ -129,45 +153,39 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
             case ORC -> new org.apache.spark.sql.execution.datasources.orc.OrcFileFormat();
             default -> new BinaryFileFormat();
         };
-        StructType all = options.format() == DataFormat.BINARY ? BinaryFileFormat.schema() : shape;
-        return new Part(
-                wanted,
+        StructType all = options.format() == DataFormat.BINARY ? BinaryFileFormat.schema() : StoredTypes.stored(shape);
+        Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> reader =
                 format.buildReaderWithPartitionValues(
                         spark,
                         all,
                         new StructType(),
-                        wanted,
+                        StoredTypes.stored(wanted),
                         Scala.seq(filters),
                         Scala.scalaMap(settings),
-                        FileFrames.hadoop(spark)));
-    }
-
-    private static StructType parquetShape(Slice file) throws IOException {
-        Path path = file.file().toPath();
-        var footerOnly = HadoopReadOptions.builder(file.hadoop(), path)
-                .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-                .build();
-        try (var reader = ParquetFileReader.open(HadoopInputFile.fromPath(path, file.hadoop()), footerOnly)) {
-            return ParquetFileFormat$.MODULE$.readSchemaFromFooter(
-                    new Footer(path, reader.getFooter()), new ParquetToSparkSchemaConverter(SQLConf.get()));
-        }
+                        FileFrames.hadoop(spark));
+        boolean avro = options.format() == DataFormat.AVRO;
+        return new Part(wanted, !filters.isEmpty(), slice -> {
+            // Avro's reader takes the block after each marker that starts in the slice, even a block that came later.
+            var rows = reader.apply(
+                    avro ? slice.before(slice.file().fileSize() - DataFileConstants.SYNC_SIZE) : slice.file());
+            return new Rows(rows, rows instanceof Closeable open ? open : () -> {});
+        });
     }
 
     private StructType avroShape(Slice file) throws IOException {
         try (InputStream in = file.open();
                 var records = new DataFileStream<>(in, new GenericDatumReader<>())) {
+            // Avro's reader takes a block that is cut off for the end of the file.
+            if (!options.flag("ignoreCorruptFiles", false)
+                    && Ending.of(file.landed(), options, file.hadoop()).state() == Ending.State.CUT) {
+                throw new EOFException("The last block is incomplete.");
+            }
             Schema schema =
                     options.text("avroSchema").map(new Schema.Parser()::parse).orElse(records.getSchema());
             if (SchemaConverters.toSqlType(schema).dataType() instanceof StructType struct) {
                 return struct;
             }
             throw Faults.of("Its Avro schema is not a record.", "Write the values as fields of a record.");
-        }
-    }
-
-    private static StructType orcShape(Slice file) throws IOException {
-        try (var reader = OrcFile.createReader(file.file().toPath(), OrcFile.readerOptions(file.hadoop()))) {
-            return OrcUtils.toCatalystSchema(reader.getSchema());
         }
     }
 }

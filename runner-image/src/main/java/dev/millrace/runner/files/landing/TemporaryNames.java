@@ -1,0 +1,32 @@
+package dev.millrace.runner.files.landing;
+
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The names that browsers, FTP clients, copying tools and editors give to a file that is not the finished one. */
+public final class TemporaryNames {
+    private static final Pattern UPLOAD = Pattern.compile(
+            "(?i)(?:_?\\.gstmp|\\.(?:part|partial|filepart|tmp|temp|crdownload|opdownload|download|upload|uploading"
+                    + "|in[-_]?progress|incomplete|_COPYING_))$");
+    private static final Pattern EDITOR = Pattern.compile("(?<=/)~\\$(?=[^/]*$)|~$");
+
+    private TemporaryNames() {}
+
+    /** The path that an upload has when it is done. Empty if this is no upload's. */
+    public static Optional<String> finished(String path) {
+        Matcher mark = UPLOAD.matcher(path);
+        return mark.find() ? Optional.of(path.substring(0, mark.start())) : Optional.empty();
+    }
+
+    /** Whether the path has such a mark, and would be wanted without it. If not, the user has asked for the mark. */
+    static boolean isUnasked(String path, Predicate<String> wanted) {
+        return isUnasked(UPLOAD.matcher(path), wanted) || isUnasked(EDITOR.matcher(path), wanted);
+    }
+
+    private static boolean isUnasked(Matcher mark, Predicate<String> wanted) {
+        return mark.find()
+                && wanted.test(mark.replaceFirst(found -> found.group().replaceAll("[^.]", "x")));
+    }
+}
