@@ -180,6 +180,7 @@ final class Declarations {
             SinkFlows.check(dataset, flows(dataset.name()));
             CdcFlows.check(dataset, flows(dataset.name()), rules(dataset.name()));
             ReplaceWhereFlows.check(flows(dataset.name()));
+            CdcFlows.checkTies(dataset, flows(dataset.name()), datasets.keySet());
         })) {
             broken.add(dataset.name());
         }

@@ -33,6 +33,11 @@ public record FlowFolders(Writer writer, String generation) {
         return new Path(state(flow), "files");
     }
 
+    /** The copies of the values that the flow has rescued. */
+    public Path rescued(String flow) {
+        return new Path(state(flow), "rescued");
+    }
+
     Optional<Signature> signature(String flow) {
         return writer.files().read(new Path(state(flow), "signature.json"), Signature.class);
     }

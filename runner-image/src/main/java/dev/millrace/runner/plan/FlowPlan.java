@@ -1,8 +1,10 @@
 package dev.millrace.runner.plan;
 
 import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.incremental.ViewRules;
+import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.spark.stream.StateMigration;
 import dev.millrace.runner.storage.Incompatible;
@@ -20,6 +22,7 @@ public final class FlowPlan {
     private final FlowNode flow;
     private final Dataset<Row> rows;
     private final Binding binding;
+    private final FileInputs files;
     private final Signature signature;
     private final FlowFolders folders;
     private final boolean resumes;
@@ -28,6 +31,7 @@ public final class FlowPlan {
             FlowNode flow,
             Dataset<Row> rows,
             Binding binding,
+            FileInputs files,
             Signature signature,
             FlowFolders folders,
             boolean resumes) {
@@ -35,6 +39,7 @@ public final class FlowPlan {
         this.flow = flow;
         this.rows = rows;
         this.binding = binding;
+        this.files = files;
         this.signature = signature;
         this.resumes = resumes;
     }
@@ -120,12 +125,17 @@ public final class FlowPlan {
         }
     }
 
+    /** Whether a file that is still being written was left for a later pass. */
+    public boolean waitsForFiles() {
+        return files.waits();
+    }
+
     public ViewRules viewRules() {
         return binding;
     }
 
     /** Wraps all of {@link #rows}, or one batch of that stream. */
     public Batch batch(long id, Dataset<Row> part) {
-        return new Batch(flow, id, part, mode(), binding::takeCounts);
+        return new Batch(flow, id, part, mode(), () -> binding.takeCounts().plus(Counts.RESCUED, files.takeRescued()));
     }
 }

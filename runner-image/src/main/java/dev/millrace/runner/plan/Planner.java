@@ -3,6 +3,7 @@ package dev.millrace.runner.plan;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.cdc.Admission;
 import dev.millrace.runner.cdc.ChangeFeed;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
@@ -65,9 +66,18 @@ public final class Planner {
         AtomicInteger streams = new AtomicInteger();
         Start start =
                 written == null || !table.isStreamingTable() ? Start.BEGINNING : Start.of(writer, ledger, flow.key());
+        FileInputs own = files.forFlow(
+                spark,
+                flow.key(),
+                !table.isStreamingTable(),
+                written == null ? null : folders.rescued(flow.key()),
+                flow.target().policy().restricts() || !flow.query().policies().isEmpty());
         Binding binding = new Binding(
                 spark,
                 input -> {
+                    if (input.origin() instanceof Input.FromFiles batch && !input.streaming()) {
+                        return own.open(spark, batch.read(), null);
+                    }
                     if (!(input.origin() instanceof Input.FromFiles from) || !input.streaming() || !usesState) {
                         return openWithoutState(
                                 spark,
@@ -78,8 +88,8 @@ public final class Planner {
                     }
                     Path state = new Path(folders.files(flow.key()), String.valueOf(streams.getAndIncrement()));
                     return written == null
-                            ? files.open(spark, from.read(), state)
-                            : files.open(
+                            ? own.open(spark, from.read(), state)
+                            : own.open(
                                     spark,
                                     from.read(),
                                     state,
@@ -87,12 +97,18 @@ public final class Planner {
                                     start.filesUntil().get(input.source()));
                 },
                 written == null);
-        Dataset<Row> rows = binding.rows(flow);
+        Dataset<Row> rows = Admission.of(table, flow, binding.rows(flow));
         StreamShape shape = shape(table, flow, rows);
         CdcDefinition cdc = flow.definition().cdc();
         Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());
         return new FlowPlan(
-                flow, rows, binding, signature, folders, !table.isStreamingTable() || continuity.resumes(signature));
+                flow,
+                rows,
+                binding,
+                own,
+                signature,
+                folders,
+                !table.isStreamingTable() || continuity.resumes(signature));
     }
 
     /** For a view that no flow has been planned with, and for previews. */

@@ -20,6 +20,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructType;
 
 /** A Delta table that only this pipeline may write. Every commit checks the owner first and the lease last. */
@@ -172,9 +174,9 @@ final class OwnedTable {
         if (keepsRows
                 && stored.isPresent()
                 && !stored.get().property(TYPE_WIDENING).equals("true")) {
-            if (!Types.leaves(schema)
-                    .entrySet()
-                    .containsAll(Types.leaves(stored.get().schema()).entrySet())) {
+            Map<String, DataType> typed = Types.leaves(stored.get().schema());
+            typed.values().removeIf(NullType.class::isInstance);
+            if (!Types.leaves(schema).entrySet().containsAll(typed.entrySet())) {
                 features.put(TYPE_WIDENING, "true");
             }
         }

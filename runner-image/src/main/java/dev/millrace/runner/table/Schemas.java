@@ -5,6 +5,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.delta.DeltaRules;
@@ -31,7 +32,7 @@ public final class Schemas {
 
     /** The schema that the table would have if it were made now, from queries with these columns. */
     public static StructType fresh(DatasetDefinition table, List<StructType> queries) {
-        return Types.withoutVoid(wanted(table, queries));
+        return storable(table, wanted(table, queries));
     }
 
     /** The stored schema with what the queries add. Throws IncompatibleChange if the stored rows cannot follow. */
@@ -51,7 +52,7 @@ public final class Schemas {
                                     : promises(field).isEmpty() ? "plain" : promises(field));
                 }
             }
-            return Types.withoutVoid(Types.merge(stored, wanted));
+            return storable(table, Types.merge(stored, wanted));
         } catch (Types.Conflict e) {
             throw Incompatible.change(table.name(), "In " + table.name() + ", " + e.getMessage());
         }
@@ -59,7 +60,7 @@ public final class Schemas {
 
     /** The schema of a quarantine table, from the columns of the rows that the rules see. */
     public static StructType ofQuarantine(List<StructType> judged) {
-        StructType table = Types.withoutVoid(judged.stream().map(Types::bare).reduce(new StructType(), Types::merge));
+        StructType table = judged.stream().map(Types::bare).reduce(new StructType(), Types::merge);
         if (Queries.field(table, Judge.VIOLATIONS).isPresent()) {
             throw new ProblemException(
                     Reason.InvalidDefinition,
@@ -67,6 +68,15 @@ public final class Schemas {
                     "Rename the column, or leave it out with SELECT * EXCEPT.");
         }
         return table.add(Judge.VIOLATIONS, DataTypes.createArrayType(DataTypes.StringType));
+    }
+
+    /** A streaming table cannot change a column's type freely, so one that has only been NULL does not get one yet. */
+    private static StructType storable(DatasetDefinition table, StructType schema) {
+        TableShape shape = table.shape();
+        return table.kind() == DatasetKind.StreamingTable
+                ? Types.withStorableVoid(
+                        schema, shape.partitionBy().isEmpty() ? shape.clusterBy() : shape.partitionBy())
+                : Types.withoutVoid(schema);
     }
 
     /** What the column's metadata says of all its values. */

@@ -120,6 +120,9 @@ public final class Target {
             Companion quarantine = quarantine(state(spark).generation());
             quarantine.table().current(spark).ifPresent(old -> quarantine.prepare(spark, old.schema(), true));
         }
+        if (node.cdc().isPresent()) {
+            new TiesTable(spark, node.definition(), writer, state(spark).generation()).follow();
+        }
     }
 
     /** Whether this is a materialized view that the update has yet to recompute, whatever has changed. */
@@ -161,7 +164,8 @@ public final class Target {
     public synchronized void keepLedger(SparkSession spark) {
         table.current(spark).ifPresent(stored -> {
             if (table.keepMarks(spark, stored)) {
-                companions(stored)
+                companions(stored).stream()
+                        .filter(other -> other.isNeededBy(table.current(spark).orElseThrow()))
                         .forEach(other -> other.table()
                                 .current(spark)
                                 .ifPresent(version -> other.table().keepMarks(spark, version)));
@@ -291,6 +295,9 @@ public final class Target {
                 Expiry.run(node, commit, Instant.now());
                 events.commit(commit, Map.of());
                 folders.add(events.folder());
+                new TiesTable(spark, node.definition(), writer, generation)
+                        .existing()
+                        .ifPresent(ties -> folders.add(ties.folder()));
             }
         });
         return folders;
@@ -331,7 +338,10 @@ public final class Target {
 
     private List<Companion> companions(TableVersion stored) {
         String generation = stored.property(TableProperties.GENERATION);
-        return List.of(quarantine(generation), Companion.events(node.definition(), writer, generation));
+        return List.of(
+                quarantine(generation),
+                Companion.events(node.definition(), writer, generation),
+                Companion.ties(node.definition(), writer, generation));
     }
 
     private Companion quarantine(String generation) {

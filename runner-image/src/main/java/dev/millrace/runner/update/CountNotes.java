@@ -1,4 +1,5 @@
 package dev.millrace.runner.update;
+import dev.millrace.runner.definition.CdcDefinition;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -13,7 +14,14 @@ final class CountNotes {
 
     static List<Problem> of(FlowNode flow, Counts counts) {
         List<Problem> notes = new ArrayList<>();
-        if (counts.get(Counts.LATE) > 0) {
+        if (counts.get(Counts.LATE) > 0 && flow.definition().cdc() != null) {
+            notes.add(new Problem(
+                    Reason.RowsLeftOut,
+                    "Events of the flow %s came too late for a watermark, or for what its table remembers, and were left out. Its lateRows counts them."
+                            .formatted(flow.key()),
+                    "If the source still has all events, a full refresh applies them.",
+                    flow.place()));
+        } else if (counts.get(Counts.LATE) > 0) {
             notes.add(new Problem(
                     Reason.RowsLeftOut,
                     "Rows came too late for the watermark of the flow %s, and were left out. Its lateRows counts them."
@@ -36,7 +44,8 @@ final class CountNotes {
                     Reason.EventsTied,
                     "Events of the flow %s have the same key and sequence and other values, and only one of them counts. Its tiedEvents counts the others."
                             .formatted(flow.key()),
-                    "Add a field to the sequence that tells them apart.",
+                    "They are kept in %s. Add a field to the sequence that tells them apart."
+                            .formatted(CdcDefinition.tiesOf(flow.target().name())),
                     flow.place()));
         }
         return notes;

@@ -1,6 +1,8 @@
 package dev.millrace.runner.update;
 
 import dev.millrace.report.FlowState;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Query;
@@ -82,7 +84,9 @@ final class FlowPass {
         overlap = Overlap.of(target.node(), flow, state);
         FlowPlan plan = prepare(ledger);
         if (!target.node().isStreamingTable()) {
-            return refresh(plan, ledger) && !target.node().dependsOnTime(flow);
+            return refresh(plan, ledger)
+                    && !plan.waitsForFiles()
+                    && !target.node().dependsOnTime(flow);
         }
         Technique technique = switch (plan.mode()) {
             case APPEND -> Technique.Append;
@@ -102,7 +106,7 @@ final class FlowPass {
             // A batch may have been committed just as the stream ended.
             report(technique, target.state(spark).ledger());
         }
-        return true;
+        return !plan.waitsForFiles();
     }
 
     private boolean refresh(FlowPlan plan, Ledger ledger) {
@@ -210,7 +214,10 @@ final class FlowPass {
         } finally {
             query.stop();
         }
-        if (flow.isOnce()) {
+        if (flow.isOnce() && plan.waitsForFiles()) {
+            throw new ProblemException(
+                    Reason.WaitingForFiles, "A file is still being written.", "The flow ends once it has read it.");
+        } else if (flow.isOnce()) {
             if (target.state(spark).ledger().batch(flow.key()) < 0) {
                 missingFiles.check(flow);
             }

@@ -5,6 +5,7 @@ import dev.millrace.runner.catalog.Catalogs;
 import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.catalog.metastore.Description;
 import dev.millrace.runner.catalog.metastore.Listings;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Scope;
@@ -58,6 +59,9 @@ final class Publication {
             if (table.quarantines()) {
                 owned.add(new Inventory.Owned(table.definition().quarantineName(), Inventory.Kind.Table));
             }
+            if (table.cdc().isPresent()) {
+                owned.add(new Inventory.Owned(CdcDefinition.tiesOf(table.name()), Inventory.Kind.Table));
+            }
         }
         published()
                 .forEach(view -> owned.add(new Inventory.Owned(view.definition().name(), Inventory.Kind.View)));
@@ -109,7 +113,8 @@ final class Publication {
         graph.tables().stream()
                 .flatMap(table -> Stream.of(
                         table.definition().isPublished() ? table.name() : null,
-                        table.quarantines() ? table.definition().quarantineName() : null))
+                        table.quarantines() ? table.definition().quarantineName() : null,
+                        table.cdc().isPresent() ? CdcDefinition.tiesOf(table.name()) : null))
                 .filter(Objects::nonNull)
                 .forEach(name -> catalogs.metastore(name.catalog())
                         .ifPresent(metastore -> StoredTable.at(catalogs.main(), catalogs.home(name))

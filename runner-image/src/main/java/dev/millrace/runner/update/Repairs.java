@@ -9,8 +9,9 @@ import java.util.List;
 
 /** All that an update does to its tables before their flows run, apart from emptying them. */
 record Repairs(UpdateContext context, Graph graph, Adoptions adoptions, Resets resets, Statements statements) {
-    /** Before all else, since nothing can be done to a table that is not the pipeline's. */
+    /** Before all else, since nothing can be done to a table that is not the pipeline's. A refusal comes before any write. */
     void adopt(UpdatePlan plan) {
+        statements.checkStreams(plan);
         adoptions.run(graph, plan.analysis());
     }
 

@@ -1,6 +1,7 @@
 package dev.millrace.runner.spark.delta;
 
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.SetTransaction;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import org.apache.spark.sql.delta.schema.SchemaUtils;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils$;
 import org.apache.spark.sql.delta.skipping.clustering.temp.ClusterBySpec;
 import org.apache.spark.sql.functions;
@@ -75,6 +77,10 @@ public final class DeltaCommit {
                     Scala.javaMap(ClusteredTableUtils$.MODULE$.getTableFeatureProperties(Scala.scalaMap(properties))));
         }
         boolean exists = base().isPresent();
+        if (exists && SchemaUtils.checkForTimestampNTZColumnsRecursively(layout.schema())) {
+            // Only a new table gets this feature by itself.
+            properties.put("delta.feature.timestampNtz", "supported");
+        }
         StructType schema = exists && keepsRows
                 ? TypeWideningMetadata.addTypeWideningMetadata(transaction, layout.schema(), old.schema())
                 : layout.schema();
@@ -173,6 +179,10 @@ public final class DeltaCommit {
 
     /** Writes the rows to files that no reader sees before the commit. Returns how many rows there were. */
     public long write(Dataset<Row> rows) {
+        // Delta refuses a write of only VOID columns even if it has no rows, as from a CSV file with just its header.
+        if (Types.isAllVoid(rows.schema()) && rows.isEmpty()) {
+            return 0;
+        }
         long count = 0;
         for (Action action : Scala.list(transaction.writeFiles(rows))) {
             actions.add(action);
