@@ -66,6 +66,38 @@ class CloneTest {
     }
 
     @Test
+    void aCloneThatWouldCleanTheOriginalsFilesAwayIsSuspended() throws IOException {
+        original.write(
+                "src/q.sql",
+                "CREATE STREAMING TABLE other AS SELECT * FROM STREAM read_files('${landing}', cleanSource => 'DELETE');");
+
+        assertThat(cloneWith("--name=copy").out()).contains("suspend: true");
+    }
+
+    @Test
+    void aRunWithTheOwnersNameAndAnotherStorageLeavesASharedCatalogAlone() throws IOException {
+        String manifest = """
+                apiVersion: millrace.dev/v1alpha1
+                kind: Pipeline
+                metadata: {name: shop}
+                spec:
+                  storage: {claimName: lake}
+                  catalog: gold
+                  catalogs: [{name: gold, uri: "%s"}]
+                  sources: [{sql: "CREATE MATERIALIZED VIEW total AS SELECT ${n} AS n"}]
+                """.formatted(original.folder().resolve("gold").toUri());
+        Workspace owner = new Workspace(original.folder().resolve("owner"));
+        owner.write("src/pipeline.yaml", manifest);
+        laptop.write("src/pipeline.yaml", manifest);
+        owner.succeeds("--set=n=1");
+        owner.succeeds("--set=n=2");
+        Map<String, Long> before = original.files("gold");
+
+        assertThat(laptop.run("--set=n=3").err()).contains("TableOwnedElsewhere", "another storage");
+        assertThat(original.files("gold")).isEqualTo(before);
+    }
+
+    @Test
     void anInterruptedCloneDoesNotRunUntilItIsRepeated() throws IOException {
         assertThat(cloneWith().err()).contains("--name or --to-storage");
         assertThat(cloneWith("--name=twin").err()).contains("--to-catalog or --to-storage");

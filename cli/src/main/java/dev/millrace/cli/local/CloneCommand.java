@@ -22,6 +22,7 @@ import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -111,7 +112,12 @@ public final class CloneCommand implements Callable<Integer>, Embedded {
                                 "Run the same command again to finish it.");
                     }
                 });
-        if (hasSinks) {
+        boolean cleansSource = manifests.toString().toLowerCase(Locale.ROOT).contains("cleansource");
+        if (cleansSource) {
+            terminal.note(
+                    "The clone is suspended: with cleanSource, each of the two would delete files that the other has yet to read.");
+        }
+        if (hasSinks || cleansSource) {
             manifests.stream()
                     .filter(manifest -> manifest.path("kind").asText().equals("Pipeline"))
                     .forEach(manifest -> manifest.withObjectProperty("spec").put("suspend", true));

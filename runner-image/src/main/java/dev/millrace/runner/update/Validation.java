@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import com.google.common.base.Suppliers;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -27,10 +28,12 @@ import dev.millrace.runner.storage.PublishedView;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Target;
+import dev.millrace.runner.upkeep.Inventory;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Finds all mistakes of a pipeline together, and writes nothing. */
@@ -39,12 +42,17 @@ final class Validation {
     private final Findings findings;
     private final Adoptions adoptions;
     private final Definitions definitions;
+    private final Supplier<Set<Inventory.Owned>> owned;
 
     Validation(UpdateContext context, Definitions definitions, Findings findings) {
         this.definitions = definitions;
         this.adoptions = new Adoptions(context, definitions, findings);
         this.findings = findings;
         this.context = context;
+        this.owned = Suppliers.memoize(() -> new Inventory(
+                        context.writer().catalogs(), context.writer().folder())
+                .tables()
+                .keySet());
     }
 
     /** The part that for SQL needs no Spark. */
@@ -177,6 +185,22 @@ final class Validation {
                 name, DatasetKind.PublishedView, false, TableShape.PLAIN, Publication.LOG_SETTING));
     }
 
+    /** A run of the same manifest on a laptop has the owner's name, but neither its lease nor its checkpoints. */
+    private void checkSameStorage(TableName name) {
+        Catalogs catalogs = context.writer().catalogs();
+        String id = context.writer().folder().id();
+        if (StoredTable.at(catalogs.storage(name.catalog()), catalogs.home(name))
+                        .flatMap(StoredTable::owner)
+                        .equals(Optional.of(id))
+                && !owned.get().contains(new Inventory.Owned(name, Inventory.Kind.Table))) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "%s belongs to a pipeline %s that keeps its state in another storage than %s."
+                            .formatted(name, id, catalogs.main().root()),
+                    "Run with that storage, or give the catalog %s another uri.".formatted(name.catalog()));
+        }
+    }
+
     private void checkName(DatasetDefinition dataset) {
         Catalogs catalogs = context.writer().catalogs();
         catalogs.requireWritable(dataset.name());
@@ -184,6 +208,12 @@ final class Validation {
                 .ifPresent(metastore -> new Listings(
                                 metastore, context.writer().folder().id())
                         .requireFree(dataset.name(), catalogs.home(dataset.name())));
+        if (!dataset.kind().isView()
+                && !catalogs.storage(dataset.name().catalog())
+                        .root()
+                        .equals(catalogs.main().root())) {
+            checkSameStorage(dataset.name());
+        }
         Optional<String> owner = catalogs.view(dataset.name()).map(PublishedView::owner);
         if (owner.isEmpty() && dataset.kind().isView()) {
             owner = StoredTable.at(catalogs.storage(dataset.name().catalog()), catalogs.home(dataset.name()))
