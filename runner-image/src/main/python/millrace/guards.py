@@ -5,15 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 from delta.tables import DeltaTable
+from py4j.clientserver import JavaClient
 from pyspark.sql import DataFrameWriter, SparkSession
 from pyspark.sql.classic.dataframe import DataFrame
+from pyspark.sql.utils import ForeachBatchFunction
 
 from millrace import calls
 
 
 def install() -> None:
     _watch_actions()
-    _guard_writes()
+    _map_written_paths()
+    _guard_other_threads()
     _complete_delta_names()
 
 
@@ -33,16 +36,28 @@ def _watch_actions() -> None:
     _wrap(DataFrame, ("collect", "count", "isEmpty", "tail", "toArrow", "toLocalIterator", "toPandas"), action)
 
 
-def _guard_writes() -> None:
+def _map_written_paths() -> None:
     def write(self: DataFrameWriter, method: Callable[..., Any], /, path: Any = None, *args: Any, **kwargs: Any) -> Any:
-        return method(self, path and calls.current().engine.writablePath(path), *args, **kwargs)
-
-    def write_table(self: DataFrameWriter, method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        calls.current().engine.writesTo(args[0] if args else kwargs.get("name") or kwargs.get("tableName", ""))
-        return method(self, *args, **kwargs)
+        return method(self, path and calls.current().engine.mapped(path), *args, **kwargs)
 
     _wrap(DataFrameWriter, ("csv", "json", "orc", "parquet", "save", "text", "xml"), write)
-    _wrap(DataFrameWriter, ("insertInto", "saveAsTable"), write_table)
+
+
+def _guard_other_threads() -> None:
+    """The engine guards the writes of its own calls. A thread or stream that code starts has another JVM thread."""
+    guard = calls.current().engine.guard()
+
+    def connect(self: JavaClient, method: Callable[..., Any], /) -> Any:
+        connection = method(self)
+        guard.install()
+        return connection
+
+    def take_batch(self: ForeachBatchFunction, method: Callable[..., Any], /, *args: Any) -> Any:
+        guard.install()
+        return method(self, *args)
+
+    _wrap(JavaClient, ("_create_new_connection",), connect)
+    _wrap(ForeachBatchFunction, ("call",), take_batch)
 
 
 def _complete_delta_names() -> None:

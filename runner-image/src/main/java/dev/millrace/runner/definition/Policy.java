@@ -10,9 +10,11 @@ import dev.millrace.runner.storage.TableProperties;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +24,15 @@ import org.jspecify.annotations.Nullable;
  * @param hidden columns that had a mask when they left the definition. Old rows and old versions still hold their values, so
  *     they are read as NULL.
  * @param functions by full name, those that others call included
+ * @param copies null if there are none but the usual ones
  */
 public record Policy(
-        @Nullable Call filter, Map<String, Call> masks, Set<String> hidden, Map<String, Function> functions) {
-    public static final Policy NONE = new Policy(null, Map.of(), Set.of(), Map.of());
+        @Nullable Call filter,
+        Map<String, Call> masks,
+        Set<String> hidden,
+        Map<String, Function> functions,
+        @Nullable PolicyCopies copies) {
+    public static final Policy NONE = new Policy(null, Map.of(), Set.of(), Map.of(), null);
 
     /** Each argument is a column or a constant, in SQL. A mask's first is its own column. */
     public record Call(String function, List<String> arguments) {}
@@ -54,6 +61,10 @@ public record Policy(
         masks = new TreeMap<>(masks);
         hidden = new TreeSet<>(hidden);
         functions = new TreeMap<>(functions);
+        boolean inherits = copies != null && !copies.inherited().isEmpty();
+        if (PolicyCopies.NONE.equals(copies) || (masks.isEmpty() && hidden.isEmpty() && !inherits)) {
+            copies = null;
+        }
     }
 
     /** What this release does not understand may restrict something, so it is refused and not passed over. */
@@ -79,6 +90,42 @@ public record Policy(
         return !equals(NONE);
     }
 
+    /** The usual copies, and those that are stored. */
+    public PolicyCopies allCopies() {
+        return PolicyCopies.USUAL.plus(storedCopies());
+    }
+
+    private PolicyCopies storedCopies() {
+        return Objects.requireNonNullElse(copies, PolicyCopies.NONE);
+    }
+
+    /** Its own masks and those that it has inherited. */
+    public List<Call> allMasks() {
+        return Stream.concat(masks.values().stream(), storedCopies().inherited().stream())
+                .toList();
+    }
+
+    public boolean masksColumns() {
+        return !allMasks().isEmpty() || !hidden.isEmpty();
+    }
+
+    /** With these copies too, and the functions that their inherited masks need. */
+    public Policy plus(PolicyCopies more, Map<String, Function> needed) {
+        Map<String, Function> all = new HashMap<>(needed);
+        all.putAll(functions);
+        return new Policy(filter, masks, hidden, all, storedCopies().plus(more));
+    }
+
+    public Policy withoutInherited() {
+        return new Policy(filter, masks, hidden, functions, storedCopies().withoutInherited());
+    }
+
+    /** With the masks that the earlier one has inherited. */
+    public Policy inheriting(Policy earlier) {
+        PolicyCopies theirs = earlier.storedCopies();
+        return theirs.inherited().isEmpty() ? this : plus(theirs, earlier.functions);
+    }
+
     /** These properties, with this policy in the place of any other. */
     public Map<String, String> storedIn(Map<String, String> properties) {
         Map<String, String> all = new HashMap<>(properties);
@@ -93,6 +140,12 @@ public record Policy(
         Set<String> gone = new TreeSet<>(earlier.hidden);
         gone.addAll(earlier.masks.keySet());
         gone.removeIf(column -> masks.containsKey(column) || columns.stream().anyMatch(column::equalsIgnoreCase));
-        return new Policy(filter, masks, gone, functions);
+        // Old rows keep their copies where they were written.
+        return new Policy(
+                filter,
+                masks,
+                gone,
+                functions,
+                storedCopies().plus(earlier.storedCopies().withoutInherited()));
     }
 }

@@ -72,7 +72,7 @@ final class Policies {
         if (column != null) {
             masks.put(column.toLowerCase(Locale.ROOT), call);
         }
-        return new Policy(column == null ? call : policy.filter(), masks, Set.of(), needed);
+        return new Policy(column == null ? call : policy.filter(), masks, Set.of(), needed, null);
     }
 
     private FunctionDefinition find(TableName name) {

@@ -8,11 +8,15 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.incremental.ViewRules;
+import dev.millrace.runner.protection.HiddenRows;
+import dev.millrace.runner.protection.MaskedCopies;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.SparkErrors;
+import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Relations;
+import dev.millrace.runner.spark.plan.SecretLiterals;
 import dev.millrace.runner.spark.policy.Enforcement;
 import dev.millrace.runner.spark.query.ColumnSources;
 import dev.millrace.runner.spark.query.RuleMarks;
@@ -25,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -41,6 +46,8 @@ final class Binding implements ViewRules {
     private final boolean rehearsal;
     private final Map<TableName, List<Judge>> judges = new HashMap<>();
     private final Map<String, Input.View> views = new HashMap<>();
+    private final HiddenRows hidden = new HiddenRows();
+    private boolean streams;
 
     /**
      * Starts with no rules counted.
@@ -55,6 +62,7 @@ final class Binding implements ViewRules {
     }
 
     Dataset<Row> rows(FlowNode flow) {
+        streams = flow.query().streams();
         if (flow.definition().mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
             Input.View view = (Input.View) flow.query().inputs().get(0).origin();
             return view(view, rows -> judge(view, rows, Judge::quarantined));
@@ -105,8 +113,20 @@ final class Binding implements ViewRules {
         }
     }
 
-    /** What the views' rules saw since the last call. A view that the query reads twice is counted once. */
+    public BiConsumer<String, Dataset<Row>> hiddenAmongChanges() {
+        return hidden.amongChanges();
+    }
+
+    /** What the views' rules saw since the last call, and what row filters hid. */
     Counts takeCounts() {
+        Counts counts = takeJudged().plus(Counts.FILTERED, hidden.take(streams));
+        // To count what a view's filter hides, its rows were judged again.
+        Counts unused = takeJudged();
+        return counts;
+    }
+
+    /** A view that the query reads twice is counted once. */
+    private Counts takeJudged() {
         return judges.values().stream()
                 .map(uses -> uses.stream().map(Judge::take).reduce(Counts.NONE, Counts::max))
                 .reduce(Counts.NONE, Counts::plus);
@@ -118,27 +138,31 @@ final class Binding implements ViewRules {
         } else if (query.body() instanceof Query.Computed code) {
             return new CodeInputs(query, code, this::open, rehearsal).rows(spark);
         }
-        LogicalPlan parsed = ((Query.Parsed) query.body()).plan();
+        SecretLiterals secrets = new SecretLiterals(query.text(), query.scope());
+        LogicalPlan parsed = secrets.isEmpty()
+                ? ((Query.Parsed) query.body()).plan()
+                : secrets.parse(settings -> Queries.inScope(Parsers.query(query.text(), settings), query.scope()));
         List<LogicalPlan> plans = query.inputs().stream()
                 .map(input -> Relations.named(input.alias(), open(input)))
                 .toList();
-        return Queries.analyze(spark, Relations.replace(parsed, query.text(), plans), query.text());
+        return secrets.named(Queries.analyze(spark, Relations.replace(parsed, query.text(), plans), query.text()));
     }
 
-    /** A rehearsal's plan is the one from which lineage is read. */
+    /** The mark lets lineage and masks follow its columns. */
     Dataset<Row> open(Input input) {
         Dataset<Row> rows = unmarked(input);
-        return rehearsal ? ColumnSources.mark(rows, input.dataset()) : rows;
+        return ColumnSources.mark(rehearsal ? rows : hidden.watch(input.dataset(), rows), input.dataset());
     }
 
     private Dataset<Row> unmarked(Input input) {
         if (input.origin() instanceof Input.View view) {
+            Dataset<Row> rows = view(view);
             return new Enforcement(
                             spark,
-                            view.definition().policy(),
+                            MaskedCopies.covering(view, rows),
                             input.dataset(),
                             name -> leaves.apply(Input.ofPolicy(name, input.place())))
-                    .apply(view(view));
+                    .apply(rows);
         }
         try {
             Dataset<Row> rows = leaves.apply(input);

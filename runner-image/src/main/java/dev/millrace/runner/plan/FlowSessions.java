@@ -34,8 +34,9 @@ public final class FlowSessions {
 
     /** Also makes it the active session of this thread, which is where Delta looks for settings. */
     public SparkSession of(Scope scope) {
-        Map<String, String> settings = SparkSettings.forSession(scope.settings());
-        scope.settings().forEach((key, value) -> {
+        Map<String, String> filled = Secrets.forSpark(scope.settings());
+        Map<String, String> settings = SparkSettings.forSession(filled);
+        filled.forEach((key, value) -> {
             if (key.startsWith(HADOOP)) {
                 // Spark lays a session's settings over the Hadoop configuration that it started with.
                 settings.put(key.substring(HADOOP.length()), value);

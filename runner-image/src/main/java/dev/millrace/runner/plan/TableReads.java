@@ -4,6 +4,8 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.PolicyReads;
 import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.Policy;
+import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -74,8 +76,23 @@ public final class TableReads {
         Dataset<Row> rows = input.streaming()
                 ? spark.readStream().format("delta").options(input.options()).load(folder.toString())
                 : spark.read().format("delta").options(input.options()).load(folder.toString());
+        Policy policy = stored.get().policy(input.dataset());
+        // A pipeline may read the datasets that it does not publish, and so what it has quarantined of them.
         return new PolicyReads(spark, writer.catalogs())
-                .apply(stored.get().policy(input.dataset()), input.dataset(), rows);
+                .apply(
+                        input.origin() instanceof Input.Declared ? policy.withoutInherited() : policy,
+                        input.dataset(),
+                        rows);
+    }
+
+    /** Whether the flow's errors may quote what a policy keeps from the readers of the event log. In doubt they may. */
+    public boolean handlesGuardedRows(FlowSessions sessions, FlowNode flow) {
+        try {
+            return flow.target().policy().restricts()
+                    || isGuarded(sessions.of(flow.definition().scope()), flow.query());
+        } catch (Exception e) {
+            return true;
+        }
     }
 
     /** Whether a policy stands between the query and a source. Then its rows can change though no source does. */

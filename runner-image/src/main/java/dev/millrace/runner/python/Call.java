@@ -16,12 +16,12 @@ import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.Statement;
+import dev.millrace.runner.spark.catalog.WriteGuard;
 import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.sql.SqlSource;
-import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.text.Suggestions;
-import dev.millrace.runner.upkeep.Ownership;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -179,7 +179,7 @@ public final class Call {
     /** Runs a statement that is no query, unless it would change what a pipeline owns. */
     public Dataset<Row> command(
             String text, List<String> names, List<Column> values, @Nullable String source, @Nullable Integer line) {
-        Snippet sql = CodeReads.filled(text, scope, at(source, line));
+        Snippet sql = new Parameters(scope.settings(), null).fill(Snippet.at(text, at(source, line)));
         Optional<Scope> changed = SqlSource.rescope(sql, scope, findings);
         if (changed.isPresent()) {
             MapDifference<String, String> difference =
@@ -193,13 +193,17 @@ public final class Call {
             return spark.emptyDataFrame();
         }
         Statement statement = Statement.parseAny(spark, sql.text());
-        statement.targets().forEach(target -> ownership().requireUnowned(target, statement.drops()));
+        statement.targets().forEach(target -> around.ownership(scope).requireUnowned(target, statement.drops()));
         Map<String, Object> named = new HashMap<>();
         names.forEach(name -> named.put(name, values.get(named.size())));
         return names.isEmpty() ? spark.sql(sql.text(), values.toArray()) : spark.sql(sql.text(), named);
     }
 
     public Map<String, String> settings() {
+        return Secrets.filled(writtenSettings(), key -> true);
+    }
+
+    private Map<String, String> writtenSettings() {
         Map<String, String> all = new HashMap<>(Map.of(
                 "pipelines.catalog",
                 scope.catalog(),
@@ -212,8 +216,10 @@ public final class Call {
     }
 
     public @Nullable String setting(String key) {
-        return settings()
-                .getOrDefault(key, Scala.optional(spark.conf().getOption(key)).orElse(null));
+        String written = writtenSettings().get(key);
+        return written == null
+                ? Scala.optional(spark.conf().getOption(key)).orElse(null)
+                : secrets().fill(key, written);
     }
 
     public String requiredSetting(String key) {
@@ -228,7 +234,7 @@ public final class Call {
     }
 
     public void set(String key, String value) {
-        Map<String, String> setting = Map.of(key, value);
+        Map<String, String> setting = Map.of(key, secrets().fill(key, value));
         (key.startsWith("spark.") ? SparkSettings.forSession(setting) : setting).forEach(spark.conf()::set);
         scope = scope.with(key, value);
     }
@@ -242,32 +248,19 @@ public final class Call {
         return scope.qualify(Names.parts(table, place)).toString();
     }
 
-    /** Refuses a table that a pipeline owns. */
-    public void writesTo(String table) {
-        ownership().requireUnowned(Names.parts(table, place), false);
+    /** The real location of a path. */
+    public String mapped(String path) {
+        return around.paths().apply(path);
     }
 
-    /** The real location of a path, unless a pipeline's table is there. */
-    public String writablePath(String path) {
-        String real = around.paths().apply(path);
-        ownership()
-                .requireUnowned(
-                        List.of(
-                                "delta",
-                                Storage.at(real, FileFrames.hadoop(spark))
-                                        .root()
-                                        .toString()),
-                        false);
-        return real;
+    /** For this call, and for the threads that the code starts. */
+    public WriteGuard guard() {
+        return around.guard(scope);
     }
 
     /** A folder's entries as JSON, under the path as the code has written it. */
     public String list(String path) throws IOException {
         return Listing.of(path, around.paths().apply(path), FileFrames.hadoop(spark));
-    }
-
-    private Ownership ownership() {
-        return new Ownership(around.catalogs(), scope.catalog(), scope.schema());
     }
 
     private CodeReads codeReads() {

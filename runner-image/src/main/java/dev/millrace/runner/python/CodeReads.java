@@ -9,6 +9,7 @@ import dev.millrace.runner.spark.TemporaryViews;
 import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Relations;
+import dev.millrace.runner.spark.plan.SecretLiterals;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.Parameters;
 import java.util.List;
@@ -48,7 +49,7 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
             relations = List.of(relation(request, place));
         } else {
             Snippet sql = filled(request.sql(), scope, place);
-            relations = Relations.of(parse(sql, request, values), sql);
+            relations = Relations.of(parse(sql, request, values, scope.settings()), sql);
         }
         relations.stream()
                 .filter(relation -> !isTemporaryView(relation))
@@ -61,21 +62,22 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
             return isTemporaryView(relation) ? temporaryView(request) : reads.open(relation, place);
         }
         Snippet sql = filled(request.sql(), scope, place);
+        SecretLiterals secrets = new SecretLiterals(sql, scope);
         LogicalPlan plan = Relations.replace(
-                parse(sql, request, values),
+                secrets.parse(settings -> parse(sql, request, values, settings)),
                 sql,
                 relation -> isTemporaryView(relation)
                         ? Optional.empty()
                         : Optional.of(Queries.planOf(reads.open(relation, place))));
-        return Queries.analyze(spark, plan, sql);
+        return secrets.named(Queries.analyze(spark, plan, sql));
     }
 
-    static Snippet filled(String sql, Scope scope, Place place) {
-        return new Parameters(scope.settings(), null).fill(Snippet.at(sql, place));
+    private static Snippet filled(String sql, Scope scope, Place place) {
+        return new Parameters(scope.settings(), null).fillQuery(Snippet.at(sql, place));
     }
 
-    private LogicalPlan parse(Snippet sql, Request request, List<Column> values) {
-        return Queries.inScope(Parsers.query(sql, scope.settings(), request.names(), values), scope);
+    private LogicalPlan parse(Snippet sql, Request request, List<Column> values, Map<String, String> settings) {
+        return Queries.inScope(Parsers.query(sql, settings, request.names(), values), scope);
     }
 
     private static Relation relation(Request request, Place place) {

@@ -6,6 +6,7 @@ import dev.millrace.runner.definition.ColumnChoice;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.storage.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +61,7 @@ record Declaration(JsonNode fields, List<Object> objects, Scope scope, Place pla
     }
 
     Snippet sql(String text) {
-        return CodeReads.filled(text, scope, place);
+        return new Parameters(scope.settings(), null).fill(Snippet.at(text, place));
     }
 
     PythonFunction function() {

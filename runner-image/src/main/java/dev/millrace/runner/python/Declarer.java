@@ -138,6 +138,7 @@ final class Declarer {
                 given.list("keys"),
                 given.place(),
                 given.expression("sequence").orElseGet(() -> given.sql(CdcDefinition.PROCESSING_TIME)),
+                given.expression("where").orElse(null),
                 given.expression("deleteWhen").orElse(null),
                 given.expression("truncateWhen").orElse(null),
                 given.choice("columns"),
@@ -179,6 +180,6 @@ final class Declarer {
             return new DeltaSink(options, around.catalogs(), given.scope(), around.paths(), given.place());
         }
         options.computeIfPresent("path", (key, path) -> around.paths().apply(path));
-        return new FormatSink(given.text("format"), options);
+        return new GuardedSink(new FormatSink(given.text("format"), options), around.guard(given.scope()));
     }
 }

@@ -38,7 +38,7 @@ final class Functions {
         watchdog.watch(
                 call.session().sparkContext(),
                 call.place(),
-                () -> process.call(function, call, Arrays.asList(arguments)));
+                () -> call.guard().around(() -> process.call(function, call, Arrays.asList(arguments))));
         return call.result();
     }
 

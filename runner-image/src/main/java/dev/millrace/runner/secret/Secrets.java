@@ -1,6 +1,7 @@
 package dev.millrace.runner.secret;
 
 import dev.millrace.protocol.DriverApi;
+import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.text.Suggestions;
@@ -9,11 +10,16 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
 /** A folder with a folder for each scope and a file for each key, as Kubernetes mounts Secrets. */
@@ -23,6 +29,13 @@ public record Secrets(Path folder) {
 
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{secrets/([^/{}]+)/([^{}]+)}}");
 
+    private static final String REDACTED = "spark.redaction.regex";
+    private static final String REDACTED_BY_SPARK = "(?i)secret|password|token|access[.]?key";
+
+    /** Settings whose values Delta writes into tables, or Spark into the executors' pods. */
+    private static final Pattern COPIED = Pattern.compile(
+            "spark\\.(databricks\\.delta\\.(properties\\.defaults\\..*|commitInfo\\.userMetadata)|app\\.name|executor\\.extra.*)");
+
     public static Secrets of(Map<String, String> settings) {
         return new Secrets(Path.of(settings.getOrDefault(FOLDER, DriverApi.SECRET_SCOPES)));
     }
@@ -30,6 +43,64 @@ public record Secrets(Path folder) {
     /** The text that stands for a secret until {@link #fill} is given it. Databricks writes it so in settings. */
     public static String reference(String scope, String key) {
         return "{{secrets/" + scope + "/" + key + "}}";
+    }
+
+    /** The references in the text, each as often as it is there. */
+    public static List<String> references(String text) {
+        return REFERENCE.matcher(text).results().map(MatchResult::group).toList();
+    }
+
+    /** The references among the settings' values. */
+    public static Set<String> references(Map<String, String> settings) {
+        return settings.values().stream()
+                .flatMap(value -> references(value).stream())
+                .collect(Collectors.toSet());
+    }
+
+    public static boolean areIn(String text) {
+        return REFERENCE.matcher(text).find();
+    }
+
+    /**
+     * The settings with the secrets in those of these keys. Definitions, digests and events are made of the settings as they are
+     * written, so the result must go only to the one that uses it.
+     */
+    public static Map<String, String> filled(Map<String, String> settings, Predicate<String> keys) {
+        Secrets secrets = of(settings);
+        Map<String, String> filled = new HashMap<>(settings);
+        filled.replaceAll((key, value) -> keys.test(key) ? secrets.fill(key, value) : value);
+        return filled;
+    }
+
+    /** The same for Spark's own settings. Spark is told to show those that hold a secret as it does a password. */
+    public static Map<String, String> forSpark(Map<String, String> settings) {
+        Map<String, String> filled = filled(settings, key -> key.startsWith("spark."));
+        settings.keySet().stream()
+                .filter(key -> key.startsWith("spark.") && areIn(settings.getOrDefault(key, "")))
+                .sorted()
+                .forEach(key -> filled.put(
+                        REDACTED, filled.getOrDefault(REDACTED, REDACTED_BY_SPARK) + "|" + Pattern.quote(key)));
+        return filled;
+    }
+
+    /** The value of a setting, with its secrets. */
+    public String fill(String setting, String value) {
+        if (areIn(value) && COPIED.matcher(setting).matches()) {
+            throw new ProblemException(
+                    Reason.InvalidOption,
+                    "The setting %s refers to a secret, and its value is stored where others can read it."
+                            .formatted(setting),
+                    "Give it a value that is no secret.");
+        }
+        try {
+            return fill(value);
+        } catch (ProblemException e) {
+            Problem problem = e.problem();
+            throw new ProblemException(
+                    problem.reason(),
+                    "The setting %s refers to a secret. %s".formatted(setting, problem.message()),
+                    problem.remedy());
+        }
     }
 
     /** The text with each reference replaced by its secret. */

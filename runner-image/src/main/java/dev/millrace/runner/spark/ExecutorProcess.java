@@ -2,6 +2,7 @@ package dev.millrace.runner.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.runner.policy.ErrorValues;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -16,6 +17,7 @@ public final class ExecutorProcess {
     public static void run(String token, UnaryOperator<String> variable) {
         // Spark takes a file's bytes, in Base64, as the secret.
         System.setProperty("spark.authenticate.secret", Base64.getEncoder().encodeToString(token.getBytes(UTF_8)));
+        ErrorValues.keepOutOfTaskLog();
         KubernetesExecutorBackend.main(Map.of(
                         "--driver-url", "SPARK_DRIVER_URL",
                         "--executor-id", "SPARK_EXECUTOR_ID",

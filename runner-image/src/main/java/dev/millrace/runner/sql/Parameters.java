@@ -6,6 +6,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Limits;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.Lexer;
 import dev.millrace.runner.spark.SqlToken;
 import dev.millrace.runner.text.Suggestions;
@@ -16,13 +17,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills in {@code ${key}}: as plain text, inside strings too, and never in comments.
+ * Fills in {@code ${key}}: as plain text, inside strings too, and never in comments. A value that refers to a secret is
+ * refused, except where the secret later takes the place of that reference.
  *
  * @param standIn what takes the place of a key that has no value; null if that is an error
  */
@@ -48,6 +51,22 @@ public record Parameters(
     }
 
     public Snippet fill(Snippet sql) {
+        return fill(sql, false);
+    }
+
+    /** For a query that only the pipeline runs. Its strings may refer to secrets. */
+    public Snippet fillQuery(Snippet sql) {
+        Snippet filled = fillStatement(sql);
+        new SecretUses(values).requireQuoted(filled);
+        return filled;
+    }
+
+    /** For a statement whose references to secrets the caller checks. */
+    Snippet fillStatement(Snippet sql) {
+        return fill(sql, true);
+    }
+
+    private Snippet fill(Snippet sql, boolean takesSecrets) {
         if (!sql.text().contains("${")) {
             return sql;
         }
@@ -62,7 +81,7 @@ public record Parameters(
         for (String line : sql.text().split("\n", -1)) {
             int offset = start;
             Place place = sql.placeOf(filled.size() + 1);
-            String text = fill(line, place, index -> comments.get(offset + index));
+            String text = fill(line, place, takesSecrets, index -> comments.get(offset + index));
             lines.addAll(
                     Collections.nCopies(Snippet.newlines(text) + 1, sql.lines().get(filled.size())));
             filled.add(text);
@@ -75,14 +94,22 @@ public record Parameters(
 
     /** Fills a field that is not SQL, such as a path. */
     public String fill(String text, Place place) {
-        return fill(text, place, index -> false);
+        return fill(text, place, false, index -> false);
     }
 
-    private String fill(String text, Place place, java.util.function.IntPredicate inComment) {
+    /** Fills an option of a connector, which gets its secrets as it connects. */
+    public String fillOption(String text, Place place) {
+        return fill(text, place, true, index -> false);
+    }
+
+    private String fill(String text, Place place, boolean takesSecrets, IntPredicate inComment) {
         StringBuilder filled = new StringBuilder();
         Matcher reference = REFERENCE.matcher(text);
         while (reference.find()) {
             String value = inComment.test(reference.start()) ? "" : value(text, reference, place);
+            if (!takesSecrets && Secrets.areIn(value)) {
+                throw SecretUses.refusal("The parameter " + reference.group(), place);
+            }
             reference.appendReplacement(filled, Matcher.quoteReplacement(value));
             checkSize(filled.length(), place);
         }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Reads a pipeline's SQL file. SET and USE hold for the statements after them in that file. */
 public final class SqlSource {
@@ -69,11 +70,11 @@ public final class SqlSource {
 
     private Snippet fill(Snippet statement) {
         try {
-            return parameters.fill(statement);
+            return parameters.fillStatement(statement);
         } catch (ProblemException missing) {
             // Read on with a stand-in: the dataset is then known, and its readers are not reported as well.
             findings.error(missing);
-            Snippet guessed = new Parameters(parameters.values(), Parameters.UNKNOWN).fill(statement);
+            Snippet guessed = new Parameters(parameters.values(), Parameters.UNKNOWN).fillStatement(statement);
             Definitions.Builder scratch = new Definitions.Builder();
             Findings unheard = new Findings();
             unheard.check(statement.place(), new CreateStatement(new Cursor(guessed), scope, scratch, unheard)::read);
@@ -87,6 +88,7 @@ public final class SqlSource {
         if (in.atEnd()) {
             return;
         } else if (in.at("CREATE")) {
+            checkSecrets(statement, CreateStatement::read);
             new CreateStatement(in, scope, out, findings).read();
         } else if (in.accept("USE", "CATALOG") || in.accept("SET", "CATALOG")) {
             useCatalog(in);
@@ -98,6 +100,7 @@ public final class SqlSource {
         } else if (in.atQuery() || in.atAny("SHOW", "DESCRIBE", "DESC", "EXPLAIN", "LIST")) {
             skip(statement, in.atQuery());
         } else if (in.at("APPLY", "CHANGES")) {
+            checkSecrets(statement, CreateStatement::applyChanges);
             new CreateStatement(in, scope, out, findings).applyChanges();
         } else if (in.at("AUTO", "CDC")) {
             throw in.error(Reason.SyntaxError, "AUTO CDC needs a flow.", "Write CREATE FLOW name AS before it.");
@@ -122,6 +125,27 @@ public final class SqlSource {
                     "A pipeline only declares datasets. Run such statements with millrace sql --file.");
         } else {
             throw in.expected("CREATE, SET or USE", "CREATE", "SET", "USE");
+        }
+    }
+
+    /** A statement with another mistake is left to report that. */
+    private void checkSecrets(Snippet statement, Consumer<CreateStatement> reader) {
+        SecretUses secrets = new SecretUses(scope.settings());
+        if (secrets.areIn(statement)) {
+            Definitions.Builder scratch = new Definitions.Builder();
+            Findings unheard = new Findings();
+            boolean whole = unheard.check(
+                    statement.place(),
+                    () -> reader.accept(new CreateStatement(new Cursor(statement), scope, scratch, unheard)));
+            try {
+                secrets.requireQuoted(statement);
+                if (whole) {
+                    secrets.requireInQueries(statement, scratch.build());
+                }
+            } catch (ProblemException e) {
+                out.markBroken(scratch.build());
+                throw e;
+            }
         }
     }
 

@@ -1,17 +1,22 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.policy.ErrorValues;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.storage.TableName;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
@@ -19,8 +24,14 @@ import org.apache.spark.sql.types.StructType;
 public record Protection(SparkSession spark, Writer writer, Graph graph) {
     /** Takes the columns that each flow gives its table, if it could be planned. */
     public void run(Function<FlowNode, Optional<StructType>> selected) {
+        boolean allPlanned = graph.flows().stream()
+                .allMatch(flow -> flow.target().policy().masks().isEmpty()
+                        || selected.apply(flow).isPresent());
         for (TableNode table : graph.tables()) {
             DatasetDefinition dataset = table.definition();
+            boolean traced = allPlanned
+                    && table.flows().stream()
+                            .anyMatch(flow -> selected.apply(flow).isPresent());
             // A typed list is all that is declared, whatever else the query lets through to a column that has been
             // kept.
             Stream<String> more = dataset.shape().isTyped()
@@ -31,12 +42,16 @@ public record Protection(SparkSession spark, Writer writer, Graph graph) {
             Set<String> columns = Stream.concat(
                             dataset.shape().columns().stream().map(ColumnDefinition::name), more)
                     .collect(Collectors.toSet());
-            new OwnedTable(dataset, writer.locate(dataset), writer).protect(spark, columns);
+            protect(dataset, dataset.name(), writer.locate(dataset), columns, traced);
             if (table.quarantines()) {
-                new OwnedTable(dataset, writer.catalogs().home(dataset.quarantineName()), writer)
-                        .protect(spark, columns);
+                TableName name = dataset.quarantineName();
+                protect(dataset, name, writer.catalogs().home(name), columns, traced);
             } else {
                 protectLeftover(dataset, dataset.quarantineName());
+            }
+            if (table.cdc().isPresent()) {
+                TableName ties = CdcDefinition.tiesOf(dataset.name());
+                protect(dataset, ties, writer.catalogs().home(ties), columns, traced);
             }
             if (dataset.isPrivate()) {
                 protectLeftover(dataset, dataset.name());
@@ -48,13 +63,27 @@ public record Protection(SparkSession spark, Writer writer, Graph graph) {
         });
     }
 
+    /** @param traced whether it is known which masks the table inherits. If not, it keeps those that it has. */
+    private void protect(DatasetDefinition dataset, TableName name, Path folder, Set<String> columns, boolean traced) {
+        if (dataset.policy().restricts()) {
+            ErrorValues.keepOutOfLog();
+        }
+        Policy policy = dataset.policy();
+        if (!traced && writer.catalogs().main().holdsTable(folder)) {
+            policy = policy.inheriting(TableVersion.at(spark, folder)
+                    .map(stored -> stored.policy(name.toString()))
+                    .orElse(Policy.NONE));
+        }
+        new OwnedTable(dataset.with(policy), folder, writer).protect(spark, columns);
+    }
+
     /** A table that an earlier form of the dataset has left is still readable. */
     private void protectLeftover(DatasetDefinition dataset, TableName name) {
         if (dataset.policy().restricts()
                 && graph.tables().stream()
                         .noneMatch(table ->
                                 table.definition().isPublished() && table.name().equals(name))) {
-            new OwnedTable(dataset, writer.catalogs().home(name), writer).protect(spark, Set.of());
+            protect(dataset, name, writer.catalogs().home(name), Set.of(), false);
         }
     }
 }

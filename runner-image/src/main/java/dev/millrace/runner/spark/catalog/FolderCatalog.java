@@ -204,7 +204,7 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
         if (delta().isPathIdentifier(ident)) {
             throw unsupported("A table cannot be dropped by its path.", "Give its name.");
         }
-        TableName table = writable(ident);
+        TableName table = writable(ident, true);
         if (!catalogs().tableExists(table)) {
             return false;
         }
@@ -295,11 +295,12 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
                 });
     }
 
-    private TableName writable(Identifier ident) {
+    private TableName writable(Identifier ident, boolean drops) {
         TableName table = tableName(ident)
                 .orElseThrow(() ->
                         unsupported("The name %s has too many parts.".formatted(ident), "Write catalog.schema.table."));
         catalogs().requireWritable(table);
+        WriteGuard.check(table, drops);
         return table;
     }
 
@@ -308,7 +309,7 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
                 ? ident
                 : Identifier.of(
                         new String[] {"delta"},
-                        catalogs().locate(writable(ident)).toString());
+                        catalogs().locate(writable(ident, false)).toString());
     }
 
     private Identifier toCreate(Identifier ident, Map<String, String> properties) {
@@ -318,7 +319,7 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
                     "A table is always Delta, in the folder that its name gives.", "Remove USING and LOCATION.");
         }
         if (!delta().isPathIdentifier(ident)) {
-            catalogs().storage(writable(ident).catalog()).initialize();
+            catalogs().storage(writable(ident, false).catalog()).initialize();
         }
         return byPath(ident);
     }

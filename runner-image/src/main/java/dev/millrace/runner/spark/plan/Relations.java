@@ -4,6 +4,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.Constants;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.SparkErrors;
@@ -191,6 +192,13 @@ public final class Relations {
             } else {
                 arguments.add(Constants.text(argument));
             }
+        }
+        if (!name.equals("read_kafka")
+                && Stream.concat(arguments.stream(), options.values().stream()).anyMatch(Secrets::areIn)) {
+            throw new ProblemException(
+                    Reason.InvalidOption,
+                    "An argument of %s refers to a secret, and its arguments are stored.".formatted(name),
+                    "Give the storage's credentials in a spark.hadoop.* setting, or in spec.env.");
         }
         return new Relation.Call(name, arguments, options, streaming, line);
     }

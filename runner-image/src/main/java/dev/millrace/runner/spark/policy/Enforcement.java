@@ -5,8 +5,11 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Policy;
+import dev.millrace.runner.definition.PolicyCopies;
 import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.policy.ErrorValues;
+import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.Trees;
 import dev.millrace.runner.spark.dialect.Parsers;
@@ -19,10 +22,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -37,6 +43,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias$;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -47,6 +55,7 @@ import scala.Option;
  */
 public final class Enforcement {
     private static final String OWN = "__millrace_";
+    private static final String UNMASKED = OWN + "unmasked";
 
     /** Analyzes a plan, with these rows for each table that it names. */
     public interface Analyzer {
@@ -80,16 +89,36 @@ public final class Enforcement {
         if (!policy.restricts()) {
             return rows;
         }
+        ErrorValues.keepOutOfLog();
         StructField[] fields = rows.schema().fields();
         Dataset<Row> judged = rows.toDF(
                 IntStream.range(0, fields.length).mapToObj(Enforcement::stored).toArray(String[]::new));
         if (policy.filter() != null) {
-            judged = call(judged, rows.schema(), policy.filter(), "row filter", Filter::new);
+            judged = call(
+                    judged,
+                    rows.schema(),
+                    policy.filter(),
+                    "row filter",
+                    (body, scope) -> RowFilters.mark(new Filter(body, scope), dataset));
         }
+        PolicyCopies copies = policy.masksColumns() ? policy.allCopies() : PolicyCopies.NONE;
+        List<String> names = Stream.of(fields)
+                .map(field -> field.name().toLowerCase(Locale.ROOT))
+                .toList();
+        List<String> plain = names.stream()
+                .filter(name ->
+                        !policy.masks().containsKey(name) && !policy.hidden().contains(name))
+                .toList();
+        if (plain.stream().anyMatch(copies::isCopy)) {
+            judged = withUnmasked(judged, rows.schema());
+        }
+        List<String> shownFields = plain.stream()
+                .filter(name -> !copies.isCopy(name) && !copies.fields().contains(name))
+                .toList();
         List<Column> shown = new ArrayList<>();
         for (int i = 0; i < fields.length; i++) {
             StructField field = fields[i];
-            String name = field.name().toLowerCase(Locale.ROOT);
+            String name = names.get(i);
             Policy.Call mask = policy.masks().get(name);
             String masked = OWN + "masked_" + i;
             if (mask != null) {
@@ -105,9 +134,67 @@ public final class Enforcement {
             Column value = policy.hidden().contains(name)
                     ? functions.lit(null).cast(field.dataType())
                     : functions.col(mask == null ? stored(i) : masked);
+            if (plain.contains(name) && copies.isCopy(name)) {
+                value = functions
+                        .when(functions.col(UNMASKED), value)
+                        .otherwise(covered(
+                                stored(i), field.dataType(), copies.raw().contains(name), shownFields));
+            }
             shown.add(value.as(field.name(), field.metadata()));
         }
         return judged.select(shown.toArray(Column[]::new));
+    }
+
+    /** A copy of masked values, for a reader who may not see them. A query can still tell whether a row has such text. */
+    private static Column covered(String column, DataType type, boolean raw, List<String> shownFields) {
+        if (!(type instanceof StringType)) {
+            return functions.lit(null).cast(type.asNullable());
+        }
+        return (raw
+                        ? functions.when(functions.col(column).isNotNull(), Redaction.MASK)
+                        : RescuedFields.of(column, shownFields))
+                .cast(type);
+    }
+
+    /** Adds whether every mask shows this reader its column as it is, in all rows. */
+    private Dataset<Row> withUnmasked(Dataset<Row> rows, StructType columns) {
+        Dataset<Row> judged = rows;
+        Column all = functions.lit(policy.hidden().isEmpty());
+        List<Policy.Call> masks = policy.allMasks();
+        for (int i = 0; i < masks.size(); i++) {
+            Policy.Call mask = masks.get(i);
+            String passes = UNMASKED + i;
+            // The condition looks at no column, and the rows may lack one.
+            List<String> constants = mask.arguments().stream()
+                    .map(sql -> isColumn(sql) ? "NULL" : sql)
+                    .toList();
+            judged = call(
+                    judged,
+                    columns,
+                    new Policy.Call(mask.function(), constants),
+                    "mask",
+                    (body, scope) -> plus(scope, Map.of(passes, unmasked(mask).in(body))));
+            all = all.and(functions.col(passes));
+        }
+        return judged.withColumn(UNMASKED, all);
+    }
+
+    private Unmasked unmasked(Policy.Call mask) {
+        Policy.Function function = Objects.requireNonNull(policy.functions().get(mask.function()));
+        return new Unmasked(
+                function,
+                IntStream.range(0, mask.arguments().size())
+                        .filter(i -> isColumn(mask.arguments().get(i)))
+                        .mapToObj(i -> function.parameters().get(i).name().toLowerCase(Locale.ROOT))
+                        .collect(Collectors.toSet()));
+    }
+
+    private static boolean isColumn(String argument) {
+        return parse(argument) instanceof UnresolvedAttribute;
+    }
+
+    private static Expression parse(String argument) {
+        return Parsers.expression(Snippet.of(argument, Place.of("a policy")));
     }
 
     private Dataset<Row> call(
@@ -154,7 +241,7 @@ public final class Enforcement {
     }
 
     private static Expression argument(String sql, StructType columns) {
-        Expression written = Parsers.expression(Snippet.of(sql, Place.of("a policy")));
+        Expression written = parse(sql);
         if (!(written instanceof UnresolvedAttribute column)) {
             return written;
         }

@@ -167,7 +167,7 @@ public final class FunctionBodies {
         return Parsers.expression(function.expression());
     }
 
-    private static LogicalPlan holder(Expression body) {
+    static LogicalPlan holder(Expression body) {
         return new Filter(body, new OneRowRelation());
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.spark.delta.SourceTable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -28,8 +29,19 @@ public sealed interface Step {
     /** Rows that are written into the query. */
     record Constant(Dataset<Row> rows) implements Step {}
 
-    /** Makes rows of each row by itself, and passes its sign on. */
-    record RowWise(Step input, UnaryOperator<Dataset<Row>> work) implements Step {
+    /** From the rows that a dataset's row filter is given, {@code pick} takes those that it hides. */
+    record Hidden(String dataset, UnaryOperator<Dataset<Row>> pick) {}
+
+    /**
+     * Makes rows of each row by itself, and passes its sign on.
+     *
+     * @param hidden set if the work is a policy's row filter
+     */
+    record RowWise(Step input, UnaryOperator<Dataset<Row>> work, Optional<Hidden> hidden) implements Step {
+        RowWise(Step input, UnaryOperator<Dataset<Row>> work) {
+            this(input, work, Optional.empty());
+        }
+
         @Override
         public List<Step> inputs() {
             return List.of(input);

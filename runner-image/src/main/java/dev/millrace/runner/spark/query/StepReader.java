@@ -6,6 +6,7 @@ import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.delta.SourceTable;
 import dev.millrace.runner.spark.plan.Queries;
+import dev.millrace.runner.spark.policy.RowFilters;
 import dev.millrace.runner.spark.query.Step.Match.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -109,7 +110,14 @@ final class StepReader {
 
     private Step rowWise(LogicalPlan plan) {
         LogicalPlan child = plan.children().head();
-        if (plan instanceof SubqueryAlias || plan instanceof View || (plan instanceof Sort && keyedAbove == 0)) {
+        Optional<String> guarded = RowFilters.dataset(plan);
+        if (guarded.isPresent() && read(child) instanceof Step.RowWise filter) {
+            LogicalPlan inverse = RowFilters.inverse((Filter) child);
+            return new Step.RowWise(
+                    filter.input(),
+                    filter.work(),
+                    Optional.of(new Step.Hidden(guarded.get(), rows -> RowSteps.under(inverse, rows))));
+        } else if (plan instanceof SubqueryAlias || plan instanceof View || (plan instanceof Sort && keyedAbove == 0)) {
             return read(child);
         } else if (plan instanceof Project project) {
             return select(read(child), RowSteps.renaming(Scala.list(project.projectList()), project));

@@ -3,6 +3,7 @@ package dev.millrace.runner.spark.session;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.catalog.EventLogFunction;
 import dev.millrace.runner.spark.catalog.PolicyRule;
+import dev.millrace.runner.spark.catalog.WriteGuard;
 import dev.millrace.runner.spark.dialect.AddedFunctions;
 import dev.millrace.runner.spark.dialect.DialectParser;
 import dev.millrace.runner.spark.dialect.JsonPath;
@@ -13,9 +14,11 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SemiStructuredExtract;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import scala.Function1;
 import scala.Option;
@@ -36,12 +39,17 @@ public final class DialectExtension implements Function1<SparkSessionExtensions,
         EventLogFunction.addTo(extensions);
         IdentityFunctions.addTo(extensions);
         extensions.injectPostHocResolutionRule(PolicyRule::new);
+        extensions.injectCheckRule(session -> WriteGuard::check);
         extensions.injectOptimizerRule(session -> new Barrier());
         return BoxedUnit.UNIT;
     }
 
     /** A function is built once its arguments have types, which is when a string can be told from a variant. */
     private static Expression jsonPath(Seq<Expression> arguments) {
+        if (arguments.head().dataType() instanceof NullType) {
+            // A column of a file that has only been empty.
+            return new Literal(null, DataTypes.StringType);
+        }
         return arguments.head().dataType() instanceof StringType
                 ? new StaticInvoke(
                         JsonPath.class,

@@ -1,0 +1,156 @@
+package dev.millrace.runner.protection;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
+import dev.millrace.lineage.PipelineGraph.Column;
+import dev.millrace.lineage.PipelineGraph.Source;
+import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.PolicyCopies;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.graph.Query;
+import dev.millrace.runner.spark.query.ColumnSources;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Which columns each column is computed from, across datasets, and what reads of files call their rescued data. */
+final class ColumnOrigins {
+    private final SetMultimap<Source, Source> sources = HashMultimap.create();
+    private PolicyCopies ofFiles = PolicyCopies.USUAL;
+
+    private ColumnOrigins() {}
+
+    static ColumnOrigins of(DatasetDefinition dataset, Query query, Dataset<Row> rows) {
+        ColumnOrigins origins = new ColumnOrigins();
+        List<Column> columns = ColumnSources.of(rows, (input, own) -> origins.add(input, own.get()));
+        origins.add(dataset.name().dotted(), columns);
+        origins.add(dataset.quarantineName().dotted(), columns);
+        for (Input input : query.leaves()) {
+            Map<String, String> options = input.origin() instanceof Input.FromFiles files
+                    ? files.read().options()
+                    : input.origin() instanceof Input.Connector other ? other.options() : Map.of();
+            origins.ofFiles = origins.ofFiles.plus(new PolicyCopies(
+                    values(options, "rescuedDataColumn"),
+                    values(options, "columnNameOfCorruptRecord"),
+                    Set.of(),
+                    List.of()));
+        }
+        return origins;
+    }
+
+    static ColumnOrigins merged(List<ColumnOrigins> parts) {
+        ColumnOrigins all = new ColumnOrigins();
+        for (ColumnOrigins part : parts) {
+            all.sources.putAll(part.sources);
+            all.ofFiles = all.ofFiles.plus(part.ofFiles);
+        }
+        return all;
+    }
+
+    /** The columns that are made of rescued data alone, and those that have the name of a masked column's source. */
+    PolicyCopies copies(DatasetDefinition dataset, StructType columns, Set<String> masked) {
+        Set<String> rescued = new HashSet<>();
+        Set<String> raw = new HashSet<>();
+        Set<String> fields = new HashSet<>();
+        Set<String> maskedNames = behind(dataset, masked).map(Source::column).collect(Collectors.toSet());
+        for (StructField field : columns.fields()) {
+            String name = lower(field.name());
+            if (masked.contains(name) || PolicyCopies.USUAL.isCopy(name)) {
+                continue;
+            }
+            Set<String> roots = roots(source(dataset, name));
+            if (holdsRecords(field.dataType())
+                    && !roots.isEmpty()
+                    && roots.stream().allMatch(ofFiles::isCopy)) {
+                (Collections.disjoint(roots, ofFiles.raw()) ? rescued : raw).add(name);
+            } else if (maskedNames.contains(name)) {
+                fields.add(name);
+            }
+        }
+        return new PolicyCopies(rescued, raw, fields, List.of());
+    }
+
+    /** Those of the columns that have a source in common with a masked one. */
+    PolicyCopies sharing(DatasetDefinition dataset, List<String> columns, Set<String> masked) {
+        Set<Source> guarded = behind(dataset, masked).collect(Collectors.toSet());
+        return new PolicyCopies(
+                Set.of(),
+                columns.stream()
+                        .map(ColumnOrigins::lower)
+                        .filter(name -> behind(dataset, Set.of(name)).anyMatch(guarded::contains))
+                        .collect(Collectors.toSet()),
+                Set.of(),
+                List.of());
+    }
+
+    /** The columns of an earlier dataset from which this one is computed. */
+    Set<String> columnsBehind(DatasetDefinition dataset, String column, DatasetDefinition earlier) {
+        return behind(dataset, Set.of(column))
+                .filter(source -> source.dataset().equals(earlier.name().dotted()))
+                .map(Source::column)
+                .collect(Collectors.toSet());
+    }
+
+    /** These columns, and all that they are computed from. */
+    private Stream<Source> behind(DatasetDefinition dataset, Set<String> columns) {
+        return Streams.stream(Traverser.<Source>forGraph(sources::get)
+                .breadthFirst(
+                        columns.stream().map(name -> source(dataset, name)).toList()));
+    }
+
+    /** The names at which the ways back from a column end: those of rescued data, and of columns that have no source. */
+    private Set<String> roots(Source column) {
+        Predicate<Source> ends = source -> ofFiles.isCopy(source.column()) || !sources.containsKey(source);
+        return Streams.stream(Traverser.<Source>forGraph(source -> ends.test(source) ? Set.of() : sources.get(source))
+                        .breadthFirst(column))
+                .filter(ends)
+                .map(Source::column)
+                .collect(Collectors.toSet());
+    }
+
+    private void add(String dataset, List<Column> columns) {
+        for (Column column : columns) {
+            column.sources()
+                    .forEach(source -> sources.put(
+                            new Source(dataset, lower(column.name())),
+                            new Source(source.dataset(), lower(source.column()))));
+        }
+    }
+
+    /** A flag or a number is something that a query has found out about rescued data, or has taken out of it by name. */
+    private static boolean holdsRecords(DataType type) {
+        return !(type instanceof BooleanType || type instanceof NumericType || type instanceof DatetimeType);
+    }
+
+    /** An option of cloudFiles may have that prefix. */
+    private static Set<String> values(Map<String, String> options, String option) {
+        return options.entrySet().stream()
+                .filter(entry -> lower(entry.getKey()).endsWith(lower(option)))
+                .map(entry -> lower(entry.getValue()))
+                .collect(Collectors.toSet());
+    }
+
+    private static Source source(DatasetDefinition dataset, String column) {
+        return new Source(dataset.name().dotted(), column);
+    }
+
+    private static String lower(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+}
