@@ -89,6 +89,10 @@ final class Case {
                 .matcher(flags)
                 .results()
                 .map(word -> fill(word.group(2) == null ? word.group() : word.group(2)))
+                // The command runs in this JVM, whose working folder is not that of the case.
+                .map(word -> word.startsWith("landing/")
+                        ? workspace.folder().resolve(word).toString()
+                        : word)
                 .toArray(String[]::new);
         Workspace.Result result = workspace.start(command, arguments).await();
         check(result, body, codes);

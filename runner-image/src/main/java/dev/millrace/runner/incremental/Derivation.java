@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -33,6 +34,7 @@ final class Derivation {
     private final Map<SourceTable, TableChanges> changes;
     private final GroupStore store;
     private final ViewRules rules;
+    private final BiConsumer<String, Dataset<Row>> hidden;
     private final Snapshots fixed;
     private final Rows before;
     private final Rows now;
@@ -48,6 +50,7 @@ final class Derivation {
         this.changes = changes;
         this.store = store;
         this.rules = rules;
+        this.hidden = rules.hiddenAmongChanges();
         this.fixed = fixed;
         this.before = new Rows(
                 table -> (changeOf(table).isEmpty()
@@ -73,7 +76,7 @@ final class Derivation {
         if (step instanceof Step.Source source) {
             return source(source);
         } else if (step instanceof Step.RowWise each) {
-            return of(each.input()).map(change -> change.through(each.work()));
+            return of(each.input()).map(change -> rowWise(each, change));
         } else if (step instanceof Step.Concatenation all) {
             return Change.sum(all.inputs().stream().map(this::of));
         } else if (step instanceof Step.Match match) {
@@ -90,6 +93,13 @@ final class Derivation {
             return of(view.input()).map(change -> judge(view, change));
         }
         return Optional.empty();
+    }
+
+    private Change rowWise(Step.RowWise each, Change change) {
+        each.hidden()
+                .ifPresent(filter -> hidden.accept(
+                        filter.dataset(), change.through(filter.pick()).net().added()));
+        return change.through(each.work());
     }
 
     private Optional<Change> source(Step.Source source) {

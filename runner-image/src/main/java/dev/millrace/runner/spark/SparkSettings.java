@@ -2,6 +2,7 @@ package dev.millrace.runner.spark;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.secret.Secrets;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.network.util.JavaUtils;
@@ -55,7 +56,7 @@ public final class SparkSettings {
 
     /** Of a pipeline's settings, those that Spark takes as it starts. */
     public static Map<String, String> forStart(Map<String, String> settings) {
-        Map<String, String> taken = new TreeMap<>(settings);
+        Map<String, String> taken = new TreeMap<>(Secrets.forSpark(settings));
         taken.keySet().removeIf(key -> !isFixedAtStart(key));
         return taken;
     }
@@ -65,6 +66,8 @@ public final class SparkSettings {
         Map<String, String> taken = new TreeMap<>(settings);
         taken.keySet().removeIf(key -> !key.startsWith("spark.") || isFixedAtStart(key) || isReserved(key));
         taken.entrySet().removeIf(setting -> isLeftToDatabricks(setting.getKey(), setting.getValue()));
+        // Only a session gets secrets, and no digest or parser.
+        taken.values().removeIf(Secrets::areIn);
         SQLConf trial = new SQLConf();
         taken.forEach((key, value) -> {
             try {

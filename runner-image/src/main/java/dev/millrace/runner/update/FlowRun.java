@@ -184,19 +184,9 @@ final class FlowRun {
         }
         Judge.failedRule(target.node().rulesOf(flow), problem)
                 .ifPresent(rule -> context.events().accept(new Event.RuleFailed(flow.id(), rule)));
-        context.events().fail(withoutGuardedRows(error));
+        context.events().fail(error, context.reads().handlesGuardedRows(context.sessions(), flow));
         change(FlowState.Failed, problem.toString());
         return Optional.of(retryable ? Outcome.OUT_OF_RETRIES : Outcome.FAILED);
-    }
-
-    /** The event log and the console would show a row to readers from whom the policy keeps it. */
-    private ProblemException withoutGuardedRows(ProblemException error) {
-        return error.detail() != null
-                        && (flow.target().policy().restricts()
-                                || !flow.query().policies().isEmpty())
-                ? new ProblemException(
-                        error.problem(), "The row is not shown, since a row filter or a mask applies to it.", null)
-                : error;
     }
 
     /** Empty if the query reads files, which have no version, or reads through a policy. */

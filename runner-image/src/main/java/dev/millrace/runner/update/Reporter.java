@@ -8,6 +8,7 @@ import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.policy.ErrorValues;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -37,6 +38,7 @@ final class Reporter implements Consumer<Event> {
     private final Object order = new Object();
     private UpdateState state = UpdateState.Initializing;
     private @Nullable String completionTime;
+    private volatile boolean guarded;
     private volatile Event.@Nullable Planned plan;
 
     /** The listener is told what is worth a line. The observers also get backlogs, and refreshes that changed no count. */
@@ -73,7 +75,18 @@ final class Reporter implements Consumer<Event> {
         accept(new Event.Warned(problem));
     }
 
+    /** From here on, an error that belongs to no flow may be about rows to which a policy applies. */
+    void guardRows() {
+        guarded = true;
+    }
+
     void fail(ProblemException error) {
+        fail(error, guarded);
+    }
+
+    /** The event log and the console would show a guarded row to readers from whom its policy keeps it. */
+    void fail(ProblemException told, boolean rowsAreGuarded) {
+        ProblemException error = rowsAreGuarded ? ErrorValues.withheld(told) : told;
         if (error.getCause() != null && error.problem().reason().isRetryable()) {
             LOG.error(error.getMessage(), error.getCause());
         }

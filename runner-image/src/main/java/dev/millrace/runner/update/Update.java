@@ -169,6 +169,9 @@ public final class Update {
                 request,
                 Sources.read(pipeline, new Parameters(configuration, null), python, scratch, findings),
                 findings);
+        if (!definitions.policies().isEmpty()) {
+            events.guardRows();
+        }
         observers.startHooks(definitions.hooks(), events::warn);
         Validation validation = new Validation(context, definitions, findings);
         Graph graph = validation.resolve();
