@@ -127,7 +127,7 @@ class JsonShortcutsTest {
         var values = new StructType();
         try (JsonParser parser = factory.createParser(decode(line))) {
             while (parser.nextToken() != null) {
-                values = values.add("value", inference.of(parser));
+                values = values.add("value" + values.length(), inference.of(parser));
             }
             return values;
         } catch (JsonProcessingException | CharacterCodingException e) {
