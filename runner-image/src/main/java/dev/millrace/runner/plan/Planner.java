@@ -14,6 +14,7 @@ import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.stream.StreamOrder;
 import dev.millrace.runner.spark.stream.StreamShape;
+import dev.millrace.runner.table.Batch;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Start;
 import dev.millrace.runner.table.Target;
@@ -98,6 +99,7 @@ public final class Planner {
                 },
                 written == null);
         Dataset<Row> rows = Admission.of(table, flow, binding.rows(flow));
+        writer.pending().copies().note(flow, rows, () -> Batch.columns(flow, rows));
         StreamShape shape = shape(table, flow, rows);
         CdcDefinition cdc = flow.definition().cdc();
         Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());

@@ -90,7 +90,11 @@ final class OwnedTable {
             own.put(TableProperties.GENERATION, generation);
             own.put(TableProperties.GENERATION_UPDATE, writer.update());
         }
-        TableLayout layout = Layouts.over(stored, declared, stored.isEmpty() ? policy.storedIn(own) : own);
+        Policy present = stored.map(table -> table.policy(name.toString())).orElse(policy);
+        TableLayout layout = Layouts.over(
+                stored,
+                declared,
+                writer.pending().copies().covering(name, present).storedIn(own));
         if (stored.isEmpty() || differs(stored.get().layout(), layout)) {
             commit.define(layout, keepsRows);
         }
