@@ -9,6 +9,7 @@ import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.repair.Copies;
 import dev.millrace.runner.repair.StateErasure;
 import dev.millrace.runner.source.SourceFiles;
@@ -27,7 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** The update's statements. */
@@ -194,17 +195,30 @@ final class Statements {
                 .filter(name -> !edited.contains(name))
                 .toList()
                 .forEach(holders::add);
-        if (!holders.isEmpty()) {
+        List<String> copies = Stream.concat(
+                        holders.stream().map(TableName::toString),
+                        graph.tables().stream()
+                                .filter(table -> holders.contains(table.name()) || edited.contains(table.name()))
+                                .flatMap(table -> rescuedCopies(table, plan)))
+                .toList();
+        if (!copies.isEmpty()) {
             context.events()
                     .warn(new Problem(
                             Reason.CopiesRemain,
-                            "These may still hold the rows as they were: %s."
-                                    .formatted(holders.stream()
-                                            .map(TableName::toString)
-                                            .collect(Collectors.joining(", "))),
-                            "Give each streaming table a statement too. Landing files, old versions and other pipelines are not changed.",
+                            "These may still hold the rows as they were: %s.".formatted(String.join(", ", copies)),
+                            "Give each streaming table a statement too, and delete a folder of rescued values by hand."
+                                    + " Landing files, old versions and other pipelines are not changed.",
                             null));
         }
+    }
+
+    /** The folders in which its flows have kept rows whose rescued values the table has no column for. */
+    private Stream<String> rescuedCopies(TableNode table, UpdatePlan plan) {
+        return plan.target(table.name()).stored(context.spark()).stream()
+                .map(stored -> new FlowFolders(context.writer(), stored.property(TableProperties.GENERATION)))
+                .flatMap(folders -> table.flows().stream().map(flow -> folders.rescued(flow.key())))
+                .filter(folder -> !context.writer().files().list(folder).isEmpty())
+                .map(Path::toString);
     }
 
     /** Whether or not a rule still fills it. */
