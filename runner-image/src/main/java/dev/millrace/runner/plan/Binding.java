@@ -113,6 +113,7 @@ final class Binding implements ViewRules {
         }
     }
 
+    @Override
     public BiConsumer<String, Dataset<Row>> hiddenAmongChanges() {
         return hidden.amongChanges();
     }

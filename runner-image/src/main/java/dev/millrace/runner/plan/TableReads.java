@@ -89,6 +89,7 @@ public final class TableReads {
     public boolean handlesGuardedRows(FlowSessions sessions, FlowNode flow) {
         try {
             return flow.target().policy().restricts()
+                    || writer.pending().copies().feedsMask(flow)
                     || isGuarded(sessions.of(flow.definition().scope()), flow.query());
         } catch (Exception e) {
             return true;

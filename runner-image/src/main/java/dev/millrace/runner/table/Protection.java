@@ -68,7 +68,7 @@ public record Protection(SparkSession spark, Writer writer, Graph graph) {
         if (dataset.policy().restricts()) {
             ErrorValues.keepOutOfLog();
         }
-        Policy policy = dataset.policy();
+        Policy policy = writer.pending().copies().covering(name, dataset.policy());
         if (!traced && writer.catalogs().main().holdsTable(folder)) {
             policy = policy.inheriting(TableVersion.at(spark, folder)
                     .map(stored -> stored.policy(name.toString()))
