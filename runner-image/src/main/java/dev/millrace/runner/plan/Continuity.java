@@ -11,8 +11,9 @@ import dev.millrace.runner.table.Ledger;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Decides whether a flow can go on from where it stopped, with no row lost or repeated. */
 final class Continuity {
@@ -50,7 +51,7 @@ final class Continuity {
     }
 
     /** Whether the flow goes on from its checkpoint. Otherwise it starts from nothing, which is then safe. */
-    boolean resumes(Signature now) {
+    boolean resumes(Signature now, Dataset<Row> rows) {
         if (restarts && now.mode().equals(Signature.COMPLETE)) {
             throw flow.definition()
                     .invalid(
@@ -60,7 +61,9 @@ final class Continuity {
             folders.signatures().forEach(other -> checkBeside(now, other));
         }
         if (stored.isPresent()
-                && (stored.get().equals(now) || (hasProgress() && now.follows(stored.get(), seenColumns())))) {
+                && (stored.get().equals(now)
+                        || (hasProgress()
+                                && now.follows(stored.get(), FlowColumns.gained(rows, folders.columns(flow.key())))))) {
             if (flow.query().streams()) {
                 checkCheckpoint();
             }
@@ -79,10 +82,6 @@ final class Continuity {
                             new Signature(flow.key(), other.mode(), Signature.sources(flow), List.of(), other.cdc()),
                             other));
         }
-    }
-
-    private Set<String> seenColumns() {
-        return folders.columns(flow.key()).map(FlowColumns::streamedNames).orElse(Set.of());
     }
 
     private boolean hasProgress() {

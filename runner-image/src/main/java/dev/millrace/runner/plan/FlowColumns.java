@@ -4,6 +4,7 @@ import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.spark.stream.StreamShape;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
@@ -38,8 +39,12 @@ record FlowColumns(List<Field> written, List<Field> streamed) {
         return Types.leaves(schema).entrySet().stream().map(FlowColumns::field).toList();
     }
 
-    Set<String> streamedNames() {
-        return streamed.stream().map(Field::path).collect(Collectors.toSet());
+    /** The columns of the streamed sources that they did not have at the last start. With no record of that, all may be new. */
+    static Set<String> gained(Dataset<Row> rows, Optional<FlowColumns> earlier) {
+        Set<String> names =
+                of(new StructType(), rows).streamed.stream().map(Field::path).collect(Collectors.toSet());
+        earlier.ifPresent(known -> known.streamed.forEach(field -> names.remove(field.path())));
+        return names;
     }
 
     private static Field field(Map.Entry<String, org.apache.spark.sql.types.DataType> leaf) {

@@ -71,6 +71,22 @@ public record FlowFolders(Writer writer, String generation) {
         }
     }
 
+    /** A number that the flow has noted under this name. */
+    public Optional<Long> noted(String flow, String name) {
+        return writer.files().read(new Path(state(flow), name + ".json"), Long.class);
+    }
+
+    /** An empty value removes the note. */
+    public void note(String flow, String name, Optional<Long> value) {
+        if (!noted(flow, name).equals(value)) {
+            writer.fence().run();
+            Path file = new Path(state(flow), name + ".json");
+            value.ifPresentOrElse(
+                    number -> writer.files().write(file, number),
+                    () -> writer.files().delete(file));
+        }
+    }
+
     /** When a flow that has a signature first ran. Spark writes a checkpoint's metadata only once. */
     Instant began(String flow) {
         Path metadata = new Path(checkpoint(flow), "metadata");

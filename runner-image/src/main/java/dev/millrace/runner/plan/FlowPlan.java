@@ -107,7 +107,7 @@ public final class FlowPlan {
                     rows, folders.checkpoint(flow.key()), folders.writer().fence());
             migration.finish();
             if (changed) {
-                migrate(migration, earlier.map(FlowColumns::streamedNames).orElse(Set.of()));
+                migrate(migration, FlowColumns.gained(rows, earlier));
             }
         }
         if (changed) {
@@ -115,10 +115,10 @@ public final class FlowPlan {
         }
     }
 
-    private void migrate(StateMigration migration, Set<String> seen) {
+    private void migrate(StateMigration migration, Set<String> gained) {
         TreeSet<Long> finished = folders.batches(flow.key(), "commits");
         try {
-            migration.run(outputMode(), finished.isEmpty() ? -1 : finished.last(), seen);
+            migration.run(outputMode(), finished.isEmpty() ? -1 : finished.last(), gained);
         } catch (Types.Conflict e) {
             throw Incompatible.change(
                     flow.target().name(), "In the state of the flow %s, %s".formatted(flow.key(), e.getMessage()));

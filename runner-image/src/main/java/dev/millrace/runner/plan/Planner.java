@@ -110,7 +110,7 @@ public final class Planner {
                 own,
                 signature,
                 folders,
-                !table.isStreamingTable() || continuity.resumes(signature));
+                !table.isStreamingTable() || continuity.resumes(signature, rows));
     }
 
     /** For a view that no flow has been planned with, and for previews. */

@@ -3,7 +3,7 @@ package dev.millrace.runner.plan;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
-import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.external.ExternalHistory;
 import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.files.landing.LandedFile;
@@ -13,6 +13,7 @@ import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
 import java.io.UncheckedIOException;
@@ -27,21 +28,26 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 
 /** Finds rows of a streaming table that its sources could not give again after a full refresh. */
 public final class RefreshLoss {
     private final SparkSession spark;
     private final TableReads reads;
     private final TableNode table;
+    private final TableVersion present;
     private final Ledger ledger;
     private final FlowFolders folders;
 
-    public RefreshLoss(SparkSession spark, Writer writer, TableNode table, Ledger ledger) {
+    public RefreshLoss(SparkSession spark, Writer writer, TableNode table, TableVersion present) {
+        this.present = present;
         this.spark = spark;
         this.reads = new TableReads(writer);
         this.table = table;
-        this.ledger = ledger;
+        this.ledger = Ledger.of(present);
         this.folders = new FlowFolders(writer, ledger.generation());
     }
 
@@ -51,16 +57,36 @@ public final class RefreshLoss {
             return Optional.of("it was adopted, and there is no record of where those rows came from");
         }
         try {
-            return folders.signatures().stream()
-                    .filter(stored -> ledger.batch(stored.flow()) >= 0
-                            && FlowDefinition.declaredKey(stored.flow()).equals(stored.flow()))
-                    .flatMap(stored -> ofFiles(stored).or(() -> ofOthers(stored)).or(() -> ofExternal(stored)).stream())
-                    .findFirst();
+            return outsideRange()
+                    .or(() -> folders.signatures().stream()
+                            .filter(stored ->
+                                    ledger.batch(stored.flow()) >= 0 || ledger.restartToken(stored.flow()) != 0)
+                            .flatMap(stored ->
+                                    ofFiles(stored).or(() -> ofOthers(stored)).or(() -> ofExternal(stored)).stream())
+                            .findFirst());
         } catch (ProblemException e) {
             if (e.problem().reason() != Reason.CheckpointDamaged) {
                 throw e;
             }
             return Optional.of("the record of what it has read is damaged");
+        }
+    }
+
+    private Optional<String> outsideRange() {
+        Snippet range = table.flows().get(0).definition().replaceWhere();
+        if (range == null) {
+            return Optional.empty();
+        }
+        Optional<String> cause = Optional.of("it has rows outside the present range of its REPLACE WHERE");
+        Dataset<Row> rows = present.rows(spark);
+        try {
+            return rows.filter(functions.not(Queries.condition(rows, range).eqNullSafe(true)))
+                            .isEmpty()
+                    ? Optional.empty()
+                    : cause;
+        } catch (ProblemException e) {
+            // The range is of a column that the stored rows lack.
+            return cause;
         }
     }
 
@@ -89,7 +115,10 @@ public final class RefreshLoss {
                                     .stream())
                             .flatMap(List::stream)
                             .forEach(file -> taken.remove(file.path())));
-            taken.forEach(path -> gone.add(LandedFile.display(path)));
+            // Those of a backfill are outside the present range.
+            taken.stream()
+                    .filter(path -> !folders.writer().files().exists(new Path(path)))
+                    .forEach(path -> gone.add(LandedFile.display(path)));
         }
         return gone.stream()
                 .findFirst()
@@ -106,7 +135,10 @@ public final class RefreshLoss {
 
     private Optional<String> ofOthers(Signature stored) {
         CdcDefinition cdc = table.cdc().orElse(null);
-        if (cdc != null
+        if (ledger.restartToken(stored.flow()) != 0) {
+            return Optional.of(
+                    "the flow %s was reset, and has no record of what it read before".formatted(stored.flow()));
+        } else if (cdc != null
                 && cdc.snapshots()
                 && cdc.scdType() == 2
                 && ledger.batch(stored.flow()) > 0
@@ -135,6 +167,8 @@ public final class RefreshLoss {
     private Optional<String> of(Signature stored, Input input) {
         if (input.origin() instanceof Input.Pushed) {
             return Optional.of("nothing else has the rows that were pushed to it");
+        } else if (input.origin() instanceof Input.External && !input.streaming()) {
+            return Optional.of("it has read %s once, and has no record of those rows".formatted(input.dataset()));
         } else if (input.origin() instanceof Input.FromFiles from) {
             return Optional.of("it would pass over the files that are there, as includeExistingFiles is false")
                     .filter(cause ->

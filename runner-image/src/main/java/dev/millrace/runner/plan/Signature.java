@@ -50,11 +50,11 @@ record Signature(
     }
 
     /** Whether the stored one's checkpoint serves, once its state has the columns that the sources did not have yet. */
-    boolean follows(Signature stored, Set<String> seen) {
+    boolean follows(Signature stored, Set<String> gained) {
         return equals(new Signature(stored.flow, stored.mode, stored.sources, operators, stored.cdc))
                 && operators.size() == stored.operators.size()
                 && IntStream.range(0, operators.size())
-                        .allMatch(i -> StreamShape.follows(operators.get(i), stored.operators.get(i), seen));
+                        .allMatch(i -> StreamShape.follows(operators.get(i), stored.operators.get(i), gained));
     }
 
     /** Whether this flow, starting afresh, would write rows that the other has written. */

@@ -33,7 +33,8 @@ public final class Overlap {
     private final FlowNode flow;
     private final TableVersion before;
 
-    private Overlap(TableNode table, FlowNode flow, TableVersion before) {
+    /** @param before the table as it was before the flow's first batch */
+    public Overlap(TableNode table, FlowNode flow, TableVersion before) {
         this.table = table;
         this.flow = flow;
         this.before = before;
@@ -48,6 +49,10 @@ public final class Overlap {
         return state.kept()
                 .filter(stored -> mayRepeat && table.cdc().isEmpty() && stored.files() > 0)
                 .map(stored -> new Overlap(table, flow, stored));
+    }
+
+    public long version() {
+        return before.version();
     }
 
     /**

@@ -50,6 +50,7 @@ final class FlowPass {
     private final UpdateContext context;
     private final Target target;
     private final FlowNode flow;
+    private final UpdatePlan update;
     private final Analysis analysis;
     private final MissingFiles missingFiles;
     private final BooleanSupplier stopped;
@@ -61,6 +62,7 @@ final class FlowPass {
         this.context = context;
         this.target = update.target(flow.target().name());
         this.flow = flow;
+        this.update = update;
         this.analysis = update.analysis();
         this.stopped = stopped;
         this.onProgress = onProgress;
@@ -81,7 +83,8 @@ final class FlowPass {
             applySnapshots();
             return false;
         }
-        overlap = Overlap.of(target.node(), flow, state);
+        SharedSource shared = new SharedSource(context, update, flow);
+        overlap = shared.begin(state);
         FlowPlan plan = prepare(ledger);
         if (!target.node().isStreamingTable()) {
             return refresh(plan, ledger)
@@ -99,12 +102,16 @@ final class FlowPass {
             writeWhole(plan, ledger, technique);
             return flow.isOnce() || (!target.node().dependsOnTime(flow) && PinnedQuery.isSteady(plan.rows()));
         }
+        shared.noteQuery(ledger);
         report(technique, ledger);
         try (Checkpointer checkpoints = new Checkpointer()) {
             stream(plan, trigger, technique, checkpoints, new FlowFolders(context.writer(), ledger.generation()));
         } finally {
             // A batch may have been committed just as the stream ended.
             report(technique, target.state(spark).ledger());
+        }
+        if (!stopped.getAsBoolean()) {
+            shared.caughtUp(ledger);
         }
         return !plan.waitsForFiles();
     }

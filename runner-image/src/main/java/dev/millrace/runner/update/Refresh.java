@@ -162,7 +162,7 @@ final class Refresh {
                                     .of(table.flows().get(0).definition().scope()),
                             context.writer(),
                             table,
-                            ledger)
+                            stored)
                     .find()
                     .ifPresent(cause -> {
                         throw new ProblemException(

@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
@@ -21,7 +22,7 @@ record UpdatePlan(
         return Objects.requireNonNull(targets.get(name));
     }
 
-    /** Of a table that is selected only for a backfill, only that flow runs, and the streams that read the same source. */
+    /** Of a table that is selected only for a backfill, only that flow runs, after the streams that read the same source. */
     boolean runs(FlowNode flow) {
         TableNode table = target(flow.target().name()).node();
         return isSelected(table.name())
@@ -29,7 +30,8 @@ record UpdatePlan(
                         .filter(repairs::backfills)
                         .anyMatch(named -> named.id().equals(flow.id())
                                 || table.streamsBeside(named).stream()
-                                        .anyMatch(stream -> stream.id().equals(flow.id())));
+                                        .anyMatch(stream -> stream.id().equals(flow.id())
+                                                && new SharedSource(repairs.context(), this, flow).isAsBefore()));
     }
 
     boolean isSelected(TableName dataset) {

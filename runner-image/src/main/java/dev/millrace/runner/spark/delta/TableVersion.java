@@ -55,6 +55,10 @@ public final class TableVersion {
         return snapshot.version();
     }
 
+    public TableVersion asOf(long version) {
+        return new TableVersion(snapshot.deltaLog().getSnapshotAt(version, Option.empty(), Option.empty(), false));
+    }
+
     public StructType schema() {
         return snapshot.metadata().schema();
     }

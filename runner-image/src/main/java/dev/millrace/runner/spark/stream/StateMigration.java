@@ -75,9 +75,9 @@ public final class StateMigration {
      * Throws {@link Types.Conflict} if the state cannot follow, and then leaves it as it is.
      *
      * @param batch the last that Spark has finished, or -1
-     * @param seen the columns that the sources have had so far, in lower case
+     * @param gained the columns that are new in the sources, in lower case
      */
-    public void run(String outputMode, long batch, Set<String> seen) {
+    public void run(String outputMode, long batch, Set<String> gained) {
         fence.run();
         files.delete(batch < 0 ? state : next);
         if (batch < 0) {
@@ -88,7 +88,7 @@ public final class StateMigration {
         for (Store store : stores()) {
             Optional<StoreRewrite> rewrite = StoreSchema.read(hadoop, store.folder(state, 0))
                     .flatMap(stored -> StoreSchema.read(hadoop, store.folder(next, 0))
-                            .map(wanted -> new StoreRewrite(store, stored, wanted, seen)))
+                            .map(wanted -> new StoreRewrite(store, stored, wanted, gained)))
                     .filter(StoreRewrite::isNeeded);
             if (rewrite.isPresent()) {
                 requireDefaultProvider(store);

@@ -44,14 +44,14 @@ final class StoreRewrite {
     private final Store store;
     private final StoreSchema stored;
     private final StoreSchema wanted;
-    private final Set<String> seen;
+    private final Set<String> gained;
 
-    /** @param seen the columns that the sources had while the stored rows came */
-    StoreRewrite(Store store, StoreSchema stored, StoreSchema wanted, Set<String> seen) {
+    /** @param gained the columns that the sources did not have while the stored rows came */
+    StoreRewrite(Store store, StoreSchema stored, StoreSchema wanted, Set<String> gained) {
         this.store = store;
         this.stored = stored;
         this.wanted = wanted;
-        this.seen = seen;
+        this.gained = gained;
     }
 
     /** Spark knows the columns by position, so their names may change. */
@@ -98,7 +98,7 @@ final class StoreRewrite {
             if (old >= 0) {
                 left.set(old, "");
                 requireHolds(from.fields()[old], field);
-            } else if (!field.nullable() || seen.contains(field.name().toLowerCase(Locale.ROOT))) {
+            } else if (!field.nullable() || !gained.contains(field.name().toLowerCase(Locale.ROOT))) {
                 throw new Types.Conflict(field.name(), "not kept", "kept");
             }
             String name = "c" + fields.size();

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -66,17 +67,18 @@ public record StreamShape(boolean complete, List<String> operators) {
     }
 
     /**
-     * Whether an operator is the stored one, or drops duplicates by the same columns and some that its sources have gained.
-     *
-     * @param seen the columns that the sources had
+     * Whether an operator is the stored one, or drops duplicates by the same columns in the same order, and by some that its
+     * sources have gained.
      */
-    public static boolean follows(String operator, String stored, java.util.Set<String> seen) {
+    public static boolean follows(String operator, String stored, Set<String> gained) {
         if (!operator.startsWith(DISTINCT) || !stored.startsWith(DISTINCT)) {
             return operator.equals(stored);
         }
         List<String> before = keys(stored);
-        return keys(operator).containsAll(before)
-                && keys(operator).stream().allMatch(key -> before.contains(key) || !seen.contains(key));
+        return keys(operator).stream()
+                .filter(key -> before.contains(key) || !gained.contains(key))
+                .toList()
+                .equals(before);
     }
 
     private static List<String> keys(String distinct) {
