@@ -62,7 +62,7 @@ class ReadersElsewhereTest {
         List<File> before = files("parquet");
         age();
         assertThat(owner()).doesNotContain("MaintenanceFailed");
-        assertThat(before).hasSize(5).filteredOn(File::exists).hasSize(2);
+        assertThat(before).hasSize(6).filteredOn(File::exists).hasSize(1);
         assertThat(commit(0)).doesNotExist();
         load(5);
         reader();
