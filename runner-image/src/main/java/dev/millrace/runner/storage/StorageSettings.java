@@ -1,5 +1,6 @@
 package dev.millrace.runner.storage;
 
+import dev.millrace.runner.secret.Secrets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,7 +31,9 @@ public final class StorageSettings {
         var hadoop = new Configuration();
         configuration.forEach((key, value) -> {
             if (key.startsWith(HADOOP_PREFIX)) {
-                hadoop.set(key.substring(HADOOP_PREFIX.length()), value);
+                hadoop.set(
+                        key.substring(HADOOP_PREFIX.length()),
+                        Secrets.of(configuration).fill(key, value));
             }
         });
         return hadoop(hadoop);
