@@ -50,6 +50,13 @@ public record StoredTable(
         }
     }
 
+    /** Whether the ledger of the table, which must exist, has this key. */
+    public static boolean hasMark(Storage storage, Path folder, String key) {
+        Engine engine = DefaultEngine.create(storage.hadoop());
+        return KernelInternals.hasMark(
+                engine, Table.forPath(engine, folder.toString()).getLatestSnapshot(engine), key);
+    }
+
     /** The pipeline that owns it, as namespace/name. */
     public Optional<String> owner() {
         return Optional.ofNullable(properties.get(TableProperties.PIPELINE));

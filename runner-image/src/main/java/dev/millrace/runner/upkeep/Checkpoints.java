@@ -20,7 +20,7 @@ final class Checkpoints {
     private record Found(Path checkpoint, Position position) {}
 
     /** The table is empty if it is in a root that this process cannot see. */
-    private record Declared(Entry entry, Optional<StoredTable> table) {
+    private record Declared(Entry entry, Path folder, Optional<StoredTable> table) {
         boolean mayHave(String generation) {
             return table.map(stored -> stored.generation().map(Storage::encode).equals(Optional.of(generation)))
                     .orElse(entry.root() != null);
@@ -75,19 +75,24 @@ final class Checkpoints {
                 .map(it -> it.reader(root, pipeline, stream.position()).knownFrom(stream.checkpoint()));
     }
 
+    /** Only the table's ledger tells: the checkpoint of a flow that was stopped between two batches looks the same. */
     private boolean isDoneOnce(Path checkpoint) {
-        Path state = new Path(new Path(pipeline.state(), checkpoint.getParent().getName()), checkpoint.getName());
+        String generation = checkpoint.getParent().getName();
+        Path state = new Path(new Path(pipeline.state(), generation), checkpoint.getName());
+        String finished = "millrace/%s/%s/finished".formatted(generation, checkpoint.getName());
         return files.readIfIntact(new Path(state, "signature.json"), JsonNode.class)
                         .filter(signature -> signature.path("mode").asText().equals("once"))
                         .isPresent()
-                && !Position.hasUnfinishedBatch(files, checkpoint);
+                && declared.get().stream()
+                        .filter(dataset -> dataset.table().isPresent() && dataset.mayHave(generation))
+                        .anyMatch(dataset -> StoredTable.hasMark(root, dataset.folder(), finished));
     }
 
     private List<Declared> declared() {
         Holdings holdings = new Holdings(root, pipeline, () -> {});
         return holdings.entries().stream()
                 .filter(entry -> entry.kind() != Inventory.Kind.View && entry.removedAt() == null)
-                .map(entry -> new Declared(entry, stored(holdings, entry)))
+                .map(entry -> new Declared(entry, holdings.path(entry), stored(holdings, entry)))
                 .toList();
     }
 

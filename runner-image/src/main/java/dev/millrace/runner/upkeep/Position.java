@@ -44,10 +44,6 @@ record Position(String table, long next, boolean snapshot, long logFrom) {
         return positions;
     }
 
-    static boolean hasUnfinishedBatch(StateFiles files, Path checkpoint) {
-        return lastBatch(files, checkpoint, "commits") < lastBatch(files, checkpoint, "offsets");
-    }
-
     private static Position of(String table, JsonNode read, JsonNode before) {
         return isOfDelta(read)
                 ? new Position(

@@ -3,6 +3,7 @@ package dev.millrace.runner.upkeep;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.Mirror;
 import dev.millrace.runner.storage.StoredTable;
 import java.io.IOException;
@@ -63,9 +64,15 @@ class ReadersTest {
         home.storage
                 .files()
                 .write(new Path(home.pipeline.state("copy"), "stream/signature.json"), Map.of("mode", "once"));
+        assertThat(readers())
+                .as("it runs once, and was stopped between two batches")
+                .hasSize(1);
+        Path finish = DeltaLogFiles.file(home.catalogs.home(Lake.name("copy")), 1);
+        home.storage
+                .files()
+                .write(finish, Map.of("txn", Map.of("appId", "millrace/copy/stream/finished", "version", 0)));
         assertThat(readers()).as("it has run once").isEmpty();
-        plan(home, 1, 5, false);
-        assertThat(readers()).hasSize(1);
+        home.storage.files().delete(finish);
 
         home.table(home.catalogs.home(Lake.name("copy")), home.pipeline.id(), "refreshed");
         assertThat(readers()).as("its table has a new generation").isEmpty();

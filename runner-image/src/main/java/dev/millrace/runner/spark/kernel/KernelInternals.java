@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.kernel;
 
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.ColumnVector;
+import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
@@ -22,6 +23,13 @@ public final class KernelInternals {
     /** What a stream knows the table by. */
     public static String id(Snapshot snapshot) {
         return ((SnapshotImpl) snapshot).getMetadata().getId();
+    }
+
+    /** Whether a commit has set this transaction identifier. */
+    public static boolean hasMark(Engine engine, Snapshot snapshot, String key) {
+        return ((SnapshotImpl) snapshot)
+                .getLatestTransactionVersion(engine, key)
+                .isPresent();
     }
 
     public static Optional<String> comment(Snapshot snapshot) {
