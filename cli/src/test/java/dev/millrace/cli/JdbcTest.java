@@ -215,6 +215,19 @@ class JdbcTest {
 
     @Test
     @Tag("slow")
+    void aFullRefreshStopsOnceTheDatabaseLacksARow() throws Exception {
+        postgres.execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES (1, 'a'), (5000, 'b')");
+        declare("cursor: id");
+        assertThat(written()).isEqualTo(2);
+        assertThat(written("--full-refresh=copy")).isEqualTo(2);
+        postgres.execute("DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (5001, 'c')");
+
+        assertThat(workspace.run(flags("--full-refresh=copy")).all()).contains("RowsWouldBeLost", "deleted 1 of the rows");
+        assertThat(values()).isEqualTo("a b");
+    }
+
+    @Test
+    @Tag("slow")
     void lookbackOnlyAsksForNoChanges() throws Exception {
         postgres.execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES (5000, 'a')");
         declare("cursor: id, lookbackOnly: true");

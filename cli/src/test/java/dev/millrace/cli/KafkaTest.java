@@ -201,6 +201,27 @@ class KafkaTest {
 
     @Test
     @Tag("slow")
+    void aFullRefreshStopsIfItWouldNotGetTheRecordsAgain() throws Exception {
+        declare("kept");
+        send("kept", "1", "2");
+        workspace.succeeds();
+        workspace.succeeds("--full-refresh=numbers");
+
+        declare("kept", ", startingOffsets => 'latest'");
+        assertThat(workspace.run("--full-refresh=numbers").all())
+                .contains("RowsWouldBeLost", "pass over the offsets 0 to 1 of kept-0");
+        declare("kept");
+        try (Admin admin = kafka.admin()) {
+            admin.deleteRecords(Map.of(new TopicPartition("kept", 0), RecordsToDelete.beforeOffset(1)))
+                    .all()
+                    .get();
+        }
+        assertThat(workspace.run("--full-refresh=numbers").all()).contains("deleted the offsets 0 to 0 of kept-0");
+        assertThat(workspace.rows("SELECT n FROM numbers ORDER BY n")).containsExactly("[1]", "[2]");
+    }
+
+    @Test
+    @Tag("slow")
     void stopsAtATopicThatWasMadeAgain() throws Exception {
         declare("twice");
         send("twice", "1");

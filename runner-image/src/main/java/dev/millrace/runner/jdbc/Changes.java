@@ -1,5 +1,6 @@
 package dev.millrace.runner.jdbc;
 
+import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +21,9 @@ record Changes(Mark mark, @Nullable String condition, boolean unknown) {
         return new Changes(mark, null, true);
     }
 
-    /** With {@link Mark#NONE} for the last mark, they are unknown. */
-    static Changes since(Mark last, JdbcTable table, Cursor cursor) {
-        TransactionIds transactions = new TransactionIds(table, cursor);
+    /** With {@link Mark#NONE} for the last mark, they are unknown. Those from the given position on may be left out. */
+    static Changes since(Mark last, JdbcTable table, Cursor cursor, @Nullable BigDecimal from) {
+        TransactionIds transactions = new TransactionIds(table, cursor, from);
         return transactions
                 .since(last.snapshot())
                 .orElseGet(() -> new RangeChecksums(table, cursor).since(last.sums()));

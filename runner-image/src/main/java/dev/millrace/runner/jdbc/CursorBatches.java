@@ -76,10 +76,11 @@ final class CursorBatches implements Batches {
     /** Returns whether it has found new rows, and made them the next batch. */
     private boolean poll(Optional<Poll> last, long committed) {
         Optional<Poll.Memory> memory = last.map(Poll::memory);
-        Changes changes = changes(memory);
+        BigDecimal from = last.map(Poll::from).orElse(null);
+        Changes changes = changes(memory, from);
         Dataset<Row> source = changes.unknown()
                 ? table.rows()
-                : table.rows(cursor, last.map(Poll::from).orElse(null), changes.condition());
+                : table.rows(cursor, from, changes.condition());
         if (!Types.bare(source.schema()).equals(columns)) {
             throw new SchemaChangedException(List.of(source.columns()));
         }
@@ -108,7 +109,7 @@ final class CursorBatches implements Batches {
                         .orElse(null),
                 Optional.ofNullable(extent.newest())
                         .map(newest -> newest.subtract(cursor.lookback()))
-                        .orElse(changes.unknown() ? null : last.map(Poll::from).orElse(null)),
+                        .orElse(changes.unknown() ? null : from),
                 false,
                 new Poll.Memory(
                         fingerprints.add(memory.map(Poll.Memory::fingerprints).orElse(null), read, extent.rows(), name),
@@ -126,13 +127,13 @@ final class CursorBatches implements Batches {
         return fresh > 0;
     }
 
-    private Changes changes(Optional<Poll.Memory> memory) {
+    private Changes changes(Optional<Poll.Memory> memory, @Nullable BigDecimal from) {
         Optional<Changes.Mark> last = memory.filter(known ->
                         known.address().equals(table.address()) && fingerprints.areCurrent(known.fingerprints()))
                 .map(Poll.Memory::mark);
         return table.isLookbackOnly()
                 ? new Changes(Changes.Mark.NONE, null, last.isEmpty())
-                : Changes.since(last.orElse(Changes.Mark.NONE), table, cursor);
+                : Changes.since(last.orElse(Changes.Mark.NONE), table, cursor, from);
     }
 
     /** Both cases follow a read of the whole table. */

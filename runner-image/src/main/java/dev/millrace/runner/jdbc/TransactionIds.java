@@ -1,5 +1,6 @@
 package dev.millrace.runner.jdbc;
 
+import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Finds changes in a table of PostgreSQL by {@code xmin}, the transaction that wrote each row. Whatever had not committed at a
  * snapshot, subtransactions included, has an id at or above that of the oldest transaction that was open then.
  */
-record TransactionIds(JdbcTable table, Cursor cursor) {
+record TransactionIds(JdbcTable table, Cursor cursor, @Nullable BigDecimal from) {
     private static final Pattern NAME = Pattern.compile("(\\.?([\\p{L}\\p{N}_$]++|\"[^\"]++\")++){1,3}");
 
     /** A view has no xmin, a foreign table's means nothing, and row security can reveal a row that has not changed. */
@@ -50,10 +51,10 @@ record TransactionIds(JdbcTable table, Cursor cursor) {
     /** An xmin has only the low 32 bits of an id, so the distance is taken modulo 2^32. */
     private @Nullable String condition(Snapshot last, long upcoming) {
         String column = table.quote(cursor.field().name());
-        return upcoming == last.oldest()
+        return from == null || upcoming == last.oldest()
                 ? null
-                : "%s IN (SELECT %s FROM %s WHERE ((xmin::text::bigint - %d) & 4294967295) < %d OR tableoid NOT IN (%s))"
+                : "%s IN (SELECT %s FROM %s WHERE %s AND (((xmin::text::bigint - %d) & 4294967295) < %d OR tableoid NOT IN (%s)))"
                         .formatted(
-                                column, column, table.name(), last.oldest(), upcoming - last.oldest(), last.tables());
+                                column, column, table.name(), table.compare(cursor, "<", from), last.oldest(), upcoming - last.oldest(), last.tables());
     }
 }

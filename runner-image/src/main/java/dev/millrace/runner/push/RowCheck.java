@@ -6,12 +6,17 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Utf8;
+import dev.millrace.runner.source.PushSchemas;
 import dev.millrace.runner.spark.formats.StrictRows;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.spark.sql.types.StructType;
 
@@ -31,8 +36,16 @@ final class RowCheck {
 
     private final StrictRows decoder;
 
+    /** By column, the field to add to a row in which it is null. */
+    private final Map<String, String> nullFlags = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
     RowCheck(StructType columns) {
         this.decoder = new StrictRows(columns, "UTC");
+        for (String name : columns.fieldNames()) {
+            if (name.startsWith(PushSchemas.SENT_AS_NULL)) {
+                nullFlags.put(name.substring(PushSchemas.SENT_AS_NULL.length()), "," + TextNode.valueOf(name) + ":true");
+            }
+        }
     }
 
     Checked check(ByteBuffer body) throws Refusal {
@@ -78,7 +91,8 @@ final class RowCheck {
             throw Refusal.ofRow(Refusal.Code.INVALID_PARAMETER_VALUE, position, "is not a JSON object");
         }
         try {
-            long digest = RowDigest.of(parser);
+            StringBuilder flags = new StringBuilder();
+            long digest = RowDigest.of(parser, column -> flags.append(nullFlags.getOrDefault(column, "")));
             JsonLocation end = parser.currentLocation();
             if (end.getByteOffset() - start.getByteOffset() > ROW_LIMIT) {
                 throw Refusal.ofRow(
@@ -91,8 +105,8 @@ final class RowCheck {
                 row[i] = row[i] == '\n' || row[i] == '\r' ? (byte) ' ' : row[i];
             }
             decoder.read(row);
-            lines.writeBytes(row);
-            lines.write('\n');
+            lines.write(row, 0, row.length - 1);
+            lines.writeBytes(flags.append("}\n").toString().getBytes(StandardCharsets.UTF_8));
             return digest;
         } catch (StreamConstraintsException e) {
             throw Refusal.ofRow(

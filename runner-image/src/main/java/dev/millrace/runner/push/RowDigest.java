@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hash of what a row says, however it is spelled: the order of fields, white space, escapes, the form of a number and a
@@ -18,15 +20,21 @@ final class RowDigest {
 
     private RowDigest() {}
 
-    /** Reads the object that the parser is at, to its end. The digests of several rows may be added up. */
-    static long of(JsonParser parser) throws IOException {
-        return object(parser, true);
+    /**
+     * Reads the object that the parser is at, to its end. The digests of several rows may be added up.
+     *
+     * @param nulls takes the name of each column that is null
+     */
+    static long of(JsonParser parser, Consumer<String> nulls) throws IOException {
+        return object(parser, nulls);
     }
 
-    private static long object(JsonParser parser, boolean isRow) throws IOException {
+    private static long object(JsonParser parser, @Nullable Consumer<String> nulls) throws IOException {
         long fields = 0;
         for (String name; (name = parser.nextFieldName()) != null; ) {
-            if (parser.nextToken() != JsonToken.VALUE_NULL || !isRow) {
+            if (parser.nextToken() == JsonToken.VALUE_NULL && nulls != null) {
+                nulls.accept(name);
+            } else {
                 fields += mix(text(name), value(parser));
             }
         }
@@ -35,7 +43,7 @@ final class RowDigest {
 
     private static long value(JsonParser parser) throws IOException {
         return switch (parser.currentToken()) {
-            case START_OBJECT -> object(parser, false);
+            case START_OBJECT -> object(parser, null);
             case START_ARRAY -> array(parser);
             case VALUE_STRING -> text(parser.getText());
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> mix(NUMBER, text(number(parser)));

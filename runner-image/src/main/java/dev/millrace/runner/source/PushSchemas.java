@@ -17,6 +17,9 @@ import org.apache.spark.sql.types.DataType;
 
 /** Works out, from a Flow's column list, what producers send. The endpoint and the driver both go by it. */
 public final class PushSchemas {
+    /** With a column's name, a field that the endpoint adds to a row so that a null is not taken for a missing value. */
+    public static final String SENT_AS_NULL = "__millrace_null_";
+
     private PushSchemas() {}
 
     /** Columns that the table fills itself are left out. */
@@ -40,11 +43,15 @@ public final class PushSchemas {
                 DataType type = Parsers.type(column.type());
                 String name = Queries.quote(column.name());
                 fields.add(name + " " + type.sql() + (column.notNull() && fallback == null ? " NOT NULL" : ""));
-                selected.add(
-                        fallback == null
-                                ? name
-                                : "coalesce(%s, CAST((%s\n) AS %s)) AS %s"
-                                        .formatted(name, fallback.text(), type.sql(), name));
+                String value = fallback == null
+                        ? name
+                        : "coalesce(%s, CAST((%s\n) AS %s))".formatted(name, fallback.text(), type.sql());
+                if (fallback != null && !column.notNull()) {
+                    String flag = Queries.quote(SENT_AS_NULL + column.name());
+                    fields.add(flag + " BOOLEAN");
+                    value = "CASE WHEN %s THEN %s ELSE %s END".formatted(flag, name, value);
+                }
+                selected.add(fallback == null ? name : value + " AS " + name);
             }
         }
         if (fields.isEmpty()) {

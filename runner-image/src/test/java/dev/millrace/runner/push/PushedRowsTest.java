@@ -114,6 +114,19 @@ class PushedRowsTest {
     }
 
     @Test
+    void aDefaultDoesNotReplaceANull() throws IOException {
+        String columns = "id BIGINT, kind STRING DEFAULT 'plain'";
+        try (Producer producer = new Producer(folder, columns)) {
+            accepted(producer, "{\"id\":1} {\"id\":2,\"KIND\":null } {\"id\":3,\"kind\":\"own\"}");
+        }
+        assertThat(run(columns).problems()).isEmpty();
+
+        assertThat(lake.read("t").selectExpr("string(struct(*))").collectAsList())
+                .extracting(row -> row.getString(0))
+                .containsExactlyInAnyOrder("{1, plain}", "{2, null}", "{3, own}");
+    }
+
+    @Test
     void rowsThatWaitSurviveColumnsThatTheyDoNotFitAndAMissingFlow() throws IOException {
         try (Producer producer = new Producer(folder, "id BIGINT, note STRING")) {
             accepted(producer, "{\"id\":1,\"note\":\"private\"}");
