@@ -222,7 +222,8 @@ class JdbcTest {
         assertThat(written("--full-refresh=copy")).isEqualTo(2);
         postgres.execute("DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (5001, 'c')");
 
-        assertThat(workspace.run(flags("--full-refresh=copy")).all()).contains("RowsWouldBeLost", "deleted 1 of the rows");
+        assertThat(workspace.run(flags("--full-refresh=copy")).all())
+                .contains("RowsWouldBeLost", "deleted 1 of the rows");
         assertThat(values()).isEqualTo("a b");
     }
 

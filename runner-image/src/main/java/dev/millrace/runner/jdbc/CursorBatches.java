@@ -78,9 +78,7 @@ final class CursorBatches implements Batches {
         Optional<Poll.Memory> memory = last.map(Poll::memory);
         BigDecimal from = last.map(Poll::from).orElse(null);
         Changes changes = changes(memory, from);
-        Dataset<Row> source = changes.unknown()
-                ? table.rows()
-                : table.rows(cursor, from, changes.condition());
+        Dataset<Row> source = changes.unknown() ? table.rows() : table.rows(cursor, from, changes.condition());
         if (!Types.bare(source.schema()).equals(columns)) {
             throw new SchemaChangedException(List.of(source.columns()));
         }

@@ -12,12 +12,10 @@ import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.Timestamp;
 import java.time.LocalDateTime;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
@@ -99,20 +97,28 @@ public final class JdbcTable {
         if (from == null) {
             return rows();
         }
-        List<String> parts = new ArrayList<>(List.of("(%s OR %s IS NULL)"
-                .formatted(compare(cursor, ">=", from), quote(cursor.field().name()))));
-        if (condition != null) {
-            parts.add("%s AND (%s)".formatted(compare(cursor, "<", from), condition));
-        }
-        return spark.read().options(options()).jdbc(url, name(), parts.toArray(String[]::new), new Properties());
+        Dataset<Row> recent = where("%s OR %s IS NULL"
+                .formatted(compare(cursor, ">=", from), quote(cursor.field().name())));
+        return condition == null
+                ? recent
+                : recent.union(where("%s AND (%s)".formatted(compare(cursor, "<", from), condition)));
+    }
+
+    /** Spark's own reader with predicates would give the driver its properties in lower case. */
+    private Dataset<Row> where(String condition) {
+        return query("SELECT * FROM %s WHERE %s".formatted(name(), condition), options());
     }
 
     /** The answer to a query in the database's own SQL. */
     List<Row> ask(String query) {
         Map<String, String> options = options();
         COLUMN_OPTIONS.forEach(options::remove);
+        return query(query, options).collectAsList();
+    }
+
+    private Dataset<Row> query(String query, Map<String, String> options) {
         options.put(JdbcRead.TABLE, "(" + query + ") answer");
-        return spark.read().format("jdbc").options(options).load().collectAsList();
+        return spark.read().format("jdbc").options(options).load();
     }
 
     /** What follows FROM. */

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * Finds changes in a table of PostgreSQL by {@code xmin}, the transaction that wrote each row. Whatever had not committed at a
  * snapshot, subtransactions included, has an id at or above that of the oldest transaction that was open then.
  */
-record TransactionIds(JdbcTable table, Cursor cursor, @Nullable BigDecimal from) {
+record TransactionIds(
+        JdbcTable table, Cursor cursor, @Nullable BigDecimal from) {
     private static final Pattern NAME = Pattern.compile("(\\.?([\\p{L}\\p{N}_$]++|\"[^\"]++\")++){1,3}");
 
     /** A view has no xmin, a foreign table's means nothing, and row security can reveal a row that has not changed. */
@@ -55,6 +56,12 @@ record TransactionIds(JdbcTable table, Cursor cursor, @Nullable BigDecimal from)
                 ? null
                 : "%s IN (SELECT %s FROM %s WHERE %s AND (((xmin::text::bigint - %d) & 4294967295) < %d OR tableoid NOT IN (%s)))"
                         .formatted(
-                                column, column, table.name(), table.compare(cursor, "<", from), last.oldest(), upcoming - last.oldest(), last.tables());
+                                column,
+                                column,
+                                table.name(),
+                                table.compare(cursor, "<", from),
+                                last.oldest(),
+                                upcoming - last.oldest(),
+                                last.tables());
     }
 }

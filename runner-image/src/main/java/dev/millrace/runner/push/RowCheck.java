@@ -43,7 +43,8 @@ final class RowCheck {
         this.decoder = new StrictRows(columns, "UTC");
         for (String name : columns.fieldNames()) {
             if (name.startsWith(PushSchemas.SENT_AS_NULL)) {
-                nullFlags.put(name.substring(PushSchemas.SENT_AS_NULL.length()), "," + TextNode.valueOf(name) + ":true");
+                nullFlags.put(
+                        name.substring(PushSchemas.SENT_AS_NULL.length()), "," + TextNode.valueOf(name) + ":true");
             }
         }
     }
