@@ -110,7 +110,8 @@ final class Resources {
         } else if (spec.push() != null) {
             return push(resource, spec, target, place);
         } else if (files == null) {
-            return new FlowDefinition.Sql(sql(Objects.requireNonNull(spec.query()), place, "spec.query"));
+            return new FlowDefinition.Sql(
+                    parameters.fillQuery(written(Objects.requireNonNull(spec.query()), place, "spec.query")));
         }
         Map<String, String> options = filled(files.options(), place);
         if (files.format() != null) {
@@ -128,8 +129,10 @@ final class Resources {
                     "spec.jdbc needs url and table, and with lookback or lookbackOnly also cursor.",
                     "Set them.");
         }
-        Map<String, String> options = filled(spec.options(), place);
-        options.putAll(filled(Map.of(JdbcRead.URL, spec.url(), JdbcRead.TABLE, spec.table()), place));
+        Map<String, String> options = new HashMap<>(spec.options());
+        options.put(JdbcRead.URL, spec.url());
+        options.replaceAll((key, value) -> parameters.fillOption(value, place));
+        options.put(JdbcRead.TABLE, parameters.fill(spec.table(), place));
         return new FlowDefinition.FromJdbc(
                 new JdbcRead(options, spec.cursor(), spec.lookback(), Boolean.TRUE.equals(spec.lookbackOnly())));
     }
@@ -219,7 +222,11 @@ final class Resources {
     }
 
     private Snippet sql(String text, Place resource, String field) {
-        return parameters.fill(texts.keep(
-                SourceFiles.text(text, new Place(resource.source() + " " + field, null, resource.resource()))));
+        return parameters.fill(written(text, resource, field));
+    }
+
+    private Snippet written(String text, Place resource, String field) {
+        return texts.keep(
+                SourceFiles.text(text, new Place(resource.source() + " " + field, null, resource.resource())));
     }
 }
