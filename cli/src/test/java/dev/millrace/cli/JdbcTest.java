@@ -195,16 +195,7 @@ class JdbcTest {
         postgres.execute("CREATE TABLE t (id int, v text); INSERT INTO t VALUES (1, 'a'), (5000, 'b')");
         declare("cursor: id");
         assertThat(written()).isEqualTo(2);
-        Path poll = workspace.files("store").keySet().stream()
-                .filter(file -> file.endsWith("sources/0/1.json"))
-                .map(Path::of)
-                .findFirst()
-                .orElseThrow();
-        Files.writeString(poll, "{\"folder\":\"1.first\",\"highest\":5000,\"from\":4000,\"written\":true}");
-        Sessions.start(Map.of())
-                .sql("SELECT 5000 AS id, 'b' AS v")
-                .write()
-                .parquet(poll.resolveSibling("1.first/seen").toString());
+        withoutFingerprints(5000, 4000, "5000 AS id, 'b' AS v");
 
         assertThat(written()).isZero();
         postgres.execute("INSERT INTO t VALUES (2, 'c'), (5000, 'd')");
@@ -224,6 +215,20 @@ class JdbcTest {
 
         assertThat(workspace.run(flags("--full-refresh=copy")).all())
                 .contains("RowsWouldBeLost", "deleted 1 of the rows");
+        assertThat(values()).isEqualTo("a b");
+    }
+
+    @Test
+    @Tag("slow")
+    void stopsAtAColumnThatChangesByItselfAndAtAnOldCheckpointInTheFuture() throws Exception {
+        postgres.execute(
+                "CREATE TABLE t (at date, v text); INSERT INTO t VALUES ('2020-01-01', 'a'), ('2999-01-01', 'b')");
+        declare("(SELECT *, now() AS seen FROM t) sub", "cursor: at");
+        assertThat(written()).isEqualTo(2);
+        assertThat(workspace.run(flags()).all()).contains("RowsWouldRepeat", "now()");
+
+        withoutFingerprints(32_472_144_000_000_000L, 32_472_144_000_000_000L, "DATE '2999-01-01' AS at, 'b' AS v");
+        assertThat(workspace.run(flags()).all()).contains("RowsWouldBeLost", "in the future");
         assertThat(values()).isEqualTo("a b");
     }
 
@@ -293,6 +298,21 @@ class JdbcTest {
         assertThat(problem("--set=url=jdbc:other://127.0.0.1/x")).contains("spec.compute.jars");
         workspace.write("secrets/postgres/password", "not-this-password");
         assertThat(problem()).contains("AccessDenied").doesNotContain("not-this-password");
+    }
+
+    /** Gives the first batch the first form of its stored format, with one row seen. */
+    private void withoutFingerprints(long highest, long from, String row) throws IOException {
+        Path poll = workspace.files("store").keySet().stream()
+                .filter(file -> file.endsWith("sources/0/1.json"))
+                .map(Path::of)
+                .findFirst()
+                .orElseThrow();
+        Files.writeString(
+                poll, "{\"folder\":\"1.first\",\"highest\":%d,\"from\":%d,\"written\":true}".formatted(highest, from));
+        Sessions.start(Map.of())
+                .sql("SELECT " + row)
+                .write()
+                .parquet(poll.resolveSibling("1.first/seen").toString());
     }
 
     /** Makes a database with these rows in its table, and returns the flag that names it. */

@@ -154,6 +154,13 @@ record Cursor(StructField field, BigDecimal lookback) {
         return type instanceof TimestampType ? Timestamp.from(time.toInstant(ZoneOffset.UTC)) : time;
     }
 
+    /** Whether it is a time further in the future than a time zone explains. */
+    boolean isFarAhead(BigDecimal position) {
+        return isTime()
+                && time(whole(position))
+                        .isAfter(LocalDateTime.now(ZoneOffset.UTC).plusDays(1));
+    }
+
     boolean isTime() {
         return isTime(field.dataType());
     }

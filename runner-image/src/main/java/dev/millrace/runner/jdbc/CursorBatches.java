@@ -89,7 +89,8 @@ final class CursorBatches implements Batches {
         long fresh = last.isEmpty()
                 ? extent.rows()
                 : unseen(read, extent.lowest(), last).count();
-        Optional<ProblemException> refusal = last.flatMap(poll -> refusal(poll, extent, fresh));
+        Optional<ProblemException> refusal =
+                last.flatMap(poll -> refusal(poll, extent, fresh).or(() -> unsteady(poll, read, extent, fresh)));
         if (refusal.isPresent() || extent.rows() == 0 || (fresh == 0 && !changes.unknown())) {
             log.discard(name);
             if (refusal.isPresent()) {
@@ -134,7 +135,7 @@ final class CursorBatches implements Batches {
                 : Changes.since(last.orElse(Changes.Mark.NONE), table, cursor, from);
     }
 
-    /** Both cases follow a read of the whole table. */
+    /** All cases follow a read of the whole table. */
     private Optional<ProblemException> refusal(Poll last, Cursor.Extent extent, long fresh) {
         Poll.Memory memory = last.memory();
         BigDecimal from = last.from();
@@ -145,8 +146,32 @@ final class CursorBatches implements Batches {
             return Optional.of(
                     otherTable(
                             "Every row of %s lies before the cursor's position, so the checkpoint cannot tell which were read."));
+        } else if (memory == null && from != null && extent.newest() != null && cursor.isFarAhead(from)) {
+            return Optional.of(new ProblemException(
+                    Reason.RowsWouldBeLost,
+                    "A time in the future has moved the cursor of %s past later rows, and the checkpoint cannot tell which were read."
+                            .formatted(table.label()),
+                    "Read them all with --full-refresh TABLE, or " + Incompatible.reset("FLOW")
+                            + ", where START is earliest."));
         }
         return Optional.empty();
+    }
+
+    /** A view or a subquery with a column such as now() would give all its rows again at every read. */
+    private Optional<ProblemException> unsteady(Poll last, Dataset<Row> read, Cursor.Extent extent, long fresh) {
+        Poll.Memory memory = last.memory();
+        if (memory == null || memory.mark().sums() == null || table.isLookbackOnly() || fresh < extent.rows()) {
+            return Optional.empty();
+        }
+        long changed = fingerprints.countAtKnownPositions(memory.fingerprints(), read);
+        return changed < 2
+                ? Optional.empty()
+                : Optional.of(new ProblemException(
+                        Reason.RowsWouldRepeat,
+                        "Every row read from %s differs from the last read, and %d have kept their cursor."
+                                .formatted(table.label(), changed),
+                        "Take a column that changes by itself, such as now(), out of it. If the rows were corrected, use"
+                                + " --full-refresh TABLE. To read only the lookback, set lookbackOnly."));
     }
 
     private ProblemException otherTable(String what) {

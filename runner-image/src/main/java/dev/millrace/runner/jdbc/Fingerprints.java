@@ -79,6 +79,12 @@ final class Fingerprints {
                         "left_semi"));
     }
 
+    long countAtKnownPositions(Stored stored, Dataset<Row> rows) {
+        return rows.select(cursor.position().as(POSITION))
+                .join(load(stored, stored.parts()), POSITION, "left_semi")
+                .count();
+    }
+
     Dataset<Row> of(Dataset<Row> rows) {
         return marked(rows).drop(rows.columns());
     }
