@@ -41,10 +41,11 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
     }
 
     /** Those of these files that are still being written. */
-    List<LandedFile> unfinished(List<LandedFile> files) {
+    List<LandedFile> unfinished(List<LandedFile> files, long listedAt) {
         return List.copyOf(input.unfinished()
                 .among(
                         files,
+                        listedAt,
                         false,
                         file -> ledger.find(file.path())
                                 .map(Known::file)

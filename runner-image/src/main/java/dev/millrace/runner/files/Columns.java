@@ -29,7 +29,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Decides a read's columns from what its files hold and what its options say. */
 record Columns(ReadOptions options, Landing landing, Survey survey) {
-    private static final int SAMPLE_FILES = 1000;
+    static final int SAMPLE_FILES = 1000;
     private static final long SAMPLE_BYTES = 50L << 30;
 
     /** A batch read looks at all files. A stream looks at the first ones, and evolves from there. */

@@ -158,13 +158,16 @@ final class FileInput {
         if (purpose == Purpose.QUERY && options.flag("ignoreCorruptFiles", false)) {
             return files;
         }
+        // A stream infers from its first files, and looks at the others as it comes to them.
+        List<LandedFile> judged =
+                options.streaming() ? files.subList(0, Math.min(files.size(), 2 * Columns.SAMPLE_FILES)) : files;
         Map<LandedFile, Optional<LandedFile>> unfinished =
-                unfinished().among(files, purpose == Purpose.TABLE, file -> false);
+                unfinished().among(judged, System.currentTimeMillis(), purpose == Purpose.TABLE, file -> false);
         if (unfinished.isEmpty()) {
             return files;
         }
         Problem waiting = Unfinished.waiting(List.copyOf(unfinished.keySet()));
-        List<LandedFile> ready = files.stream()
+        List<LandedFile> ready = judged.stream()
                 .filter(file -> !options.streaming() || !unfinished.containsKey(file))
                 .flatMap(file -> unfinished.getOrDefault(file, Optional.of(file)).stream())
                 .toList();

@@ -51,6 +51,7 @@ final class FileStream implements Batches {
     private boolean saidWaiting;
     private @Nullable List<LandedFile> listed;
     private @Nullable List<LandedFile> backlog;
+    private long listedAt;
     private long plannedHere = -1;
 
     FileStream(
@@ -192,7 +193,7 @@ final class FileStream implements Batches {
 
     /** The others stay unknown to the ledger, so the next listing brings them up again. */
     private List<LandedFile> finished(List<LandedFile> files) {
-        List<LandedFile> waiting = arrivals.unfinished(files);
+        List<LandedFile> waiting = arrivals.unfinished(files, listedAt);
         if (waiting.isEmpty()) {
             return files;
         }
@@ -231,6 +232,7 @@ final class FileStream implements Batches {
         if (listed == null || !listsOnce) {
             Landing.Listing found = input.landing().listing();
             listed = found.files();
+            listedAt = System.currentTimeMillis();
             waits.compareAndSet(false, Unfinished.isAnyActive(found.uploads()));
             tell(uploads, found.uploads(), Unfinished::uploading);
         }

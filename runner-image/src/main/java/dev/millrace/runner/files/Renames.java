@@ -14,6 +14,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -24,17 +26,25 @@ import java.util.stream.Stream;
  * @param cleaned whether the stream itself may have taken a file away
  */
 record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedFile> listed, Predicate<Known> cleaned) {
+    private static final Pattern ROTATED = Pattern.compile("(.+)[.-]\\d[\\d-]*");
+
     private record Stamp(long size, long modified) {}
+
+    /** A log may be rotated by a copy under this path and a number, after which it is emptied. */
+    private record Log(String path) {}
 
     /** By the path of each of these files that was renamed, what it was before. */
     Map<String, Known> origins(List<LandedFile> files) {
         var byClue = ArrayListMultimap.<Object, LandedFile>create();
-        files.forEach(file -> clues(file, Optional.of(file.path())).forEach(clue -> byClue.put(clue, file)));
+        for (LandedFile file : files) {
+            clues(file, Optional.of(file.path())).forEach(clue -> byClue.put(clue, file));
+            log(file).ifPresent(log -> byClue.put(log, file));
+        }
         Supplier<Map<String, LandedFile>> present = Suppliers.memoize(() -> Maps.uniqueIndex(listed, LandedFile::path));
         var origins = new HashMap<String, Known>();
         for (Known known : files.isEmpty() ? List.<Known>of() : ledger.all()) {
             LandedFile before = known.file();
-            clues(before, TemporaryNames.finished(before.path()))
+            Stream.concat(clues(before, TemporaryNames.finished(before.path())), Stream.of(new Log(before.path())))
                     .filter(byClue::containsKey)
                     .filter(clue ->
                             before.path().startsWith(root) && !cleaned.test(known) && hasLeft(before, present.get()))
@@ -52,9 +62,17 @@ record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedF
                 .filter(Objects::nonNull);
     }
 
+    private static Optional<Log> log(LandedFile copy) {
+        return Optional.of(ROTATED.matcher(copy.path()))
+                .filter(Matcher::matches)
+                .map(name -> new Log(name.group(1)));
+    }
+
     private static boolean hasLeft(LandedFile before, Map<String, LandedFile> present) {
         LandedFile now = present.get(before.path());
-        return now == null || (before.inode() != null && !before.inode().equals(now.inode()) && !before.sameStamp(now));
+        return now == null
+                || now.size() < before.size()
+                || (before.inode() != null && !before.inode().equals(now.inode()) && !before.sameStamp(now));
     }
 
     /** An upload has got its name, a file was only renamed, or a log was written to and then rotated. */
@@ -62,7 +80,8 @@ record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedF
         if (TemporaryNames.finished(before.path()).equals(Optional.of(file.path()))) {
             return ledger.find(file.path()).isEmpty();
         } else if (before.size() == file.size()) {
-            return before.modified() == file.modified() && checksums.isSame(before, file);
+            return (before.modified() == file.modified() || log(file).equals(Optional.of(new Log(before.path()))))
+                    && checksums.isSame(before, file);
         }
         return (replaced || file.path().startsWith(before.path())) && checksums.startsWith(file, before);
     }

@@ -91,6 +91,19 @@ class FileStreamTest {
 
     @Test
     @Tag("slow")
+    void aLogThatIsCopiedAndEmptiedGivesEachLineOnce() throws Exception {
+        Path log = land("app.json", 1);
+        run(Crash.NEVER);
+        Files.copy(log, log.resolveSibling("app.json.1"));
+        Files.writeString(log, "");
+        run(Crash.NEVER);
+        Files.writeString(log, "{\"id\":2}\n");
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L);
+    }
+
+    @Test
+    @Tag("slow")
     void aRotatedLogGivesEachLineOnceThroughCrashes() throws Exception {
         Path log = land("app.json", 1);
         Path renamed = land("other.json", 2);

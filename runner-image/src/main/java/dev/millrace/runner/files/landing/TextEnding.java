@@ -18,6 +18,7 @@ import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
@@ -71,7 +72,7 @@ final class TextEnding {
         } else if (options.flag("wholeText", false)) {
             return Ending.UNKNOWN;
         } else if (endsLine()) {
-            return Ending.WHOLE;
+            return openCell().map(this::cutAt).orElse(Ending.WHOLE);
         }
         int lastLine = lineBreaks().stream()
                 .mapToInt(mark -> tail.contains(mark) ? tail.lastIndexOf(mark) + mark.length() : 0)
@@ -154,6 +155,14 @@ final class TextEnding {
         return lineBreaks.stream()
                 .map(mark -> isBytewise() ? new String(mark.getBytes(options.charset()), view) : mark)
                 .toList();
+    }
+
+    /** Where the record starts whose quoted cell has not ended with the file. Without multiLine, its reader stops at it. */
+    private Optional<Integer> openCell() {
+        return options.format() == DataFormat.CSV && tailIsAll && options.flag("multiLine", false)
+                ? Optional.of(new CsvEnding(options, lineBreaks()).cutRecord(tail, true))
+                        .filter(start -> start >= 0 && start < tail.length())
+                : Optional.empty();
     }
 
     private boolean endsLine() {

@@ -30,13 +30,14 @@ public record Unfinished(ReadOptions options, Configuration hadoop) {
     /**
      * Each such file, with as much of it as can be read alone.
      *
+     * @param listedAt when they were found as they are given, which for the end of a backlog is long ago
      * @param watchesAll whether a file that ends well is watched too, for a reader that will not come back to it
      * @param endsItsLines whether the file's writer is known to end each line, so that an open one is cut
      */
     public Map<LandedFile, Optional<LandedFile>> among(
-            List<LandedFile> files, boolean watchesAll, Predicate<LandedFile> endsItsLines) {
+            List<LandedFile> files, long listedAt, boolean watchesAll, Predicate<LandedFile> endsItsLines) {
         List<LandedFile> recent = files.stream()
-                .filter(file -> Math.abs(age(file)) < PATIENCE.toMillis())
+                .filter(file -> Math.abs(listedAt - file.modified()) < PATIENCE.toMillis() && !appearsWhole(file))
                 .toList();
         List<Ending> endings = recent.parallelStream()
                 .map(file -> Ending.of(file, options, hadoop))
@@ -48,7 +49,7 @@ public record Unfinished(ReadOptions options, Configuration hadoop) {
             Ending ending = endings.get(i);
             if (ending.state() == State.CUT || (ending.state() == State.OPEN_LINE && endsItsLines.test(file))) {
                 found.put(file, Optional.of(file.upTo(ending.wholeBytes())).filter(part -> part.size() > 0));
-            } else if ((ending.state() != State.WHOLE || watchesAll) && !appearsWhole(file)) {
+            } else if (ending.state() != State.WHOLE || watchesAll) {
                 unsure.add(file);
             }
         }

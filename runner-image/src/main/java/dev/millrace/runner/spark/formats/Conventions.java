@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.util.EnumSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringTokenizer;
@@ -48,6 +49,13 @@ final class Conventions {
             signs = find();
         }
         return signs.contains(first) == signs.contains(second) ? Optional.empty() : Optional.of(signs.contains(first));
+    }
+
+    /** Whether a file with semicolons, which are chosen for the sake of decimal commas, shows both marks. */
+    boolean mixesMarks() {
+        return separator.equals(";")
+                && shows(Sign.DECIMAL_COMMA, Sign.DECIMAL_POINT).isEmpty()
+                && Objects.requireNonNull(signs).contains(Sign.DECIMAL_COMMA);
     }
 
     private Set<Sign> find() {

@@ -27,7 +27,10 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
         for (int i = 1; i < head.size(); i++) {
             Line line = head.get(i);
             boolean wider = width(line) > widest;
-            if (!dataAbove && isHeader(i, wider)) {
+            if (i > 1 && !hasGap(i) && mayLackLastNames(line)) {
+                // Rows as narrow as the first have come between, so this one has a note beside the table.
+                return Optional.empty();
+            } else if (!dataAbove && isHeader(i, wider) && (hasGap(i) || !mayLackLastNames(line))) {
                 return Optional.of(line);
             } else if (width(line) > width(head.get(0)) && mayBeHeader(i)) {
                 throw Faults.of(
@@ -41,10 +44,29 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
         return Optional.empty();
     }
 
+    /** Whether the first row may be a header whose last cells are empty, above this row of data. */
+    private boolean mayLackLastNames(Line line) {
+        Line first = head.get(0);
+        return isNames(first)
+                && !isProse(first)
+                && width(line) > width(first)
+                && first.cells().size() >= width(line)
+                && width(head.get(1)) >= width(first)
+                && !namesColumns(line);
+    }
+
+    /** Some programs leave a blank line after every row. */
+    private boolean hasGap(int index) {
+        long usual = index + 1 < head.size()
+                ? head.get(index + 1).number() - head.get(index).number()
+                : 1;
+        return head.get(index).number() - head.get(index - 1).number() > usual;
+    }
+
     private boolean isHeader(int index, boolean wider) {
         Line line = head.get(index);
         Line first = head.get(0);
-        boolean gap = line.number() > head.get(index - 1).number() + 1;
+        boolean gap = hasGap(index);
         boolean oneCell = width(first) == 1;
         if (namesColumns(line) && (wider || gap)) {
             return true;
@@ -70,7 +92,7 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
 
     private boolean mayBeHeader(int index) {
         boolean names = isNames(head.get(index));
-        return width(head.get(0)) == 1 && dialect.separator().equals(",")
+        return (width(head.get(0)) == 1 && dialect.separator().equals(","))
                 ? names || tableFollows(index)
                 : (names || (width(head.get(0)) == 1 && !startsWithValue(head.get(index)))) && tableFollows(index);
     }

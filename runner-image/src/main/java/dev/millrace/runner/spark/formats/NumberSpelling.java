@@ -63,7 +63,7 @@ final class NumberSpelling {
                 return localComma ? ungrouped(text, ',') : plain;
             }
             // The cells that show a decimal comma may be lists, which is too little to multiply by a thousand.
-            return showsComma().orElse(false) ? Misfit.DECIMAL_MARK : plain;
+            return showsComma().orElse(file != null && file.mixesMarks()) ? Misfit.DECIMAL_MARK : plain;
         } else if (!mayBeNumber(text)) {
             return Misfit.OTHER_TYPE;
         }

@@ -150,7 +150,7 @@ public final class TextValues {
             return type instanceof FloatType ? (Object) special.floatValue() : (Object) special;
         }
         // Folders such as month=01 are padded so that they sort.
-        boolean changed = number.code() && !declared && !(inFolders && text.length() == 2);
+        boolean changed = number.code() && !declared && !(inFolders && text.startsWith("0"));
         boolean mayBeThousands = !number.whole()
                 && !hasLocale
                 && type instanceof IntegralType

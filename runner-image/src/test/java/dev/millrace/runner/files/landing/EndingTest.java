@@ -153,8 +153,19 @@ class EndingTest {
         Files.setLastModifiedTime(Files.copy(folder.resolve("cut"), folder.resolve("old")), FileTime.fromMillis(0));
 
         assertThat(new Unfinished(options(Map.of("format", "csv")), HADOOP)
-                        .among(List.of(cut, open, growing, listed("old")), false, file -> false))
+                        .among(
+                                List.of(cut, open, growing, listed("old")),
+                                System.currentTimeMillis(),
+                                false,
+                                file -> false))
                 .isEqualTo(Map.of(cut, Optional.of(cut.upTo(8)), growing, Optional.empty()));
+        assertThat(new Unfinished(options(Map.of("format", "csv")), HADOOP)
+                        .among(List.of(listed("old")), 1000, false, file -> false))
+                .as("at the end of a long backlog, a file is as recent as it was when it was listed")
+                .hasSize(1);
+        LandedFile quoted = land("quoted", "a,b\n1,2\n3,\"first line\n".getBytes(UTF_8));
+        assertThat(Ending.of(quoted, options(Map.of("format", "csv", "multiLine", "true")), HADOOP))
+                .isEqualTo(new Ending(Ending.State.CUT, 8));
     }
 
     @Test

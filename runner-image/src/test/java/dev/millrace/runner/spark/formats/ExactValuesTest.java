@@ -168,7 +168,8 @@ class ExactValuesTest {
                 .containsExactly("1|18.25", "1|1234.5", "1|1.234");
         assertThat(semicolons("1,234 & 0.5 & 1.234").rows(columns)).containsExactly("1|1234.0", "1|0.5", "1|1.234");
         assertThat(semicolons("1.234 & 1,234", "locale=de-DE").rows()).containsExactly("1|1234.0", "1|1.234");
-        for (TextFile file : List.of(semicolons("1,234"), semicolons("1.234 & 18,25"))) {
+        for (TextFile file :
+                List.of(semicolons("1,234"), semicolons("1.234 & 18,25"), semicolons("1.234 & 18,25 & 2.1"))) {
             assertThatThrownBy(() -> file.rows(columns)).hasMessageContainingAll("line 2", "ambiguous", "locale");
         }
     }

@@ -115,6 +115,14 @@ class FileLayoutsTest {
     }
 
     @Test
+    void aRowWithANoteBesideTheTableIsNotTakenForTheHeader() throws IOException {
+        String noted = "name,city,\nAnn,Oslo,\nBob,Rome,call back\nCy,Bern,\n";
+        assertThat(csv(noted).rows()).hasSize(3);
+        assertThat(csv(noted.replace("\n", "\n\n")).rows()).hasSize(3);
+        assertThatThrownBy(csv("name,age,\nAnn,n/a,vip\nBob,31,\n")::rows).hasMessageContaining("skipRows => 0");
+    }
+
+    @Test
     void aRecordOverTheLimitIsRefused() throws IOException {
         String big = "x".repeat(200_000);
         String limit = "maxBytesPerRecord=100k";
