@@ -10,13 +10,14 @@ kubectl create role author --verb create --resource pipelines >/dev/null
 kubectl create rolebinding author --role author --serviceaccount "$namespace:tenant" >/dev/null
 kubectl create serviceaccount millrace-query >/dev/null
 
-# Each is a name, a pod template, and what the admission policy says of it.
+# Each is a name, a pod template, and what the admission policy says of it. An API server without --allow-privileged
+# refuses a privileged container itself, before any policy is asked.
 templates=$(cat <<'TABLE'
 account|{"spec": {"serviceAccountName": "millrace-query"}}|servers
 alias|{"spec": {"serviceAccount": "millrace-query"}}|servers
 labels|{"metadata": {"labels": {"app.kubernetes.io/name": "millrace-query", "app.kubernetes.io/component": "query"}}}|servers
 token|{"spec": {"volumes": [{"name": "v", "projected": {"sources": [{"serviceAccountToken": {"path": "t", "audience": "millrace-query"}}]}}]}}|servers
-privileged|{"spec": {"initContainers": [{"name": "a", "image": "absent", "securityContext": {"privileged": true}}]}}|allowPrivileged
+privileged|{"spec": {"initContainers": [{"name": "a", "image": "absent", "securityContext": {"privileged": true}}]}}|allowPrivileged|disallowed by cluster policy
 capability|{"spec": {"containers": [{"name": "a", "image": "absent", "securityContext": {"capabilities": {"add": ["SYS_ADMIN"]}}}]}}|allowPrivileged
 seccomp|{"spec": {"securityContext": {"seccompProfile": {"type": "Unconfined"}}}}|allowPrivileged
 processes|{"spec": {"hostPID": true}}|allowPrivileged
@@ -47,8 +48,10 @@ for own in millrace kube-system; do
 done
 
 expect_match "no Secret gets a server's token" "token of one of Millrace's servers" "$(kubectl create --dry-run=server -f - 2>&1 <<'YAML' || true
-{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token,
- metadata: {name: token, annotations: {kubernetes.io/service-account.name: millrace-query}}}
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata: {name: token, annotations: {kubernetes.io/service-account.name: millrace-query}}
 YAML
 )"
 
