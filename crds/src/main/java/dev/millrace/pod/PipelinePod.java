@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.Api;
 import dev.millrace.api.PipelineSpec;
+import dev.millrace.api.SecretScope;
+import dev.millrace.naming.Hashes;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
@@ -92,6 +94,38 @@ public final class PipelinePod {
                 .withName(LAKE_VOLUME)
                 .withNewPersistentVolumeClaim(claim, null)
                 .build());
+    }
+
+    /** The scopes that Spark's and Hadoop's settings refer to, which every pod that opens the storage needs. */
+    public static List<SecretScope> scopesOfSettings(PipelineSpec spec) {
+        return spec.secretScopes().stream()
+                .filter(scope -> spec.configuration().entrySet().stream()
+                        .anyMatch(setting -> setting.getKey().startsWith("spark.")
+                                && setting.getValue().contains("{{secrets/" + scope.name() + "/")))
+                .toList();
+    }
+
+    public static Volume mountScope(SecretScope scope, ContainerBuilder container) {
+        return mountSecret(
+                scope.secretRef() == null ? scope.name() : scope.secretRef().name(),
+                "millrace-scope-" + Hashes.of(scope.name()),
+                DriverApi.SECRET_SCOPES + "/" + scope.name(),
+                container);
+    }
+
+    public static Volume mountSecret(String secret, String volume, String path, ContainerBuilder container) {
+        container
+                .addNewVolumeMount()
+                .withName(volume)
+                .withMountPath(path)
+                .withReadOnly(true)
+                .endVolumeMount();
+        return new VolumeBuilder()
+                .withName(volume)
+                .withNewSecret()
+                .withSecretName(secret)
+                .endSecret()
+                .build();
     }
 
     private Pod defaults() {

@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Volume;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 
@@ -43,6 +44,8 @@ final class StoragePodSpec {
                 .addToLimits("memory", memory)
                 .endResources();
         List<Volume> lake = PipelinePod.mountLake(spec, container).stream().toList();
+        var volumes = new ArrayList<>(lake);
+        PipelinePod.scopesOfSettings(spec).forEach(scope -> volumes.add(PipelinePod.mountScope(scope, container)));
         String prefix = StringUtils.left(pipeline.getMetadata().getName(), 40).replace('.', '-') + "-command-";
         Pod pod = new PipelinePod(spec, null)
                 .build(
@@ -55,7 +58,7 @@ final class StoragePodSpec {
                                 .withRestartPolicy("Never")
                                 .withActiveDeadlineSeconds(lifetime.toSeconds())
                                 .withTerminationGracePeriodSeconds(1L)
-                                .withVolumes(lake)
+                                .withVolumes(volumes)
                                 .withContainers(container.build())
                                 .endSpec()
                                 .build());

@@ -14,7 +14,6 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
-import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,18 +31,31 @@ final class PodLayers {
     }
 
     Pod build(Role role, ObjectMetaBuilder metadata, ContainerBuilder container, @Nullable ObjectNode ownTemplate) {
-        return new PipelinePod(spec, pullPolicy).build(ownTemplate, essentials(role, metadata, container));
+        List<SecretScope> scopes = switch (role) {
+            case DRIVER, VALIDATOR -> spec.secretScopes();
+            case DELETE, PUSH -> PipelinePod.scopesOfSettings(spec);
+            case EXECUTOR, GIT -> List.of();
+        };
+        return new PipelinePod(spec, pullPolicy).build(ownTemplate, essentials(role, scopes, metadata, container));
     }
 
     /** Only the key with the tokens is mounted, so that a pod cannot start without it, and Kubernetes says why. */
     Pod endpoint(ObjectMetaBuilder metadata, ContainerBuilder container, PushSpec.Token token) {
-        var volume = mount(token.name(), "millrace-tokens", DriverApi.SECRET_SCOPES + "/" + token.name(), container);
-        volume.getSecret()
-                .setItems(List.of(new KeyToPathBuilder()
-                        .withKey(token.key())
-                        .withPath(token.key())
-                        .build()));
-        var pod = essentials(Role.PUSH, metadata, container)
+        var volume = PipelinePod.mountSecret(
+                token.name(), "millrace-tokens", DriverApi.SECRET_SCOPES + "/" + token.name(), container);
+        var scopes = PipelinePod.scopesOfSettings(spec);
+        // A scope with the name of that Secret has the same folder, and needs its other keys.
+        var others = scopes.stream()
+                .filter(scope -> !scope.name().equals(token.name()))
+                .toList();
+        if (others.equals(scopes)) {
+            volume.getSecret()
+                    .setItems(List.of(new KeyToPathBuilder()
+                            .withKey(token.key())
+                            .withPath(token.key())
+                            .build()));
+        }
+        var pod = essentials(Role.PUSH, others, metadata, container)
                 .edit()
                 .editSpec()
                 .withRestartPolicy("Always")
@@ -52,7 +64,8 @@ final class PodLayers {
         return new PipelinePod(spec, pullPolicy).build(null, pod.build());
     }
 
-    private Pod essentials(Role role, ObjectMetaBuilder metadata, ContainerBuilder container) {
+    private Pod essentials(
+            Role role, List<SecretScope> scopes, ObjectMetaBuilder metadata, ContainerBuilder container) {
         var volumes = new ArrayList<Volume>();
         // A look at Git needs no data, and a claim that only one node can mount would keep it from starting.
         if (role != Role.GIT) {
@@ -60,18 +73,10 @@ final class PodLayers {
         }
         boolean plans = role == Role.DRIVER || role == Role.VALIDATOR;
         for (String secret : plans || role == Role.GIT ? GitRevisions.secrets(spec) : List.<String>of()) {
-            volumes.add(mount(
+            volumes.add(PipelinePod.mountSecret(
                     secret, "millrace-git-" + Hashes.of(secret), DriverApi.GIT_SECRETS + "/" + secret, container));
         }
-        for (SecretScope scope : plans ? spec.secretScopes() : List.<SecretScope>of()) {
-            String secret =
-                    scope.secretRef() == null ? scope.name() : scope.secretRef().name();
-            volumes.add(mount(
-                    secret,
-                    "millrace-scope-" + Hashes.of(scope.name()),
-                    DriverApi.SECRET_SCOPES + "/" + scope.name(),
-                    container));
-        }
+        scopes.forEach(scope -> volumes.add(PipelinePod.mountScope(scope, container)));
         // The other policy would copy the end of the log, which may hold row values, into the pod's status.
         container
                 .withName(DriverApi.CONTAINER)
@@ -85,21 +90,6 @@ final class PodLayers {
                 .withVolumes(volumes)
                 .withContainers(container.build())
                 .endSpec()
-                .build();
-    }
-
-    private static Volume mount(String secret, String volume, String path, ContainerBuilder container) {
-        container
-                .addNewVolumeMount()
-                .withName(volume)
-                .withMountPath(path)
-                .withReadOnly(true)
-                .endVolumeMount();
-        return new VolumeBuilder()
-                .withName(volume)
-                .withNewSecret()
-                .withSecretName(secret)
-                .endSecret()
                 .build();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.millrace.api.Flow;
 import dev.millrace.api.PipelineUpdateSpec;
 import dev.millrace.naming.Labels;
 import dev.millrace.operator.Manifests;
@@ -68,7 +69,7 @@ class PodSpecsTest {
     }
 
     @Test
-    void mountsSecretScopesOnTheDriverAlone() throws IOException {
+    void mountsSecretScopesOnTheDriverAndOnNoExecutor() throws IOException {
         var pod = driver(
                 "secretScopes: [{name: crm}, {name: Team_A, secretRef: {name: a}}], compute: {executors: {max: 1}}");
 
@@ -81,6 +82,18 @@ class PodSpecsTest {
                 .containsExactly("crm", "a");
         assertThat(settings(pod).executors().template().getSpec().getVolumes())
                 .allMatch(volume -> volume.getSecret() == null);
+    }
+
+    @Test
+    void givesOtherPodsThatOpenTheStorageOnlyTheScopesThatItsSettingsName() {
+        var specs = specs("""
+                secretScopes: [{name: crm}, {name: s3}],
+                configuration: {salt: '{{secrets/crm/salt}}', spark.hadoop.fs.s3a.secret.key: '{{secrets/s3/key}}'}""");
+
+        assertThat(secrets(specs.deleteTask("x"))).containsExactly("s3");
+        assertThat(secrets(specs.gitTask("g"))).isEmpty();
+        assertThat(secrets(endpoint(specs, "tokens"))).containsExactly("s3", "tokens/token");
+        assertThat(secrets(endpoint(specs, "s3"))).containsExactly("s3");
     }
 
     @Test
@@ -141,6 +154,24 @@ class PodSpecsTest {
 
     private static Pod driver(String fields) {
         return specs(fields).driver("d", Role.DRIVER, RUN, "token");
+    }
+
+    private static Pod endpoint(PodSpecs specs, String tokenSecret) {
+        var flow = Manifests.read(
+                "{metadata: {name: f}, spec: {target: {name: t}, push: {tokenSecretRef: {name: %s}}}}"
+                        .formatted(tokenSecret),
+                Flow.class);
+        return specs.endpoint(flow, flow.getSpec().push(), "push-f");
+    }
+
+    /** Each with its key, if only one is mounted. */
+    private static Stream<String> secrets(Pod pod) {
+        return pod.getSpec().getVolumes().stream()
+                .flatMap(volume -> Stream.ofNullable(volume.getSecret()))
+                .map(secret -> secret.getSecretName()
+                        + (secret.getItems().isEmpty()
+                                ? ""
+                                : "/" + secret.getItems().get(0).getKey()));
     }
 
     private static Container main(Pod pod) {
