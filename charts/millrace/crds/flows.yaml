@@ -162,11 +162,16 @@ spec:
                     anyOf:
                     - type: "integer"
                     - type: "string"
-                    description: "How far behind the highest cursor value a row may\
-                      \ still appear and be found: a duration for a time (default\
-                      \ 5m), a number for a number (default 1000)."
+                    description: "How far behind the highest cursor value each read\
+                      \ starts: a duration for a time (default 5m), a number for a\
+                      \ number (default 1000)."
                     pattern: "^([0-9]{1,18}|([1-9][0-9]{0,3}[smhdw]){1,4})$"
                     x-kubernetes-int-or-string: true
+                  lookbackOnly:
+                    description: "Spares the database a scan of the table at each\
+                      \ read. A row that appears further back than the lookback is\
+                      \ then missed."
+                    type: "boolean"
                   options:
                     additionalProperties:
                       type: "string"

@@ -57,8 +57,9 @@ spec:
                   properties:
                     after:
                       description: "The time up to which it already has the rows of\
-                        \ files, Kafka and tables that are not adopted."
-                      maxLength: 64
+                        \ files, Kafka and tables that are not adopted; or Kafka's\
+                        \ offsets as JSON."
+                      maxLength: 4096
                       minLength: 1
                       type: "string"
                     path:
