@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeSet;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -160,6 +161,25 @@ public record FlowFolders(Writer writer, String generation) {
 
     /** The version of the Delta table with this id up to which a planned batch goes. */
     OptionalLong versionRead(String flow, long batch, String tableId) {
+        return versions(
+                        flow,
+                        batch,
+                        tableId,
+                        offset -> Math.max(0, offset.path("reservoirVersion").asLong() - 1))
+                .min();
+    }
+
+    /** The last version of which it takes any row. Its offset is before a version, or else within one. */
+    OptionalLong versionBegun(String flow, long batch, String tableId) {
+        return versions(flow, batch, tableId, offset -> {
+                    boolean begun = offset.path("index").asLong() >= 0
+                            || offset.path("isStartingVersion").asBoolean();
+                    return offset.path("reservoirVersion").asLong() - (begun ? 0 : 1);
+                })
+                .max();
+    }
+
+    private LongStream versions(String flow, long batch, String tableId, ToLongFunction<JsonNode> version) {
         Path file = new Path(checkpoint(flow), "offsets/" + batch);
         try (InputStream in =
                 file.getFileSystem(writer.catalogs().main().hadoop()).open(file)) {
@@ -168,10 +188,9 @@ public record FlowFolders(Writer writer, String generation) {
                     .lines()
                     .filter(text -> text.contains(tableId))
                     .toList()) {
-                JsonNode offset = Json.MAPPER.readTree(line);
-                versions.add(Math.max(0, offset.path("reservoirVersion").asLong() - 1));
+                versions.add(version.applyAsLong(Json.MAPPER.readTree(line)));
             }
-            return versions.build().min();
+            return versions.build();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -23,7 +23,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -210,12 +209,9 @@ public final class RefreshLoss {
 
     private long lastRead(String flow, TableVersion source) {
         try {
-            var offsets = folders.batches(flow, "offsets");
-            OptionalLong read =
-                    offsets.isEmpty() ? OptionalLong.empty() : folders.versionRead(flow, offsets.last(), source.id());
-            return read.isPresent() ? read.getAsLong() + 1 : source.version();
+            return folders.versionBegun(flow, ledger.batch(flow), source.id()).orElse(source.version());
         } catch (UncheckedIOException e) {
-            // A damaged checkpoint is a common reason for a full refresh.
+            // A batch query has no checkpoint, and a damaged one is a common reason for a full refresh.
             return source.version();
         }
     }
