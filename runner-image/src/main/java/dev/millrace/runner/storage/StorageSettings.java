@@ -65,6 +65,7 @@ public final class StorageSettings {
                         "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider",
                         "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
                         "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider"));
+        settings.put("fs.s3a.audit.execution.interceptors", BulkDeleteChecksum.class.getName());
         // Lists a log from the version that is wanted, and not from its start.
         settings.put("delta.enableFastS3AListFrom", "true");
         first(environment, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL").ifPresent(endpoint -> {

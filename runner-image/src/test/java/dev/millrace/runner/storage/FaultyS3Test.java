@@ -10,11 +10,15 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.Base64;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.fs.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -60,9 +64,18 @@ class FaultyS3Test {
         assertThatThrownBy(storage::initialize).hasMessageContaining("ignores conditional writes");
     }
 
+    @Test
+    void aBulkDeleteHasTheChecksumThatMinioDemands() {
+        var folder = new Path(storage.root(), "folder");
+        storage.files().write(new Path(folder, "a"), "");
+        storage.files().write(new Path(folder, "b"), "");
+        storage.files().delete(folder);
+        assertThat(objects.keySet()).noneMatch(key -> key.contains("folder"));
+    }
+
     private void serve(HttpExchange exchange) throws IOException {
         try (exchange) {
-            exchange.getRequestBody().readAllBytes();
+            byte[] body = exchange.getRequestBody().readAllBytes();
             String key = exchange.getRequestURI().getPath();
             switch (exchange.getRequestMethod()) {
                 case "PUT" -> exchange.sendResponseHeaders(put(key, exchange.getRequestHeaders()), -1);
@@ -76,14 +89,42 @@ class FaultyS3Test {
                     exchange.getResponseHeaders().set("Last-Modified", "Thu, 01 Jan 2026 00:00:00 GMT");
                     exchange.sendResponseHeaders(objects.containsKey(key) ? 200 : 404, -1);
                 }
-                default -> {
-                    exchange.sendResponseHeaders(200, 0);
-                    exchange.getResponseBody()
-                            .write("<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>"
-                                    .getBytes(UTF_8));
-                }
+                case "POST" -> deleteAll(exchange, body);
+                default -> answer(exchange, 200, list(exchange.getRequestURI()));
             }
         }
+    }
+
+    private String list(URI request) {
+        String prefix = request.getQuery().replaceFirst(".*prefix=([^&]*).*", "$1");
+        return objects.keySet().stream()
+                .map(FaultyS3Test::withoutBucket)
+                .filter(key -> key.startsWith(prefix))
+                .map(
+                        "<Contents><Key>%s</Key><Size>0</Size><LastModified>2026-01-01T00:00:00Z</LastModified></Contents>"
+                                ::formatted)
+                .collect(Collectors.joining(
+                        "", "<ListBucketResult><IsTruncated>false</IsTruncated>", "</ListBucketResult>"));
+    }
+
+    private void deleteAll(HttpExchange exchange, byte[] body) throws IOException {
+        if (Base64.getEncoder()
+                .encodeToString(DigestUtils.md5(body))
+                .equals(exchange.getRequestHeaders().getFirst("Content-MD5"))) {
+            objects.keySet().removeIf(key -> new String(body, UTF_8).contains("<Key>" + withoutBucket(key) + "</Key>"));
+            answer(exchange, 200, "<DeleteResult/>");
+        } else {
+            answer(exchange, 400, "<Error><Code>MissingContentMD5</Code></Error>");
+        }
+    }
+
+    private static String withoutBucket(String path) {
+        return path.replaceFirst("/[^/]*/", "");
+    }
+
+    private static void answer(HttpExchange exchange, int status, String xml) throws IOException {
+        exchange.sendResponseHeaders(status, 0);
+        exchange.getResponseBody().write(xml.getBytes(UTF_8));
     }
 
     private int put(String key, Headers headers) {
