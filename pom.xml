@@ -96,7 +96,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>@${maven.multiModuleProjectDirectory}/runner-image/jvm.options -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+            <argLine>@${maven.multiModuleProjectDirectory}/runner-image/jvm.options -Xmx3g -XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
