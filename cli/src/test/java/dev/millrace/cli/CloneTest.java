@@ -71,7 +71,7 @@ class CloneTest {
                 "src/q.sql",
                 "CREATE STREAMING TABLE other AS SELECT * FROM STREAM read_files('${landing}', cleanSource => 'DELETE');");
 
-        assertThat(cloneWith("--name=copy").out()).contains("suspend: true");
+        assertThat(cloneWith("--name=copy", "--to-catalog=other").out()).contains("suspend: true");
     }
 
     @Test
