@@ -1,6 +1,5 @@
 package dev.millrace.runner.repair;
 
-import dev.millrace.runner.spark.stream.StateMigration;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -9,6 +8,7 @@ import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.stream.GroupColumns;
 import dev.millrace.runner.spark.stream.OperatorState;
+import dev.millrace.runner.spark.stream.StateMigration;
 import dev.millrace.runner.spark.stream.StreamShape;
 import dev.millrace.runner.sql.Edit;
 import dev.millrace.runner.table.Ledger;

@@ -1,8 +1,8 @@
 package dev.millrace.runner.update;
-import dev.millrace.runner.definition.CdcDefinition;
 
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.quality.Counts;
 import java.util.ArrayList;

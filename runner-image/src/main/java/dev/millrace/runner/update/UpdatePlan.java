@@ -1,6 +1,5 @@
 package dev.millrace.runner.update;
 
-
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;

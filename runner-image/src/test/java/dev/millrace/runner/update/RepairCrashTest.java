@@ -1,6 +1,5 @@
 package dev.millrace.runner.update;
 
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.CheckpointReset;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
