@@ -28,7 +28,11 @@ public final class PreImages {
 
     private PreImages() {}
 
-    /** @param deleteWhen a pre-image that meets it stays, as it is how a changed key's old row is deleted */
+    /**
+     * The rows without those that an update has replaced.
+     *
+     * @param deleteWhen a pre-image that meets it stays, as it is how a changed key's old row is deleted
+     */
     public static Dataset<Row> without(Dataset<Row> rows, @Nullable Snippet deleteWhen) {
         LogicalPlan plan = Queries.planOf(rows);
         boolean wanted = (deleteWhen != null && IMAGE.matcher(deleteWhen.text()).find()) || usesThem(plan);

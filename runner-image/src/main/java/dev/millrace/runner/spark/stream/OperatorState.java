@@ -7,7 +7,6 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.storage.StateFiles;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.io.CompressionCodec$;
@@ -116,18 +114,13 @@ public final class OperatorState {
             Path snapshot = new Path(folder, version + SNAPSHOT);
             fence.run();
             files.delete(snapshot.suffix(".crc"));
-            files.publish(snapshot, file -> {
-                try (var out =
-                        new DataOutputStream(codec().compressedOutputStream(CloseShieldOutputStream.wrap(file)))) {
-                    for (Map.Entry<ByteBuffer, byte[]> entry : entries.entrySet()) {
-                        for (byte[] part : List.of(entry.getKey().array(), entry.getValue())) {
-                            out.writeInt(part.length);
-                            out.write(part);
-                        }
-                    }
-                    out.writeInt(NOTHING);
-                }
-            });
+            SnapshotFile.write(
+                    files,
+                    snapshot,
+                    codec(),
+                    entries.entrySet().stream()
+                            .map(entry -> new byte[][] {entry.getKey().array(), entry.getValue()})
+                            .iterator());
             files.list(folder).stream()
                     .filter(file -> file.getName().matches("\\d+\\.(delta|snapshot)(\\.crc)?")
                             && !file.getName().equals(snapshot.getName()))

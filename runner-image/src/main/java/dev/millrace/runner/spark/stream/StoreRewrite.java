@@ -2,8 +2,6 @@ package dev.millrace.runner.spark.stream;
 
 import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.storage.StateFiles;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkEnv;
@@ -141,14 +138,11 @@ final class StoreRewrite {
                 .mapPartitionsToPair(part -> encode(part, key, value))
                 .partitionBy(new HashPartitioner(store.partitions()))
                 .values()
-                .foreachPartition(entries -> new StateFiles(hadoop.value())
-                        .publish(
-                                new Path(own.folder(state, TaskContext.getPartitionId()), version + ".snapshot"),
-                                out -> snapshot(
-                                        entries,
-                                        new DataOutputStream(CompressionCodec$.MODULE$
-                                                .createCodec(SparkEnv.get().conf(), codec)
-                                                .compressedOutputStream(CloseShieldOutputStream.wrap(out))))));
+                .foreachPartition(entries -> SnapshotFile.write(
+                        new StateFiles(hadoop.value()),
+                        new Path(own.folder(state, TaskContext.getPartitionId()), version + ".snapshot"),
+                        CompressionCodec$.MODULE$.createCodec(SparkEnv.get().conf(), codec),
+                        entries));
     }
 
     private static Iterator<Tuple2<Integer, byte[][]>> encode(
@@ -164,18 +158,5 @@ final class StoreRewrite {
 
     private static byte[] bytes(UnsafeRow row) {
         return row.copy().getBytes();
-    }
-
-    /** Each key and each value after its length, and then -1. */
-    private static void snapshot(Iterator<byte[][]> entries, DataOutputStream out) throws IOException {
-        try (out) {
-            while (entries.hasNext()) {
-                for (byte[] row : entries.next()) {
-                    out.writeInt(row.length);
-                    out.write(row);
-                }
-            }
-            out.writeInt(-1);
-        }
     }
 }
