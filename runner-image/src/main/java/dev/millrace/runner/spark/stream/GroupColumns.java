@@ -101,14 +101,16 @@ public final class GroupColumns {
                 rows));
     }
 
-    private InternalRow row(ByteBuffer bytes) {
+    private InternalRow row(ByteBuffer stored) {
+        byte[] bytes = new byte[stored.remaining()];
+        stored.duplicate().get(bytes);
         UnsafeRow key = new UnsafeRow(keyType.length());
-        key.pointTo(bytes.array(), bytes.array().length);
+        key.pointTo(bytes, bytes.length);
         Object[] values = new Object[keyType.length() + 1];
         for (int i = 0; i < keyType.length(); i++) {
             values[i] = key.get(i, keyType.fields()[i].dataType());
         }
-        values[keyType.length()] = bytes.array();
+        values[keyType.length()] = bytes;
         return new GenericInternalRow(values);
     }
 
