@@ -47,7 +47,7 @@ class UpdateCommandsTest extends ClusterCase {
         assertThat(sent.get("spec")).isEqualTo(tree("""
                 {pipelineRef: {name: shop}, refresh: [a, b], fullRefresh: [c], fullRefreshAll: false,
                  validateOnly: false, configuration: {day: '1'}, cancel: false,
-                 quarantine: [], resetCheckpoints: [], statements: [], backfill: []}"""));
+                 quarantine: [], resetCheckpoints: [], statements: [], backfill: [], acceptLoss: []}"""));
     }
 
     @Test
