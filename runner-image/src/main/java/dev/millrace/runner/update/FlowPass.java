@@ -7,7 +7,6 @@ import dev.millrace.report.Technique;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.incremental.ViewRefresh;
-import dev.millrace.runner.kafka.KafkaCheckpoint;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
@@ -16,37 +15,27 @@ import dev.millrace.runner.plan.NoNewSnapshot;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.Snapshots;
 import dev.millrace.runner.spark.query.PinnedQuery;
-import dev.millrace.runner.spark.stream.LateRows;
-import dev.millrace.runner.spark.stream.StreamBacklog;
 import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.table.Batch;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Overlap;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.TargetState;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
-import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.StructType;
 
 /** Plans a flow against its sources as they are now, and runs it until it has caught up, is stopped or throws. */
 final class FlowPass {
-    private static final long STOP_CHECK_MILLIS = 100;
-    private static final Duration BACKLOG_INTERVAL = Duration.ofSeconds(10);
-
     private final UpdateContext context;
     private final Target target;
     private final FlowNode flow;
@@ -187,39 +176,9 @@ final class FlowPass {
 
     private void stream(FlowPlan plan, Trigger trigger, Technique technique, Executor checkpoints, FlowFolders folders)
             throws StreamingQueryException, TimeoutException {
-        KafkaCheckpoint.of(context.writer().files(), flow, folders.checkpoint(flow.key()))
-                .forEach(source -> source.verify(spark));
-        LateRows late = new LateRows();
-        CompletableFuture<StreamingQuery> started = new CompletableFuture<>();
-        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> {
-            late.begin(started.get());
-            Batch batch = plan.batch(id, rows).counting(() -> Counts.NONE.plus(Counts.LATE, late.count()));
-            progress(write(plan, batch, checkpoints), technique);
-        };
-        StreamingQuery query = (plan.mode() == Batch.Mode.REPLACE_ALL ? plan.rows() : late.watch(plan.rows()))
-                .writeStream()
-                .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))
-                .outputMode(plan.outputMode())
-                .option("checkpointLocation", folders.checkpoint(flow.key()).toString())
-                .trigger(trigger)
-                .foreachBatch(sink)
-                .start();
-        started.complete(query);
-        try {
-            Instant due = Instant.MIN;
-            while (!query.awaitTermination(STOP_CHECK_MILLIS)) {
-                if (stopped.getAsBoolean()) {
-                    return;
-                } else if (Instant.now().isAfter(due) && query.lastProgress() != null) {
-                    measure(query);
-                    // A quiet stream that reaches its source must not add up outages that are weeks apart.
-                    onProgress.run();
-                    due = Instant.now().plus(BACKLOG_INTERVAL);
-                }
-            }
-            measure(query);
-        } finally {
-            query.stop();
+        if (!new StreamRun(context, flow, stopped, onProgress)
+                .run(plan, trigger, folders, batch -> progress(write(plan, batch, checkpoints), technique))) {
+            return;
         }
         if (flow.isOnce() && plan.waitsForFiles()) {
             throw new ProblemException(
@@ -230,11 +189,6 @@ final class FlowPass {
             }
             target.finish(spark, flow);
         }
-    }
-
-    private void measure(StreamingQuery query) {
-        StreamBacklog.of(query, context.writer().files())
-                .ifPresent(backlog -> context.events().accept(new Event.Lagged(flow.id(), backlog)));
     }
 
     /** A batch query of a streaming table. */

@@ -7,18 +7,14 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Findings;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.FlowFolders;
-import dev.millrace.runner.plan.RefreshLoss;
-import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.storage.TableProperties;
-import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
@@ -114,63 +110,18 @@ final class Refresh {
         return emptied.size() > before;
     }
 
-    /** Refuses to empty a table whose sources no longer have all its rows, unless the update names it for that. */
+    /** Refuses to lose a table's rows or to repeat a sink's, unless the update names it for that. */
     void checkLoss(Findings findings) {
+        RefreshGuard guard = new RefreshGuard(context, findings, this::list);
         for (TableName name : emptied) {
             Target target = target(name);
-            Place place = target.node().definition().place();
-            findings.check(
-                    place,
-                    () -> target.stored(context.spark())
-                            .filter(stored -> (stored.files() > 0
-                                            || target.node().definition().isSink())
-                                    && stored.property(TableProperties.TYPE).equals(DatasetKind.StreamingTable.name())
-                                    && target.isOlderThanUpdate(context.spark()))
-                            .ifPresent(stored -> {
-                                if (target.node().definition().isSink()) {
-                                    checkSink(name, stored);
-                                } else {
-                                    checkLoss(target.node(), stored, findings);
-                                }
-                            }));
-        }
-    }
-
-    /** Nothing outside the pipeline is emptied, so a sink is refreshed only if it is named. */
-    private void checkSink(TableName sink, TableVersion stored) {
-        if (!named.contains(sink) && !Ledger.of(stored).isBlank()) {
-            throw new ProblemException(
-                    Reason.RowsWouldRepeat,
-                    "A full refresh would send every row to the sink %s again.".formatted(sink),
-                    "If that is meant, name it with the tables to refresh: --full-refresh " + list(emptied) + ".");
-        }
-    }
-
-    private void checkLoss(TableNode table, TableVersion stored, Findings findings) {
-        Ledger ledger = Ledger.of(stored);
-        table.flows().stream()
-                .filter(flow -> ledger.hasBackfills(flow.definition().declaredKey()))
-                .forEach(flow -> findings.warn(
-                        Reason.RowsLeftOut,
-                        flow.place(),
-                        "A full refresh of %s does not repeat the backfills of %s."
-                                .formatted(table.name(), flow.definition().declaredKey()),
-                        "Run them again afterwards."));
-        if (!mayLoseRows.contains(table.name())) {
-            new RefreshLoss(
-                            context.sessions()
-                                    .of(table.flows().get(0).definition().scope()),
-                            context.writer(),
-                            table,
-                            stored)
-                    .find()
-                    .ifPresent(cause -> {
-                        throw new ProblemException(
-                                Reason.RowsWouldBeLost,
-                                "A full refresh would lose rows of %s for good: %s.".formatted(table.name(), cause),
-                                "Restore the source, or leave the table out. To give those rows up, add --accept-loss %s (in a PipelineUpdate, spec.acceptLoss)."
-                                        .formatted(list(List.of(table.name()))));
-                    });
+            findings.check(target.node().definition().place(), () -> {
+                if (!target.node().definition().isSink()) {
+                    guard.checkTable(target, mayLoseRows.contains(name));
+                } else if (!named.contains(name)) {
+                    guard.checkSink(target, emptied);
+                }
+            });
         }
     }
 

@@ -1,0 +1,77 @@
+package dev.millrace.runner.update;
+
+import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.kafka.KafkaCheckpoint;
+import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.plan.FlowPlan;
+import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.spark.stream.LateRows;
+import dev.millrace.runner.spark.stream.StreamBacklog;
+import dev.millrace.runner.table.Batch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+
+/** Runs a planned stream in Spark, and hands over its batches. */
+record StreamRun(UpdateContext context, FlowNode flow, BooleanSupplier stopped, Runnable onProgress) {
+    private static final long STOP_CHECK_MILLIS = 100;
+    private static final Duration BACKLOG_INTERVAL = Duration.ofSeconds(10);
+
+    /** Returns whether the stream has come to its end, and was not stopped before. */
+    boolean run(FlowPlan plan, Trigger trigger, FlowFolders folders, Consumer<Batch> write)
+            throws StreamingQueryException, TimeoutException {
+        KafkaCheckpoint.of(context.writer().files(), flow, folders.checkpoint(flow.key()))
+                .forEach(source ->
+                        source.verify(context.sessions().of(flow.definition().scope())));
+        LateRows late = new LateRows();
+        CompletableFuture<StreamingQuery> started = new CompletableFuture<>();
+        VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> {
+            late.begin(started.get());
+            write.accept(plan.batch(id, rows).counting(() -> Counts.NONE.plus(Counts.LATE, late.count())));
+        };
+        StreamingQuery query = (plan.mode() == Batch.Mode.REPLACE_ALL ? plan.rows() : late.watch(plan.rows()))
+                .writeStream()
+                .queryName("%s/%s/%s".formatted(flow.id().dataset(), flow.key(), folders.generation()))
+                .outputMode(plan.outputMode())
+                .option("checkpointLocation", folders.checkpoint(flow.key()).toString())
+                .trigger(trigger)
+                .foreachBatch(sink)
+                .start();
+        started.complete(query);
+        try {
+            return await(query);
+        } finally {
+            query.stop();
+        }
+    }
+
+    private boolean await(StreamingQuery query) throws StreamingQueryException {
+        Instant due = Instant.MIN;
+        while (!query.awaitTermination(STOP_CHECK_MILLIS)) {
+            if (stopped.getAsBoolean()) {
+                return false;
+            } else if (Instant.now().isAfter(due) && query.lastProgress() != null) {
+                measure(query);
+                // A quiet stream that reaches its source must not add up outages that are weeks apart.
+                onProgress.run();
+                due = Instant.now().plus(BACKLOG_INTERVAL);
+            }
+        }
+        measure(query);
+        return true;
+    }
+
+    private void measure(StreamingQuery query) {
+        StreamBacklog.of(query, context.writer().files())
+                .ifPresent(backlog -> context.events().accept(new Event.Lagged(flow.id(), backlog)));
+    }
+}
