@@ -10,6 +10,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
@@ -87,6 +88,6 @@ public final class Admission {
                 .flatMap(input -> input.origin() instanceof Input.FromFiles files
                         ? files.read().checked().options("UTC", false).rescuedColumn().stream()
                         : Stream.empty());
-        return Stream.concat(Stream.of("_rescued_data"), named).collect(Collectors.toSet());
+        return Stream.concat(Stream.of(ReadOptions.RESCUED_DATA), named).collect(Collectors.toSet());
     }
 }

@@ -30,32 +30,6 @@ public record CdcDefinition(
         boolean snapshots) {
     public static final String PROCESSING_TIME = "current_timestamp()";
 
-    /** With every row as an event. */
-    public CdcDefinition(
-            List<String> keys,
-            Place keysPlace,
-            Snippet sequence,
-            @Nullable Snippet deleteWhen,
-            @Nullable Snippet truncateWhen,
-            ColumnChoice columns,
-            @Nullable ColumnChoice ignoreNulls,
-            int scdType,
-            ColumnChoice tracked,
-            boolean snapshots) {
-        this(
-                keys,
-                keysPlace,
-                sequence,
-                null,
-                deleteWhen,
-                truncateWhen,
-                columns,
-                ignoreNulls,
-                scdType,
-                tracked,
-                snapshots);
-    }
-
     /** The table that keeps the events which have lost a tie in this one. */
     public static TableName tiesOf(TableName table) {
         return new TableName(table.catalog(), table.schema(), table.table() + "_ties");

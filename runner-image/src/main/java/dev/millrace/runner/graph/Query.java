@@ -91,6 +91,11 @@ public record Query(Snippet text, Scope scope, Body body, List<Input> inputs) {
         return new Query(text, scope, body, inputs.stream().map(Input::asStream).toList());
     }
 
+    /** Whether it and its views are all SQL, so that their text shows all that they do. */
+    public boolean isSql() {
+        return withViews().allMatch(query -> query.body instanceof Parsed);
+    }
+
     boolean isComplete() {
         return withViews().noneMatch(query -> query.body instanceof Computed code && !code.complete());
     }

@@ -3,6 +3,7 @@ package dev.millrace.runner.plan;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.Query;
@@ -27,8 +28,6 @@ import org.apache.spark.sql.Row;
  * is still read, or a new one has taken its place, which splits its history in two.
  */
 final class DroppedColumns {
-    private static final String RESCUED = "_rescued_data";
-
     private final Graph graph;
     private final Analysis analysis;
 
@@ -52,7 +51,7 @@ final class DroppedColumns {
         for (Field dropped : missing(before, now)) {
             Optional<String> successor = missing(now, before).stream()
                     .filter(added -> plan.mode() != Batch.Mode.REPLACE_ALL
-                            && !dropped.path().equals(RESCUED))
+                            && !dropped.path().equals(ReadOptions.RESCUED_DATA))
                     .filter(added ->
                             added.type().equals(dropped.type()) || now.indexOf(added) == before.indexOf(dropped))
                     .findFirst()

@@ -3,6 +3,7 @@ package dev.millrace.runner.plan;
 import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.spark.stream.StreamShape;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,13 +27,15 @@ record FlowColumns(List<Field> written, List<Field> streamed) {
     }
 
     static FlowColumns of(StructType written, Dataset<Row> rows) {
-        return new FlowColumns(
-                fields(written),
-                StreamShape.sourceColumns(rows).stream()
-                        .map(column -> new Field(
-                                column.name().toLowerCase(java.util.Locale.ROOT),
-                                column.dataType().catalogString()))
-                        .toList());
+        return new FlowColumns(fields(written), streamedBy(rows));
+    }
+
+    private static List<Field> streamedBy(Dataset<Row> rows) {
+        return StreamShape.sourceColumns(rows).stream()
+                .map(column -> new Field(
+                        column.name().toLowerCase(Locale.ROOT),
+                        column.dataType().catalogString()))
+                .toList();
     }
 
     static List<Field> fields(StructType schema) {
@@ -41,8 +44,7 @@ record FlowColumns(List<Field> written, List<Field> streamed) {
 
     /** The columns of the streamed sources that they did not have at the last start. With no record of that, all may be new. */
     static Set<String> gained(Dataset<Row> rows, Optional<FlowColumns> earlier) {
-        Set<String> names =
-                of(new StructType(), rows).streamed.stream().map(Field::path).collect(Collectors.toSet());
+        Set<String> names = streamedBy(rows).stream().map(Field::path).collect(Collectors.toSet());
         earlier.ifPresent(known -> known.streamed.forEach(field -> names.remove(field.path())));
         return names;
     }

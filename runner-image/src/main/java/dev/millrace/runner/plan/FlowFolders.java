@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
@@ -169,13 +170,9 @@ public record FlowFolders(Writer writer, String generation) {
                 .min();
     }
 
-    /** The last version of which it takes any row. Its offset is before a version, or else within one. */
+    /** The last version of which it takes any row. */
     OptionalLong versionBegun(String flow, long batch, String tableId) {
-        return versions(flow, batch, tableId, offset -> {
-                    boolean begun = offset.path("index").asLong() >= 0
-                            || offset.path("isStartingVersion").asBoolean();
-                    return offset.path("reservoirVersion").asLong() - (begun ? 0 : 1);
-                })
+        return versions(flow, batch, tableId, offset -> DeltaLogFiles.firstUnread(offset) - 1)
                 .max();
     }
 

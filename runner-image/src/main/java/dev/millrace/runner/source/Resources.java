@@ -163,6 +163,7 @@ final class Resources {
                 spec.keys(),
                 place,
                 sql(sequence, place, "spec.autoCdc.sequenceBy"),
+                /* where= */ null,
                 spec.applyAsDeleteWhen() == null
                         ? null
                         : sql(spec.applyAsDeleteWhen(), place, "spec.autoCdc.applyAsDeleteWhen"),

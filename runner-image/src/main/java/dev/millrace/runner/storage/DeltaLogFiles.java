@@ -48,4 +48,11 @@ public final class DeltaLogFiles {
                 .map(name -> Long.valueOf(FilenameUtils.getBaseName(name)))
                 .toList();
     }
+
+    /** The first version of which a stream at this offset has taken no row. An offset is before a version, or else within one. */
+    public static long firstUnread(JsonNode offset) {
+        boolean begun = offset.path("index").asLong() >= 0
+                || offset.path("isStartingVersion").asBoolean();
+        return offset.path("reservoirVersion").asLong() + (begun ? 1 : 0);
+    }
 }

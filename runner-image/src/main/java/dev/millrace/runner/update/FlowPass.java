@@ -210,9 +210,7 @@ final class FlowPass {
 
     /** Code has no text that shows its range, and any setting may be part of it or not. Its plan tells. */
     private Optional<String> planKey(FlowPlan plan, Ledger ledger) {
-        if (!flow.isOnce()
-                || flow.query().withViews().allMatch(query -> query.body() instanceof Query.Parsed)
-                || !PinnedQuery.isSteady(plan.rows())) {
+        if (!flow.isOnce() || flow.query().isSql() || !PinnedQuery.isSteady(plan.rows())) {
             return Optional.empty();
         }
         PinnedQuery query = new PinnedQuery(plan.rows());

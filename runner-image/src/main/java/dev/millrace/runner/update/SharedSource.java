@@ -1,7 +1,6 @@
 package dev.millrace.runner.update;
 
 import dev.millrace.runner.graph.FlowNode;
-import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.spark.plan.Queries;
@@ -56,7 +55,7 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
 
     /** Code is known by its plan, without the numbers that each analysis draws anew. */
     private long query() {
-        Object rows = flow.query().withViews().allMatch(query -> query.body() instanceof Query.Parsed)
+        Object rows = flow.query().isSql()
                 ? flow.range()
                 : plan.analysis()
                         .rows(flow)

@@ -211,6 +211,7 @@ class CdcPropertyTest {
                 Snippet.of("seq", HERE),
                 null,
                 null,
+                null,
                 ColumnChoice.all(HERE),
                 null,
                 1,

@@ -16,6 +16,7 @@ import org.apache.spark.sql.types.StructType;
 /** Checked options under their usual names, and the defaults that depend on the spelling or on each other. */
 public record ReadOptions(Map<String, String> values, Spelling spelling, boolean streaming, boolean rescuesPath)
         implements Serializable {
+    public static final String RESCUED_DATA = "_rescued_data";
 
     public ReadOptions {
         values = Map.copyOf(values);
@@ -109,7 +110,7 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
                 && !has("singleVariantColumn")
                 && evolution() != Evolution.NONE;
         boolean usual = format().hasColumns() && (whenInferring || evolution() == Evolution.RESCUE);
-        return text("rescuedDataColumn").or(() -> usual ? Optional.of("_rescued_data") : Optional.empty());
+        return text("rescuedDataColumn").or(() -> usual ? Optional.of(RESCUED_DATA) : Optional.empty());
     }
 
     public String corruptColumn() {

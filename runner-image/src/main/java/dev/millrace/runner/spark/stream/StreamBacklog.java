@@ -64,11 +64,9 @@ public final class StreamBacklog {
         return Optional.empty();
     }
 
-    /** The files of the commits that the stream has not begun. Its offset is before a version, or else within one. */
+    /** The files of the commits that the stream has not begun. */
     private static Backlog ofTable(Path table, JsonNode offset, StateFiles files) {
-        boolean begun = offset.path("index").asLong() >= 0
-                || offset.path("isStartingVersion").asBoolean();
-        long first = offset.path("reservoirVersion").asLong() + (begun ? 1 : 0);
+        long first = DeltaLogFiles.firstUnread(offset);
         LongSummaryStatistics sizes = LongStream.range(first, first + MOST_COMMITS)
                 .mapToObj(version -> DeltaLogFiles.commit(files, table, version))
                 .takeWhile(Optional::isPresent)
