@@ -32,6 +32,7 @@ class OpenTablesTest {
               origin STRING DEFAULT 'web') AS SELECT id FROM STREAM raw;
             CREATE STREAMING TABLE unzoned AS SELECT make_timestamp_ntz(2026, 3, id, 4, 5, 6) AS at FROM STREAM raw;
             CREATE STREAMING TABLE variants AS SELECT id, parse_json(to_json(struct(plan))) AS v FROM STREAM raw;
+            CREATE STREAMING TABLE untyped AS SELECT id, NULL AS note FROM STREAM raw;
             """;
 
     @TempDir
@@ -66,7 +67,8 @@ class OpenTablesTest {
                 "widened",
                 "computed",
                 "unzoned",
-                "variants"
+                "variants",
+                "untyped"
             })
     void deltaRsReadsTheSameRows(String table) throws IOException, InterruptedException {
         String columns = switch (table) {
