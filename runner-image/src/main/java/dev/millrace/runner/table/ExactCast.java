@@ -32,6 +32,7 @@ import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.VariantType;
 
 /**
@@ -47,6 +48,17 @@ public final class ExactCast {
     private static final double DOUBLE_NOISE = 1e-14;
 
     private static final double FLOAT_NOISE = 2e-7;
+
+    /** Spark would also take the seat 12F and 0x1p3 for numbers. */
+    private static final String NUMBER = "^\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*$";
+
+    private static final String WHOLE_NUMBER = "^\\s*[-+]?\\d+\\s*$";
+    private static final String NOT_FINITE = "(?i)^\\s*[-+]?(nan|inf|infinity)\\s*$";
+
+    /** Spark would also take 09:30 for that time today, and a spreadsheet's day 46053 for a year. */
+    private static final String STARTS_WITH_DATE = "^\\s*([-+]\\d*)?\\d{4}-\\d";
+
+    private static final String BELOW_MICROS = "\\.\\d{6}0*[1-9]";
 
     private ExactCast() {}
 
@@ -96,6 +108,9 @@ public final class ExactCast {
                     .reduce(Column::or);
         } else if (from instanceof VariantType && (to instanceof NumericType || to instanceof DateType)) {
             return changes(value.cast("string"), DataTypes.StringType, to);
+        } else if (from instanceof VariantType && Types.isMoment(to)) {
+            return changes(value.cast("string"), DataTypes.StringType, to)
+                    .map(functions.schema_of_variant(value).equalTo("STRING")::and);
         } else if (from.equals(to) || to instanceof StringType || (Types.holds(to, from) && !isFloating(to))) {
             return Optional.empty();
         }
@@ -117,6 +132,9 @@ public final class ExactCast {
             return Optional.empty();
         } else if (to instanceof BooleanType) {
             return Optional.of(value.isin(0, 1));
+        } else if (to instanceof TimestampType) {
+            // The number counts seconds. Milliseconds would give a year such as 58000.
+            return Optional.of(functions.year(cast).between(1, 9999));
         } else if (isFloating(to)) {
             return Optional.of(keepsAsFloating(value, from, cast));
         } else if (to instanceof NumericType && isFloating(from)) {
@@ -136,9 +154,20 @@ public final class ExactCast {
     private static Column keepsText(Column value, Column cast, DataType to) {
         if (to instanceof DecimalType decimal) {
             DataType finest = DataTypes.createDecimalType(38, 38 - decimal.precision() + decimal.scale());
-            return cast.cast(finest).equalTo(value.try_cast(finest));
-        } else if (to instanceof DateType) {
-            return cast.cast(DataTypes.TimestampNTZType).equalTo(value.try_cast(DataTypes.TimestampNTZType));
+            // With a precision of 38, the finest type has no digit to spare.
+            Column longer = value.rlike("\\.\\d{%d}0*[1-9]\\d*\\s*$".formatted(decimal.scale()));
+            return cast.cast(finest).equalTo(value.try_cast(finest)).and(functions.not(longer));
+        } else if (isFloating(to)) {
+            return functions
+                    .when(value.rlike(WHOLE_NUMBER), cast.try_cast(WHOLE).equalTo(value.try_cast(WHOLE)))
+                    .when(value.rlike(NUMBER), abs(cast).notEqual(Double.POSITIVE_INFINITY))
+                    .otherwise(value.rlike(NOT_FINITE).and(cast.isNotNull()));
+        } else if (Types.isMoment(to)) {
+            // A DATE would drop a time of day, and a TIMESTAMP_NTZ a zone.
+            DataType finer = to instanceof DateType ? DataTypes.TimestampNTZType : DataTypes.TimestampType;
+            return value.rlike(STARTS_WITH_DATE)
+                    .and(functions.not(value.rlike(BELOW_MICROS)))
+                    .and(cast.cast(finer).equalTo(value.try_cast(finer)));
         }
         return cast.isNotNull();
     }
