@@ -60,10 +60,30 @@ final class CsvBinding {
         }
         boolean inPlace = IntStream.range(0, found.length).allMatch(i -> found[i] < 0 || found[i] == i);
         if (inPlace && !options.has("enforceSchema")) {
+            // Code that is written for Spark sets header, and expects its schema to rename.
+            if (!options.has("header")) {
+                refuseOtherNames(header, columns);
+            }
             return true;
         }
         throw Faults.of(
                 "Its header does not match the schema.",
                 "Use the header's names in the schema, or set enforceSchema to true to take the columns by position.");
+    }
+
+    /** Order ID is order_id, but discount may not be amount. */
+    private static void refuseOtherNames(CsvHeader header, StructType columns) {
+        for (int i = 0; i < Math.min(header.names().size(), columns.length()); i++) {
+            String column = columns.fields()[i].name();
+            if (header.isNamed(i) && !letters(header.name(i)).equalsIgnoreCase(letters(column))) {
+                throw Faults.of(
+                        "Its header has %s where the schema has %s.".formatted(header.name(i), column),
+                        "Set enforceSchema to true if the schema renames that column, or rescuedDataColumn if it is another one.");
+            }
+        }
+    }
+
+    private static String letters(String name) {
+        return name.replaceAll("[^\\p{L}\\p{N}]", "");
     }
 }

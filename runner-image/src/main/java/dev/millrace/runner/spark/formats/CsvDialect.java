@@ -16,11 +16,13 @@ import org.jspecify.annotations.Nullable;
  * Splits a record into cells, with the parser that Spark uses.
  *
  * <p>Spark escapes a quote with a backslash, and spreadsheets double it. Unless the option escape says which, each
- * record is read in the first of the two ways in which its quotes are in order.
+ * record is read with doubling, which keeps every backslash, unless the backslash puts its quotes in better order.
  */
 final class CsvDialect {
     private enum Quotes {
         IN_ORDER,
+        /** In order, but for one in a cell that is not quoted, as in {@code 5" pipe}. */
+        BARE,
         STRAY,
         OPEN
     }
@@ -48,7 +50,7 @@ final class CsvDialect {
         settings.put("sep", separator);
         settings.putIfAbsent("ignoreLeadingWhiteSpace", String.valueOf(spaced));
         this.csv = new CSVOptions(Scala.scalaMap(settings), false, options.zone());
-        this.escapes = options.has("escape") ? List.of(csv.escape()) : List.of(csv.escape(), csv.quote());
+        this.escapes = options.has("escape") ? List.of(csv.escape()) : List.of(csv.quote(), csv.escape());
     }
 
     String separator() {
@@ -65,17 +67,16 @@ final class CsvDialect {
 
     /** Whether the text ends inside a quoted cell, so that the record goes on in the next line. */
     boolean isOpen(String text) {
-        return escapeFor(text, Quotes.IN_ORDER).isEmpty()
-                && escapeFor(text, Quotes.OPEN).isPresent();
+        return !isInOrder(text) && escapeFor(text, Quotes.OPEN).isPresent();
     }
 
     boolean isInOrder(String text) {
-        return escapeFor(text, Quotes.IN_ORDER).isPresent();
+        return escapeIn(text).isPresent();
     }
 
     /** Empty if the record breaks a limit or a rule that the options set. */
     Optional<String[]> split(String text) {
-        char escape = escapeFor(text, Quotes.IN_ORDER).orElse(csv.escape());
+        char escape = escapeIn(text).orElse(escapes.get(0));
         try {
             return Optional.ofNullable(
                     parsers.computeIfAbsent(escape, this::parser).parseLine(text));
@@ -95,6 +96,10 @@ final class CsvDialect {
         return new CsvParser(settings);
     }
 
+    private Optional<Character> escapeIn(String text) {
+        return escapeFor(text, Quotes.IN_ORDER).or(() -> escapeFor(text, Quotes.BARE));
+    }
+
     private Optional<Character> escapeFor(String text, Quotes wanted) {
         for (char escape : escapes) {
             if (scan(text, escape) == wanted) {
@@ -107,9 +112,11 @@ final class CsvDialect {
     private Quotes scan(String text, char escape) {
         String separator = csv.delimiter();
         int at = 0;
-        while (text.indexOf(quote(), at) >= 0) {
+        Quotes order = Quotes.IN_ORDER;
+        for (int quote; (quote = text.indexOf(quote(), at)) >= 0; ) {
             at = csv.ignoreLeadingWhiteSpaceInRead() ? afterSpaces(text, at) : at;
-            if (text.charAt(at) == quote()) {
+            boolean quoted = at == quote;
+            if (quoted) {
                 int closing = closingQuote(text, at + 1, escape);
                 if (closing < 0) {
                     return Quotes.OPEN;
@@ -121,8 +128,9 @@ final class CsvDialect {
             }
             int next = text.indexOf(separator, at);
             at = next < 0 ? text.length() : next + separator.length();
+            order = !quoted && quote < at ? Quotes.BARE : order;
         }
-        return Quotes.IN_ORDER;
+        return order;
     }
 
     private int closingQuote(String text, int from, char escape) {

@@ -1,11 +1,14 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.report.ProblemException;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.formats.CsvRows.Line;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.StructType;
 
@@ -16,6 +19,8 @@ import org.apache.spark.sql.types.StructType;
  * @param head the first records of the file
  */
 record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
+    /** Three words in a row. */
+    private static final Pattern PHRASE = Pattern.compile("\\w \\w+ \\w", Pattern.UNICODE_CHARACTER_CLASS);
 
     /** The header, if it is not the first record. Throws if it may or may not be. */
     Optional<Line> headerBelow() {
@@ -33,15 +38,52 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
             } else if (!dataAbove && isHeader(i, wider) && (hasGap(i) || !mayLackLastNames(line))) {
                 return Optional.of(line);
             } else if (width(line) > width(head.get(0)) && mayBeHeader(i)) {
-                throw Faults.of(
-                        "Its first row may be a title, and the header be in line %d.".formatted(line.number()),
-                        "Set the option skipRows => %d, or skipRows => 0 if the first row is the header."
-                                .formatted(line.number() - 1));
+                throw mayBeTitle(line);
             }
             dataAbove |= width(line) > 1 && startsWithValue(line);
             widest = Math.max(widest, width(line));
         }
+        return headerNoWiderThanTitle();
+    }
+
+    /** Below "Branches, as of March" or "Exported:,2026-03-01", a table of two columns does not show by its width. */
+    private Optional<Line> headerNoWiderThanTitle() {
+        Line first = head.get(0);
+        boolean label = isLabel(first);
+        boolean dated = first.cells().stream().anyMatch(CsvHeader::isValue);
+        boolean onlyNotes = true;
+        for (int i = 1; i < head.size() && width(first) > 1 && !startsWithValue(head.get(i)); i++) {
+            Line line = head.get(i);
+            boolean prose = isProse(first) && !isProse(line) && first.text().indexOf(dialect.quote()) < 0;
+            boolean title = (prose && PHRASE.matcher(first.text()).find()) || (label && dated);
+            boolean odd = prose || label || dated;
+            boolean gap = hasGap(i);
+            boolean values = hasValuesBelow(i);
+            if (isNames(line) && !isLabel(line)) {
+                if (onlyNotes
+                        && tableFollows(i)
+                        && ((title && (gap || startsWithValue(head.get(i + 1))))
+                                || ((prose || label) && gap && values))) {
+                    return Optional.of(line);
+                }
+                // Each of these alone is common in a table that has no title.
+                long signs = Stream.of(odd, gap, values, namesColumns(line))
+                        .filter(sign -> sign)
+                        .count();
+                if (onlyNotes ? (title || signs > 1) : signs > 2) {
+                    throw mayBeTitle(line);
+                }
+            }
+            onlyNotes &= width(line) < 2 || isLabel(line) || (isProse(line) && !isProse(head.get(head.size() - 1)));
+        }
         return Optional.empty();
+    }
+
+    private static ProblemException mayBeTitle(Line header) {
+        return Faults.of(
+                "Its first row may be a title, and the header be in line %d.".formatted(header.number()),
+                "Set the option skipRows => %d, or skipRows => 0 if the first row is the header."
+                        .formatted(header.number() - 1));
     }
 
     /** Whether the first row may be a header whose last cells are empty, above this row of data. */
@@ -71,8 +113,7 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
         if (namesColumns(line) && (wider || gap)) {
             return true;
         } else if (!wider) {
-            // Such as "Branches, as of March" above a table of two columns.
-            return gap && isProse(first) && !isProse(line) && isNames(line) && hasValuesBelow(index);
+            return false;
         } else if (!isNames(line)) {
             // Such as town,2025,2026.
             return gap && oneCell && !startsWithValue(line) && tableFollows(index);
@@ -121,6 +162,13 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
 
     private boolean isProse(Line line) {
         return line.text().contains(dialect.separator() + " ");
+    }
+
+    /** Such as {@code Exported:,2026-03-01}. In a header, either all names end in a colon or none does. */
+    private boolean isLabel(Line line) {
+        return width(line) > 1
+                && StringUtils.trimToEmpty(line.cells().get(0)).endsWith(":")
+                && !StringUtils.trimToEmpty(line.cells().get(1)).endsWith(":");
     }
 
     private static boolean startsWithValue(Line line) {

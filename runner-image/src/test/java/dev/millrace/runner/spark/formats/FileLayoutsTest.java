@@ -37,6 +37,9 @@ class FileLayoutsTest {
                 "Branches\nid,town\n1,Graz\n2,Köln\n",
                 "Branches;\n;\nid;town\n1;Graz\n2;Köln\n",
                 "Branches, as of March\n\nid,town\n1,Graz\n2,Köln\n",
+                "Branches, as of March\nid,town\n1,Graz\n2,Köln\n",
+                "Exported:,2026-03-01\n\nid,town\n1,Graz\n2,Köln\n",
+                "Exported:,2026-03-01\nBy:,Ann\nid,town\n1,Graz\n2,Köln\n",
                 "Branches, as of March\nAnn, Sales\nid;town\n1;Graz\n2;Köln\n",
                 "# Exported: 2026-03-01\n# Source: tills\nid\ttown\n1\tGraz\n2\tKöln\n",
                 "2026-03-01\nid,town\n1,Graz\n2,Köln\n"
@@ -112,6 +115,55 @@ class FileLayoutsTest {
         String strayQuote = "id,town\n1,\"Graz\n2,\"Köln\"\n";
         assertThatThrownBy(csv(strayQuote)::rows).hasMessageContainingAll("line 2", "multiLine");
         assertThat(csv(strayQuote, "multiLine=false").rows()).containsExactly("null|null malformed", "2|Köln");
+    }
+
+    @Test
+    void aTitleAsWideAsItsTableIsPassedOverOrStops() throws IOException {
+        assertThat(csv("Branches, as of March\n\nid,town\nA2,Linz\n").rows()).containsExactly("A2|Linz");
+        for (String text : List.of(
+                "Branches, as of March\nid,town\nA2,Linz\n",
+                "Branches, March\nid,town\n2,Linz\n",
+                "Exported,2026-03-01\nid,town\n2,Linz\n",
+                "Report,Sales\n\nid,town\n2,Linz\n")) {
+            assertThatThrownBy(csv(text)::rows).as(text).hasMessageContainingAll("title", "skipRows");
+        }
+        for (String text : List.of(
+                "name,age\nAnn,n/a\nBob,31\nCy,4\n",
+                "name, town\nAnn,Graz\nBob,Linz\nCy,Bern\n",
+                "name, date of birth\nAnn, n/a\nBob, 1990-01-31\nCy, n/a\n",
+                "name,age\nAnn,31\n\nBob,n/a\nCy,4\n",
+                "town,2025\nGraz,4\nLinz,n/a\nBern,5\n",
+                "Name:,Town:\n\nAnn,Graz\nBob,Linz\nCy,Bern\n")) {
+            assertThat(csv(text).rows()).as(text).hasSize(3);
+        }
+    }
+
+    @Test
+    void aBackslashEscapesOnlyWhereDoublingLeavesTheQuotesOutOfOrder() throws IOException {
+        String text = """
+                id,v
+                1,"//server/share/"
+                2,"//a ""b"" c"
+                3,"5/", black"
+                4,"say /"hi/" //"
+                5,"//a"b"
+                """.replace('/', '\\');
+        assertThat(csv(text).rows())
+                .map(row -> row.replace('\\', '/'))
+                .containsExactly(
+                        "1|//server/share/", "2|//a \"b\" c", "3|5\", black", "4|say \"hi\" /", "5|\"//a\"b\"");
+        assertThat(csv("v\n\"a\\\\b\"\n", "escape=\\").rows()).containsExactly("a\\b");
+    }
+
+    @Test
+    void aSchemaRenamesAColumnOnlyIfAnOptionSaysSo() throws IOException {
+        String schema = "schema=id INT, net_amount INT";
+        String other = "id,discount\n1,5\n";
+        assertThatThrownBy(csv(other, schema)::rows).hasMessageContainingAll("discount", "net_amount", "enforceSchema");
+        assertThat(csv(other, schema, "enforceSchema=true").rows()).containsExactly("1|5");
+        assertThat(csv(other, schema, "header=true").rows()).containsExactly("1|5");
+        assertThat(csv(other, schema, "rescuedDataColumn=extra").rows()).containsExactly("1|null {\"discount\":\"5\"}");
+        assertThat(csv("id,Net Amount\n1,5\n", schema).rows()).containsExactly("1|5");
     }
 
     @Test
