@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
@@ -63,14 +64,15 @@ final class Conformer {
         this.options = options;
         this.valueTag = options.shapes().valueTag();
         this.text = text;
-        this.root = fields(from, to, options.declared());
+        this.root = fields(from, to, options.declared(), true);
     }
 
     void fill(InternalRow row, Draft draft) {
         root.fill(row, draft.values, draft);
     }
 
-    private Filler fields(StructType from, StructType to, Hints hints) {
+    /** @param keepsUnknown true for a row's own fields, since one that has no column may contradict a folder */
+    private Filler fields(StructType from, StructType to, Hints hints, boolean keepsUnknown) {
         var fillers = new ArrayList<Filler>();
         var taken = new HashSet<Integer>();
         for (StructField field : from.fields()) {
@@ -82,7 +84,7 @@ final class Conformer {
                     && Shapes.indexOf(from, to.fields()[named].name(), true) >= 0;
             int target = !outranked && taken.add(named) ? named : -1;
             Step step = target < 0
-                    ? unknown(field.dataType())
+                    ? unknown(field.dataType(), keepsUnknown)
                     : step(field.dataType(), to.fields()[target].dataType(), hints.inside(field.name()));
             var getter = InternalRow.getAccessor(field.dataType(), true);
             fillers.add((row, into, draft) -> {
@@ -99,7 +101,7 @@ final class Conformer {
         if (from.equals(to)) {
             return (value, draft) -> value;
         } else if (from instanceof StructType source && to instanceof StructType target) {
-            Filler filler = fields(source, target, hints);
+            Filler filler = fields(source, target, hints, options.rescuedColumn().isPresent());
             return (value, draft) -> {
                 var values = new Object[target.length()];
                 filler.fill((InternalRow) value, values, draft);
@@ -113,6 +115,10 @@ final class Conformer {
             Step values = elements(source.valueType(), target.valueType(), hints);
             return (value, draft) -> new ArrayBasedMapData(
                     ((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), draft));
+        } else if (from instanceof StringType
+                && hints.declareAll()
+                && (to instanceof NumericType || to instanceof BooleanType || Types.isMoment(to))) {
+            return parsed(to, true);
         }
         return valueTag == null || to instanceof VariantType ? simple(from, to) : xml(from, to, hints, valueTag);
     }
@@ -134,17 +140,21 @@ final class Conformer {
             Step step = step(from, new StructType().add(tag, to), hints);
             return (value, draft) -> ((InternalRow) Objects.requireNonNull(step.apply(value, draft))).get(0, to);
         } else if (from instanceof StringType) {
-            var convert = text.converter(to, hints.declareAll());
-            return (value, draft) -> {
-                Object result = convert.apply(value.toString());
-                if (result instanceof Misfit verdict) {
-                    draft.misfit(verdict, Draft.quoted(value.toString()), to);
-                    return null;
-                }
-                return result;
-            };
+            return parsed(to, hints.declareAll());
         }
         return simple(from, to);
+    }
+
+    private Step parsed(DataType to, boolean declared) {
+        var convert = text.draftConverter(to, declared);
+        return (value, draft) -> {
+            Object result = convert.apply(value.toString(), draft);
+            if (result instanceof Misfit verdict) {
+                draft.misfit(verdict, Draft.quoted(value.toString()), to);
+                return null;
+            }
+            return result;
+        };
     }
 
     private Step simple(DataType from, DataType to) {
@@ -196,9 +206,8 @@ final class Conformer {
         };
     }
 
-    private Step unknown(DataType type) {
+    private Step unknown(DataType type, boolean kept) {
         Function<Object, String> json = json(type);
-        boolean kept = options.rescuedColumn().isPresent();
         return (value, draft) -> {
             if (kept && !(valueTag != null && isEmpty(value, type))) {
                 draft.unknown(json.apply(value));

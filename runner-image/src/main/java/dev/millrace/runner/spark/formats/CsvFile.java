@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,7 +42,18 @@ record CsvFile(CsvDialect dialect, CsvHeader header, CsvRows rows) implements Cl
     }
 
     TextValues values(Slice slice, ReadOptions options) {
-        return TextValues.forContent(options, new Conventions(slice, dialect.separator()));
+        Conventions.Sample sample = (characters, values) -> {
+            try (var csv = open(slice.whole(), options)) {
+                long left = characters;
+                for (Line line; left > 0 && (line = csv.rows().next()) != null; ) {
+                    left -= line.text().length();
+                    for (int i = 0; i < line.cells().size(); i++) {
+                        values.accept(header.name(i), Objects.toString(line.cells().get(i), ""));
+                    }
+                }
+            }
+        };
+        return TextValues.forContent(options, new Conventions(sample, dialect.separator()));
     }
 
     @Override

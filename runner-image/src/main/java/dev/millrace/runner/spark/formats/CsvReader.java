@@ -5,7 +5,6 @@ import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.spark.formats.CsvRows.Line;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +34,12 @@ record CsvReader(ReadOptions options) implements FormatReader {
                     i -> options.infersTypes() && !settled.contains(header.name(i)) && !hints.mention(header.name(i));
             var types = new ArrayList<DataType>();
             var typed = new BitSet();
+            TextValues values = csv.values(file, options);
+            var byColumn = new ArrayList<TextValues>();
             IntConsumer widenTo = width -> {
                 while (types.size() < width) {
                     typed.set(types.size(), wantsType.test(types.size()));
+                    byColumn.add(values.inColumn(header.name(types.size())));
                     types.add(DataTypes.NullType);
                 }
             };
@@ -44,7 +47,6 @@ record CsvReader(ReadOptions options) implements FormatReader {
             boolean headerSuffices = typed.isEmpty()
                     && options.hasHeader()
                     && IntStream.range(0, types.size()).allMatch(header::isNamed);
-            TextValues values = csv.values(file, options);
             for (Line line; !headerSuffices && (line = csv.rows().next()) != null; ) {
                 List<@Nullable String> cells = line.cells();
                 widenTo.accept(options.hasHeader() ? 0 : cells.size());
@@ -54,7 +56,7 @@ record CsvReader(ReadOptions options) implements FormatReader {
                 }
                 for (int i = 0; i < Math.min(types.size(), cells.size()); i++) {
                     if (typed.get(i)) {
-                        types.set(i, values.infer(types.get(i), cells.get(i)));
+                        types.set(i, byColumn.get(i).infer(types.get(i), cells.get(i)));
                     } else if (!csv.dialect().isEmpty(cells.get(i))) {
                         types.set(i, DataTypes.StringType);
                     }
@@ -107,10 +109,17 @@ record CsvReader(ReadOptions options) implements FormatReader {
     private Function<Line, Draft> cells(CsvHeader header, StructType columns, CsvDialect dialect, TextValues values) {
         int[] binding = CsvBinding.of(header, columns, options);
         Hints declared = options.declared();
-        var converters = Arrays.stream(columns.fields())
-                .map(field -> values.converter(
-                        field.dataType(), declared.inside(field.name()).declareAll()))
-                .toList();
+        var converters = new ArrayList<Function<String, @Nullable Object>>();
+        for (int i = 0; i < binding.length; i++) {
+            StructField field = binding[i] < 0 ? null : columns.fields()[binding[i]];
+            converters.add(
+                    field == null
+                            ? cell -> null
+                            : values.inColumn(header.name(i))
+                                    .converter(
+                                            field.dataType(),
+                                            declared.inside(field.name()).declareAll()));
+        }
         return line -> {
             var draft = new Draft(columns.length(), line.text(), line.place());
             for (int i = 0; i < line.cells().size(); i++) {
@@ -118,7 +127,7 @@ record CsvReader(ReadOptions options) implements FormatReader {
                 int column = i < binding.length ? binding[i] : -1;
                 Object value = cell == null || column < 0
                         ? null
-                        : converters.get(column).apply(cell);
+                        : converters.get(i).apply(cell);
                 if (cell != null && value instanceof Misfit verdict) {
                     draft.enter(columns.fields()[column].name());
                     draft.misfit(verdict, Draft.quoted(cell), columns.fields()[column].dataType());

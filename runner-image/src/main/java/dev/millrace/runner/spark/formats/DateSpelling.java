@@ -95,7 +95,7 @@ final class DateSpelling {
         } else if (file == null) {
             return Misfit.OTHER_TYPE;
         }
-        return file.shows(Sign.DAY_FIRST, Sign.MONTH_FIRST)
+        return file.hasDayFirst()
                 .or(this::localeHasDayFirst)
                 .map(day -> iso(day ? dayFirst : monthFirst, parts))
                 .orElse(Misfit.DAY_OR_MONTH);

@@ -64,6 +64,11 @@ final class Draft {
         path.remove(path.size() - 1);
     }
 
+    /** The outermost field that has been entered. */
+    String column() {
+        return path.get(0).toString();
+    }
+
     /** Keeps the value of a field that no column is named after. */
     void unknown(String json) {
         ObjectNode parent = leftovers();
@@ -80,14 +85,14 @@ final class Draft {
         unknown(json);
         // Only the column is named: further down, the path may hold the keys of a map, which are values.
         lose("a value in column %s does not fit the type %s"
-                .formatted(path.get(0), type.typeName().toUpperCase(Locale.ROOT)));
+                .formatted(column(), type.typeName().toUpperCase(Locale.ROOT)));
     }
 
     /** The same for a converter's verdict. A value that only an option can settle stops the flow. */
     void misfit(Misfit verdict, String json, DataType type) {
         if (verdict.ambiguity != null) {
             throw Faults.of(
-                    "In %s, column %s, %s.".formatted(place.get(), path.get(0), verdict.ambiguity),
+                    "In %s, column %s, %s.".formatted(place.get(), column(), verdict.ambiguity),
                     verdict.remedy,
                     json);
         }

@@ -3,7 +3,10 @@ package dev.millrace.runner.spark.formats;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Multimap;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
@@ -102,7 +105,33 @@ record JsonReader(ReadOptions options, Hints hints) implements FormatReader {
     }
 
     private TextValues textValues(Slice file) {
-        return TextValues.forContent(options, new Conventions(file, ""));
+        Conventions.Sample sample = (characters, values) -> {
+            JsonFactory factory = sparkOptions().buildJsonFactory();
+            try (var texts = new JsonTexts(file.whole(), options, factory)) {
+                long left = characters;
+                for (Piece piece; left > 0 && (piece = texts.next()) != null; ) {
+                    left -= piece.text().length();
+                    records(piece, factory, (parser, unused) -> strings(parser))
+                            .ifPresent(found -> found.forEach(strings -> strings.forEach(values)));
+                }
+            }
+        };
+        return TextValues.forContent(options, new Conventions(sample, ""));
+    }
+
+    /** The strings in each column of a record. A number of JSON has a point whoever wrote it, and so shows nothing. */
+    private static Optional<Multimap<String, String>> strings(JsonParser parser) throws IOException {
+        if (!parser.isExpectedStartObjectToken()) {
+            return Optional.empty();
+        }
+        Multimap<String, String> strings = ArrayListMultimap.create();
+        JsonStreamContext row = parser.getParsingContext();
+        while (parser.nextToken() != null && parser.getParsingContext().getNestingDepth() >= row.getNestingDepth()) {
+            if (parser.hasToken(JsonToken.VALUE_STRING)) {
+                strings.put(row.getCurrentName(), parser.getText());
+            }
+        }
+        return Optional.of(strings);
     }
 
     private static Decoder<Draft> objects(StructType columns, JsonValues values) {

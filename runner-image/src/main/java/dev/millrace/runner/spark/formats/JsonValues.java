@@ -7,13 +7,13 @@ import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Types;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
@@ -45,6 +45,11 @@ final class JsonValues {
         @Nullable
         Object read(JsonParser parser, Draft draft) throws IOException;
     }
+
+    private static final double FIRST_SECOND =
+            (double) Instant.parse("0001-01-01T00:00:00Z").getEpochSecond();
+    private static final double LAST_SECOND =
+            (double) Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
 
     private final JacksonParser spark;
     private final JsonFactory factory;
@@ -124,20 +129,20 @@ final class JsonValues {
 
     private Step simple(DataType type, boolean declared, Step misfit) {
         Function1<JsonParser, Object> sparks = spark.makeConverter(type);
-        Function<String, @Nullable Object> ofString =
-                Types.isMoment(type) || type instanceof DecimalType ? text.converter(type, declared) : null;
+        BiFunction<String, Draft, @Nullable Object> ofString =
+                Types.isMoment(type) || type instanceof DecimalType ? text.draftConverter(type, declared) : null;
         return (parser, draft) -> {
             // A string that is not closed must fail as malformed JSON, and not below as a value that does not fit.
             parser.finishToken();
             JsonToken token = parser.currentToken();
             Object value;
             if (token == JsonToken.VALUE_STRING && ofString != null) {
-                value = ofString.apply(parser.getText());
+                value = ofString.apply(parser.getText(), draft);
             } else if (token.isNumeric() && type instanceof NumericType && !JsonShapes.isNotFinite(parser.getText())) {
                 Numeral number = Numeral.of(parser.getText());
                 value = number == null ? null : number.as(type, declared);
             } else {
-                value = token.isScalarValue() && !overflows(parser, type) ? orNull(sparks, parser) : null;
+                value = token.isScalarValue() && !isOutOfRange(parser, type) ? orNull(sparks, parser) : null;
             }
             if (value instanceof Misfit verdict) {
                 draft.misfit(verdict, JsonTexts.copy(parser), type);
@@ -156,11 +161,11 @@ final class JsonValues {
         }
     }
 
-    /** Spark takes a whole number for a time's seconds, and does not check that their microseconds fit. */
-    private static boolean overflows(JsonParser parser, DataType type) throws IOException {
+    /** Spark takes a whole number for a time's seconds, so milliseconds would give a year such as 58000. */
+    private static boolean isOutOfRange(JsonParser parser, DataType type) throws IOException {
         return type instanceof TimestampType
                 && parser.currentToken() == JsonToken.VALUE_NUMBER_INT
-                && Math.abs(parser.getDoubleValue()) >= Long.MAX_VALUE / 1e6;
+                && (parser.getDoubleValue() < FIRST_SECOND || parser.getDoubleValue() > LAST_SECOND);
     }
 
     /** An empty value has had no say in an inferred type, so it is no bad data under one. */

@@ -56,14 +56,15 @@ final class NumberSpelling {
         String text = written.replace('\u2212', '-');
         Numeral plain = Numeral.of(text);
         boolean commaFree = file != null && file.leavesCommaFree();
+        boolean takesComma = declared || commaFree || localComma != null;
         if (plain != null) {
-            if (plain.whole() || (localComma == null && !commaFree) || !mayHaveThousandsPoint(text)) {
+            if (plain.whole() || !takesComma || !mayHaveThousandsPoint(text)) {
                 return plain;
             } else if (localComma != null) {
                 return localComma ? ungrouped(text, ',') : plain;
             }
             // The cells that show a decimal comma may be lists, which is too little to multiply by a thousand.
-            return showsComma().orElse(file != null && file.mixesMarks()) ? Misfit.DECIMAL_MARK : plain;
+            return file != null && file.mayHaveDecimalComma() ? Misfit.DECIMAL_MARK : plain;
         } else if (!mayBeNumber(text)) {
             return Misfit.OTHER_TYPE;
         }
@@ -71,7 +72,6 @@ final class NumberSpelling {
                 !Boolean.TRUE.equals(localComma) && WITH_POINT.matcher(text).matches();
         boolean comma =
                 !Boolean.FALSE.equals(localComma) && WITH_COMMA.matcher(text).matches();
-        boolean takesComma = declared || commaFree || localComma != null;
         if (point && comma && text.indexOf(',') >= 0) {
             return showsComma()
                     .map(shown -> ungrouped(text, shown ? ',' : '.'))
@@ -81,7 +81,7 @@ final class NumberSpelling {
     }
 
     private Optional<Boolean> showsComma() {
-        return file == null ? Optional.empty() : file.shows(Sign.DECIMAL_COMMA, Sign.DECIMAL_POINT);
+        return file == null ? Optional.empty() : file.hasDecimalComma();
     }
 
     private static Object ungrouped(String text, char decimalMark) {

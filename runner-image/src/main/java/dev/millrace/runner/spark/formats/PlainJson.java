@@ -58,7 +58,7 @@ final class PlainJson {
         this.parsed = parsed;
         this.options = options;
         this.factory = options.buildJsonFactory();
-        this.root = new Members(columns, declared);
+        this.root = new Members(columns, declared, null);
     }
 
     /** False if it gave up, which leaves the values half filled. */
@@ -67,15 +67,15 @@ final class PlainJson {
         return root.fill(values, json) && json.peek() == JsonBytes.END;
     }
 
-    private Step step(DataType type, Hints hints) {
+    private Step step(DataType type, Hints hints, String column) {
         if (type instanceof StructType struct) {
-            var members = new Members(struct, hints);
+            var members = new Members(struct, hints, column);
             return json -> {
                 var values = new Object[struct.length()];
                 return members.fill(values, json) ? new GenericInternalRow(values) : GIVE_UP;
             };
         } else if (type instanceof ArrayType array) {
-            return elements(step(array.elementType(), hints.elements()));
+            return elements(step(array.elementType(), hints.elements(), column));
         }
         Shortcut shortcut = shortcut(type);
         boolean numeric = type instanceof NumericType;
@@ -91,7 +91,7 @@ final class PlainJson {
                 Numeral number = Numeral.of(json.token());
                 value = number == null ? null : number.as(type, declared);
             }
-            return value != null ? value : parse(parse, json);
+            return value != null ? value : parse(parse, json, column);
         };
     }
 
@@ -126,9 +126,9 @@ final class PlainJson {
     }
 
     /** Has Jackson read the last token alone. */
-    private Object parse(JsonValues.Step step, JsonBytes json) throws IOException {
+    private Object parse(JsonValues.Step step, JsonBytes json, String column) throws IOException {
         var draft = new Draft(0, null, () -> "");
-        draft.enter("");
+        draft.enter(column);
         try (JsonParser parser = factory.createParser(json.token())) {
             parser.nextToken();
             Object value = step.read(parser, draft);
@@ -172,10 +172,12 @@ final class PlainJson {
 
         private final int[] lastPositions;
 
-        Members(StructType struct, Hints hints) {
+        /** @param column that which holds the struct, or null for the row */
+        Members(StructType struct, Hints hints, @Nullable String column) {
             positions = parsed.positions(struct);
             steps = Arrays.stream(struct.fields())
-                    .map(field -> step(field.dataType(), hints.inside(field.name())))
+                    .map(field -> step(
+                            field.dataType(), hints.inside(field.name()), column == null ? field.name() : column))
                     .toArray(Step[]::new);
             lastNames = new byte[steps.length][0];
             lastPositions = new int[steps.length];

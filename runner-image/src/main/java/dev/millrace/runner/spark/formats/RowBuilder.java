@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.files.landing.LandedFile;
@@ -9,8 +10,8 @@ import dev.millrace.runner.files.schema.Shapes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -33,7 +34,7 @@ final class RowBuilder {
     private final int[] fromContent;
     private final StructType content;
     private final @Nullable Object[] row;
-    private final Set<String> fromFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, FolderValue> fromFolders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Consumer<Draft>> folderMisfits = new ArrayList<>();
 
     RowBuilder(RowLayout layout, String path, BadRecords badRecords, @Nullable RescuedCopies copies) {
@@ -50,7 +51,7 @@ final class RowBuilder {
         this.row = new Object[schema.length()];
         layout.folders().of(path).forEach((name, text) -> takeFromFolder(schema, name, text));
         this.fromContent = IntStream.range(0, row.length)
-                .filter(i -> i != rescued && i != corrupt && !fromFolders.contains(schema.fields()[i].name()))
+                .filter(i -> i != rescued && i != corrupt && !fromFolders.containsKey(schema.fields()[i].name()))
                 .toArray();
         this.content = new StructType(
                 Arrays.stream(fromContent).mapToObj(i -> schema.fields()[i]).toArray(StructField[]::new));
@@ -65,8 +66,7 @@ final class RowBuilder {
     @Nullable
     InternalRow build(Draft draft) {
         if (draft.hasLeftovers() && !fromFolders.isEmpty()) {
-            // A value in the path beats one in the file.
-            draft.leftovers().properties().removeIf(field -> fromFolders.contains(field.getKey()));
+            draft.leftovers().properties().removeIf(field -> repeatsFolder(draft, field.getKey(), field.getValue()));
         }
         folderMisfits.forEach(misfit -> misfit.accept(draft));
         String fault = draft.flaw() == null && rescued < 0 ? draft.misfit() : draft.flaw();
@@ -91,6 +91,19 @@ final class RowBuilder {
             copy(draft, built, copies);
         }
         return built;
+    }
+
+    /** A folder's value takes the column. Another one in the file is rescued, or else stops the flow. */
+    private boolean repeatsFolder(Draft draft, String name, JsonNode value) {
+        FolderValue folder = fromFolders.get(name);
+        boolean differs = folder != null && folder.differsFrom(value.toString());
+        if (differs && rescued < 0 && !options.has("mode")) {
+            throw stop(
+                    draft,
+                    "the column %s has another value than the file's folder".formatted(name),
+                    "Leave it out of the option partitionColumns to read the file's value, or set rescuedDataColumn to keep both.");
+        }
+        return folder != null && !differs;
     }
 
     private void copy(Draft draft, InternalRow built, RescuedCopies to) {
@@ -149,7 +162,7 @@ final class RowBuilder {
         Object value = TextValues.forFolders(options)
                 .converter(type, options.declares(name))
                 .apply(text);
-        fromFolders.add(name);
+        fromFolders.put(name, new FolderValue(text, options));
         if (TextValues.isMisfit(value)) {
             folderMisfits.add(draft -> {
                 draft.enter(name);

@@ -1,12 +1,16 @@
 package dev.millrace.runner.spark.formats;
 
+import com.google.common.base.Suppliers;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.ValueKinds;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Types;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.csv.CSVOptions;
 import org.apache.spark.sql.catalyst.csv.UnivocityParser;
 import org.apache.spark.sql.types.ArrayType;
@@ -39,16 +43,27 @@ public final class TextValues {
     private final boolean inFolders;
     private final NumberSpelling numbers;
     private final TextMoments moments;
-    private @Nullable UnivocityParser parser;
+    private final Supplier<UnivocityParser> parser;
+    private final @Nullable Conventions file;
 
     /** @param file null if nobody can be asked for an option, so that an ambiguous value just does not fit */
-    private TextValues(Map<String, String> options, String zone, @Nullable Conventions file, boolean inFolders) {
-        this.csv = new CSVOptions(Scala.scalaMap(options), false, zone);
-        this.hasLocale = options.containsKey("locale");
+    private TextValues(
+            CSVOptions csv, Supplier<UnivocityParser> parser, @Nullable Conventions file, boolean inFolders) {
+        this.csv = csv;
+        this.parser = parser;
+        this.file = file;
+        this.hasLocale = csv.parameters().contains("locale");
         this.inFolders = inFolders;
         Locale locale = hasLocale ? csv.locale() : null;
         this.numbers = new NumberSpelling(locale, file);
         this.moments = new TextMoments(csv, new DateSpelling(locale, file), this::sparks);
+    }
+
+    private static TextValues of(
+            Map<String, String> options, String zone, @Nullable Conventions file, boolean inFolders) {
+        var csv = new CSVOptions(Scala.scalaMap(options), false, zone);
+        return new TextValues(
+                csv, Suppliers.memoize(() -> new UnivocityParser(new StructType(), csv)), file, inFolders);
     }
 
     static TextValues forContent(ReadOptions options, @Nullable Conventions file) {
@@ -63,15 +78,20 @@ public final class TextValues {
                 "nanValue",
                 "positiveInf",
                 "negativeInf");
-        return new TextValues(settings, options.zone(), file, false);
+        return of(settings, options.zone(), file, false);
     }
 
     public static TextValues forFolders(ReadOptions options) {
-        return new TextValues(Map.of(), options.zone(), null, true);
+        return of(Map.of(), options.zone(), null, true);
     }
 
     static TextValues withoutOptions(String zone) {
-        return new TextValues(Map.of(), zone, null, false);
+        return of(Map.of(), zone, null, false);
+    }
+
+    /** For the values of one column, which settle each other's spelling. */
+    TextValues inColumn(String name) {
+        return file == null ? this : new TextValues(csv, parser, file.inColumn(name), inFolders);
     }
 
     /** Whether a converter's result says that the text is not of the type. */
@@ -125,6 +145,14 @@ public final class TextValues {
         return text -> isNull(text) ? null : convert.apply(text.strip());
     }
 
+    /** A {@link #converter} for the column that a draft has entered. */
+    BiFunction<String, Draft, @Nullable Object> draftConverter(DataType type, boolean declared) {
+        var byColumn = new HashMap<String, Function<String, @Nullable Object>>();
+        return (text, draft) -> byColumn.computeIfAbsent(
+                        draft.column(), name -> inColumn(name).converter(type, declared))
+                .apply(text);
+    }
+
     private Function<String, Object> ofStripped(DataType type, boolean declared) {
         if (type instanceof NumericType) {
             return text -> number(text, type, declared);
@@ -170,10 +198,7 @@ public final class TextValues {
 
     /** Spark's own converter, which is free to cut. */
     private Function<String, Object> sparks(DataType type) {
-        if (parser == null) {
-            parser = new UnivocityParser(new StructType(), csv);
-        }
-        Function1<String, Object> convert = parser.makeConverter("", type, true);
+        Function1<String, Object> convert = parser.get().makeConverter("", type, true);
         return text -> {
             try {
                 Object value = convert.apply(text);

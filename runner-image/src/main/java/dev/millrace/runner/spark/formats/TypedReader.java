@@ -2,7 +2,6 @@ package dev.millrace.runner.spark.formats;
 
 import dev.millrace.runner.files.landing.Ending;
 import dev.millrace.runner.files.options.DataFormat;
-import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
@@ -141,9 +140,6 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
             return new Part(wanted, !filters.isEmpty(), reader::read);
         }
         var settings = new HashMap<>(Map.of(FileFormat.OPTION_RETURNING_BATCH(), "false"));
-        if (options.spelling() != FileRead.Spelling.PATH) {
-            settings.putAll(Map.of("datetimeRebaseMode", "LEGACY", "int96RebaseMode", "LEGACY"));
-        }
         options.only("datetimeRebaseMode", "int96RebaseMode")
                 .forEach((name, mode) -> settings.put(name, mode.toUpperCase(Locale.ROOT)));
         settings.putAll(options.only("avroSchema"));

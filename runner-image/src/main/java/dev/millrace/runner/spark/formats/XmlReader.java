@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -26,7 +28,7 @@ record XmlReader(ReadOptions options) implements FormatReader {
         if (options.has("singleVariantColumn")) {
             return Variants.onlyColumn(options);
         }
-        var values = TextValues.forContent(options, new Conventions(file, ""));
+        var values = textValues(file);
         Shapes shapes = options.shapes();
         StructType merged = new StructType();
         try (var records = new XmlRecords(file, options)) {
@@ -43,7 +45,7 @@ record XmlReader(ReadOptions options) implements FormatReader {
     @Override
     public Records read(Slice slice, StructType columns) throws IOException {
         int variant = options.has("singleVariantColumn") ? Variants.position(columns, options) : -1;
-        var values = TextValues.forContent(options, new Conventions(slice, ""));
+        var values = textValues(slice);
         var variants = new TextVariants(values, false);
         var records = new XmlRecords(slice, options);
         var conformers = new HashMap<StructType, Conformer>();
@@ -69,6 +71,37 @@ record XmlReader(ReadOptions options) implements FormatReader {
                     return draft;
                 },
                 records);
+    }
+
+    private TextValues textValues(Slice file) {
+        Conventions.Sample sample = (characters, values) -> {
+            try (var records = new XmlRecords(file, options)) {
+                long left = characters;
+                for (Element element; left > 0 && (element = records.next()) != null; ) {
+                    left -= element.text().length();
+                    InternalRow row = element.row();
+                    for (int i = 0; row != null && i < row.numFields(); i++) {
+                        StructField column = element.shape().fields()[i];
+                        texts(column.dataType(), row.get(i, column.dataType()))
+                                .forEach(text -> values.accept(column.name(), text));
+                    }
+                }
+            }
+        };
+        return TextValues.forContent(options, new Conventions(sample, ""));
+    }
+
+    private static Stream<String> texts(DataType shape, @Nullable Object value) {
+        if (shape instanceof StructType struct && value instanceof InternalRow row) {
+            return IntStream.range(0, struct.length()).boxed().flatMap(i -> {
+                DataType field = struct.fields()[i].dataType();
+                return texts(field, row.get(i, field));
+            });
+        } else if (shape instanceof ArrayType array && value instanceof ArrayData elements) {
+            return Arrays.stream(elements.toObjectArray(array.elementType()))
+                    .flatMap(element -> texts(array.elementType(), element));
+        }
+        return value == null ? Stream.empty() : Stream.of(value.toString());
     }
 
     /** The shape with each string replaced by the kind of its value. */

@@ -3,6 +3,7 @@ package dev.millrace.runner.spark.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.runner.files.options.ReadOptions;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -175,6 +176,51 @@ class ExactValuesTest {
     }
 
     @Test
+    void aNumberIsSettledByItsOwnColumn() throws IOException {
+        String hint = "schemaHints=v DECIMAL(9,3)";
+        for (TextFile file : besideVersion("18,25 & 1,250", hint)) {
+            assertThat(file.rows(StructType.fromDDL("v DECIMAL(9,3), w STRING")))
+                    .containsExactly("18.250|2.1", "1.250|2.1");
+        }
+        for (String values : List.of("1,250", "18,25 & 1.250")) {
+            for (TextFile file : besideVersion(values, hint)) {
+                assertThatThrownBy(file::rows).hasMessageContainingAll("column v", "ambiguous", "locale");
+            }
+        }
+        assertThat(TextFile.of(folder, "csv", "v;w\n1,250;18,25\n", hint).rows())
+                .containsExactly("1.250|18,25");
+    }
+
+    @Test
+    void aDateIsSettledByItsOwnColumnOrElseByTheOthers() throws IOException {
+        String schema = "schema=v DATE, w DATE";
+        assertThat(TextFile.of(folder, "csv", "v,w\n03/04/2026,31/01/2026\n", schema)
+                        .rows())
+                .containsExactly("2026-04-03|2026-01-31");
+        assertThat(TextFile.of(folder, "csv", "v,w\n03/04/2026,31/01/2026\n01/31/2026,03/04/2026\n", schema)
+                        .rows())
+                .containsExactly("2026-03-04|2026-01-31", "2026-01-31|2026-04-03");
+    }
+
+    @Test
+    void millisecondsAreNotTakenForSeconds() throws IOException {
+        assertThat(json("1769817600 & 1769817600000", "schemaHints=v TIMESTAMP").rows())
+                .containsExactly("2026-01-31 00:00:00", "null {\"v\":1769817600000}");
+    }
+
+    @Test
+    void aFileMaySpellItsFoldersValueInAnotherWay() throws IOException {
+        ReadOptions options = csv("1").options();
+        var day = new FolderValue("2026-01-31", options);
+        assertThat(List.of("\"2026-01-31\"", "\"31.01.2026\"", "\"2026-01-31T00:00:00.000000Z\"", "\"\"", "null"))
+                .noneMatch(day::differsFrom);
+        assertThat(List.of("\"2026-01-30\"", "\"2026-01-31 10:00:00\"", "7", "{\"a\":1}"))
+                .allMatch(day::differsFrom);
+        assertThat(new FolderValue("01", options).differsFrom("1")).isFalse();
+        assertThat(new FolderValue("", options).differsFrom("1")).isTrue();
+    }
+
+    @Test
     void aVariantKeepsWhatOnlyLooksLikeANumber() throws IOException {
         String whole = "singleVariantColumn=all";
         String values = "0042 & 18,25 & 12E345 & 7 & 1.5 & 09:30";
@@ -210,6 +256,14 @@ class ExactValuesTest {
         assertThatThrownBy(() -> new StrictRows(columns, "UTC").read(row)).hasMessageContaining("price");
         assertThat(StrictRows.ofAccepted(columns, "UTC").read(row).getDecimal(0, 5, 2))
                 .hasToString("20.00");
+    }
+
+    private List<TextFile> besideVersion(String values, String hint) throws IOException {
+        String xml = "<?xml version=\"1.0\"?><all>" + each(values, "<r><v>%s</v><w>2.1</w></r>") + "</all>";
+        return List.of(
+                TextFile.of(folder, "csv", "v,w\n" + each(values, "\"%s\",2.1\n"), hint),
+                TextFile.of(folder, "json", each(values, "{\"v\":\"%s\",\"w\":\"2.1\"}\n"), hint),
+                TextFile.of(folder, "xml", xml, hint, "rowTag=r"));
     }
 
     private TextFile csv(String values, String... options) throws IOException {
