@@ -63,13 +63,19 @@ final class Continuity {
         if (stored.isPresent()
                 && (stored.get().equals(now)
                         || (hasProgress()
-                                && now.follows(stored.get(), FlowColumns.gained(rows, folders.columns(flow.key())))))) {
+                                && now.follows(
+                                        stored.get(),
+                                        FlowColumns.gained(rows, folders.columns(flow.key()))
+                                                .keys())))) {
             if (flow.query().streams()) {
                 checkCheckpoint();
             }
             return true;
         } else if (stored.isPresent() && hasProgress()) {
-            throw incompatible(now.changeFrom(stored.get()));
+            ProblemException change = incompatible(now.changeFrom(stored.get()));
+            throw now.operators().equals(stored.get().operators())
+                    ? change
+                    : FlowColumns.withWidened(change, table.name(), rows, folders.columns(flow.key()));
         }
         return false;
     }

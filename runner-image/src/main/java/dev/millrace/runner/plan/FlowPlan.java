@@ -1,6 +1,7 @@
 package dev.millrace.runner.plan;
 
 import dev.millrace.runner.definition.DatasetKind;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.incremental.ViewRules;
@@ -8,9 +9,11 @@ import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.spark.stream.StateMigration;
 import dev.millrace.runner.storage.Incompatible;
+import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Batch;
+import dev.millrace.runner.table.Ledger;
+import java.util.Comparator;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -92,13 +95,23 @@ public final class FlowPlan {
         folders.restart(signature);
     }
 
-    Optional<FlowColumns> earlierColumns() {
-        return folders.columns(flow.key());
+    Optional<FlowColumns> recordedColumns(String key) {
+        return folders.columns(key);
+    }
+
+    /** Of the other ranges of a backfill, the key of the last that has written to the table. */
+    Optional<String> earlierRange(Ledger ledger) {
+        return folders.signatures().stream()
+                .map(Signature::flow)
+                .filter(key -> FlowDefinition.declaredKey(key)
+                                .equals(flow.definition().declaredKey())
+                        && ledger.batch(key) >= 0)
+                .max(Comparator.comparing(folders::began));
     }
 
     /** Before a flow of a streaming table runs: gives the rows in its state the columns that it now has, and records those. */
     public void adoptColumns() {
-        Optional<FlowColumns> earlier = earlierColumns();
+        Optional<FlowColumns> earlier = recordedColumns(flow.key());
         FlowColumns now = FlowColumns.of(columns(), rows);
         boolean changed = !earlier.equals(Optional.of(now))
                 || !folders.signature(flow.key()).equals(Optional.of(signature));
@@ -107,7 +120,7 @@ public final class FlowPlan {
                     rows, folders.checkpoint(flow.key()), folders.writer().fence());
             migration.finish();
             if (changed) {
-                migrate(migration, FlowColumns.gained(rows, earlier));
+                migrate(migration, earlier);
             }
         }
         if (changed) {
@@ -115,13 +128,17 @@ public final class FlowPlan {
         }
     }
 
-    private void migrate(StateMigration migration, Set<String> gained) {
+    private void migrate(StateMigration migration, Optional<FlowColumns> earlier) {
         TreeSet<Long> finished = folders.batches(flow.key(), "commits");
         try {
-            migration.run(outputMode(), finished.isEmpty() ? -1 : finished.last(), gained);
+            migration.run(outputMode(), finished.isEmpty() ? -1 : finished.last(), FlowColumns.gained(rows, earlier));
         } catch (Types.Conflict e) {
-            throw Incompatible.change(
-                    flow.target().name(), "In the state of the flow %s, %s".formatted(flow.key(), e.getMessage()));
+            TableName table = flow.target().name();
+            throw FlowColumns.withWidened(
+                    Incompatible.change(table, "In the state of the flow %s, %s".formatted(flow.key(), e.getMessage())),
+                    table,
+                    rows,
+                    earlier);
         }
     }
 

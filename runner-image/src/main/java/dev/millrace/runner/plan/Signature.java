@@ -3,6 +3,7 @@ package dev.millrace.runner.plan;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.spark.stream.OperatorChanges;
 import dev.millrace.runner.spark.stream.StreamShape;
 import java.util.Collections;
 import java.util.List;
@@ -49,12 +50,12 @@ record Signature(
                 .toList();
     }
 
-    /** Whether the stored one's checkpoint serves, once its state has the columns that the sources did not have yet. */
+    /** Whether the stored one's checkpoint serves, once its state has the columns and types that the sources now have. */
     boolean follows(Signature stored, Set<String> gained) {
         return equals(new Signature(stored.flow, stored.mode, stored.sources, operators, stored.cdc))
                 && operators.size() == stored.operators.size()
                 && IntStream.range(0, operators.size())
-                        .allMatch(i -> StreamShape.follows(operators.get(i), stored.operators.get(i), gained));
+                        .allMatch(i -> OperatorChanges.follows(operators.get(i), stored.operators.get(i), gained));
     }
 
     /** Whether this flow, starting afresh, would write rows that the other has written. */

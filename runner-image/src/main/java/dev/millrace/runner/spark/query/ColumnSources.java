@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -55,19 +56,12 @@ public final class ColumnSources {
         return new ColumnSources(inputs).columns(rows.queryExecution().analyzed());
     }
 
-    /** Whether anything in the plan refers to this column of a marked input. */
-    public static boolean refersTo(Dataset<Row> rows, String dataset, String column) {
-        List<LogicalPlan> nodes = Scala.list(
-                rows.queryExecution().analyzed().collectWithSubqueries(Scala.partial(java.util.Optional::of)));
-        Set<ExprId> ids = nodes.stream()
-                .filter(node -> node instanceof SubqueryAlias alias
+    /** The dataset whose mark this node is. */
+    static Optional<String> input(LogicalPlan plan) {
+        return plan instanceof SubqueryAlias alias
                         && alias.identifier().qualifier().contains(MARK)
-                        && alias.alias().equals(dataset))
-                .flatMap(node -> Scala.list(node.output()).stream())
-                .filter(attribute -> attribute.name().equalsIgnoreCase(column))
-                .map(Attribute::exprId)
-                .collect(Collectors.toSet());
-        return nodes.stream().anyMatch(node -> node.references().toSeq().exists(used -> ids.contains(used.exprId())));
+                ? Optional.of(alias.alias())
+                : Optional.empty();
     }
 
     private List<Column> columns(LogicalPlan plan) {
@@ -80,8 +74,7 @@ public final class ColumnSources {
 
     /** The sources of each of its columns. A union passes on its first branch's ids, so they are taken at once. */
     private List<Set<Source>> visit(LogicalPlan plan) {
-        if (plan instanceof SubqueryAlias alias
-                && alias.identifier().qualifier().contains(MARK)) {
+        if (plan instanceof SubqueryAlias alias && input(alias).isPresent()) {
             inputs.accept(alias.alias(), () -> new ColumnSources(inputs).columns(alias.child()));
             Scala.list(plan.output())
                     .forEach(column -> known.put(column.exprId(), Set.of(new Source(alias.alias(), column.name()))));

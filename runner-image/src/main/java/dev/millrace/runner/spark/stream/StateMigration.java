@@ -9,12 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.DeduplicateWithinWatermark;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
@@ -23,14 +25,19 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.streaming.InternalOutputModes;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.streaming.checkpointing.OffsetSeqMetadata;
+import org.apache.spark.sql.execution.streaming.operators.stateful.BaseStreamingDeduplicateExec;
+import org.apache.spark.sql.execution.streaming.operators.stateful.StateStoreSaveExec;
+import org.apache.spark.sql.execution.streaming.operators.stateful.StateStoreWriter;
+import org.apache.spark.sql.execution.streaming.operators.stateful.join.StreamingSymmetricHashJoinExec;
 import org.apache.spark.sql.execution.streaming.runtime.IncrementalExecution;
 import org.apache.spark.sql.execution.streaming.runtime.WatermarkPropagator;
 import scala.Option;
 
 /**
- * Gives the rows that a stream keeps, to drop duplicates or to join, the columns that its sources have gained. Spark refuses a
- * checkpoint whose state has other columns than the plan.
+ * Gives the rows that a stream keeps, to drop duplicates, join or aggregate, the columns that its sources have gained and the types
+ * that they have widened to. Spark refuses a checkpoint whose state has other columns than the plan.
  *
  * <p>Say DISTINCT has seen (1), and the source gains a color. The key becomes (1, NULL), which is how that row reads now.
  *
@@ -38,7 +45,8 @@ import scala.Option;
  * each start until that has been finished.
  */
 public final class StateMigration {
-    private static final List<String> STORES = List.of("", "left-keyWithIndexToValue", "right-keyWithIndexToValue");
+    private static final List<String> STORES = List.of(
+            "", "left-keyToNumValues", "left-keyWithIndexToValue", "right-keyToNumValues", "right-keyWithIndexToValue");
 
     private final Dataset<Row> stream;
     private final Path checkpoint;
@@ -66,6 +74,7 @@ public final class StateMigration {
                 .analyzed()
                 .exists(node -> node.isStreaming()
                         && (node instanceof Distinct
+                                || node instanceof Aggregate
                                 || node instanceof Deduplicate
                                 || node instanceof DeduplicateWithinWatermark
                                 || (node instanceof Join && node.children().forall(LogicalPlan::isStreaming))));
@@ -75,24 +84,27 @@ public final class StateMigration {
      * Throws {@link Types.Conflict} if the state cannot follow, and then leaves it as it is.
      *
      * @param batch the last that Spark has finished, or -1
-     * @param gained the columns that are new in the sources, in lower case
      */
-    public void run(String outputMode, long batch, Set<String> gained) {
+    public void run(String outputMode, long batch, GainedColumns gained) {
         fence.run();
         files.delete(batch < 0 ? state : next);
         if (batch < 0) {
             return;
         }
-        plan(outputMode);
+        IncrementalExecution execution = execution(gained.plan(), outputMode);
+        // As Spark plans a first batch, it writes down the columns of each store.
+        SparkPlan plan = execution.executedPlan();
+        Predicate<Attribute> isGained = gained.in(execution.optimizedPlan());
         List<Store> changed = new ArrayList<>();
         for (Store store : stores()) {
             Optional<StoreRewrite> rewrite = StoreSchema.read(hadoop, store.folder(state, 0))
                     .flatMap(stored -> StoreSchema.read(hadoop, store.folder(next, 0))
-                            .map(wanted -> new StoreRewrite(store, stored, wanted, gained)))
+                            .map(wanted -> new StoreRewrite(store, stored, wanted)))
                     .filter(StoreRewrite::isNeeded);
             if (rewrite.isPresent()) {
                 requireDefaultProvider(store);
-                rewrite.get().run(stream.sparkSession(), checkpoint, batch, next);
+                List<Boolean> added = columns(plan, store).stream().map(isGained::test).toList();
+                rewrite.get().run(stream.sparkSession(), checkpoint, batch, next, added);
                 changed.add(store);
             }
         }
@@ -132,25 +144,38 @@ public final class StateMigration {
         }
     }
 
-    /** As Spark plans a first batch, it writes down the columns of each store. */
-    private void plan(String outputMode) {
-        new IncrementalExecution(
-                        (SparkSession) stream.sparkSession(),
-                        stream.queryExecution().analyzed(),
-                        InternalOutputModes.apply(outputMode),
-                        next.toString(),
-                        UUID.randomUUID(),
-                        UUID.randomUUID(),
-                        0,
-                        Option.empty(),
-                        new OffsetSeqMetadata(0, 0, Scala.scalaMap(Map.of())),
-                        WatermarkPropagator.noop(),
-                        true,
-                        new scala.collection.mutable.HashMap<>(),
-                        new scala.collection.mutable.HashMap<>(),
-                        CommandExecutionMode.ALL(),
-                        false)
-                .executedPlan();
+    private IncrementalExecution execution(LogicalPlan plan, String outputMode) {
+        return new IncrementalExecution(
+                (SparkSession) stream.sparkSession(),
+                plan,
+                InternalOutputModes.apply(outputMode),
+                next.toString(),
+                UUID.randomUUID(),
+                UUID.randomUUID(),
+                0,
+                Option.empty(),
+                new OffsetSeqMetadata(0, 0, Scala.scalaMap(Map.of())),
+                WatermarkPropagator.noop(),
+                true,
+                new scala.collection.mutable.HashMap<>(),
+                new scala.collection.mutable.HashMap<>(),
+                CommandExecutionMode.ALL(),
+                false);
+    }
+
+    /** The query's columns in a store: the values of a join, and otherwise the keys. Other operators lay out their own state. */
+    private static List<Attribute> columns(SparkPlan plan, Store store) {
+        SparkPlan operator = plan.find(node -> node instanceof StateStoreWriter writer
+                        && writer.getStateInfo().operatorId() == store.operator())
+                .get();
+        if (operator instanceof StreamingSymmetricHashJoinExec join) {
+            return Scala.list((store.name().startsWith("left") ? join.left() : join.right()).output());
+        } else if (operator instanceof BaseStreamingDeduplicateExec unique) {
+            return Scala.list(unique.keyExpressions());
+        } else if (operator instanceof StateStoreSaveExec aggregate) {
+            return Scala.list(aggregate.keyExpressions());
+        }
+        throw new Types.Conflict("list", "fixed by its session window or stateful function", "another");
     }
 
     private List<Store> stores() {

@@ -4,11 +4,8 @@ import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.storage.StateFiles;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.HashPartitioner;
@@ -41,14 +38,11 @@ final class StoreRewrite {
     private final Store store;
     private final StoreSchema stored;
     private final StoreSchema wanted;
-    private final Set<String> gained;
 
-    /** @param gained the columns that the sources did not have while the stored rows came */
-    StoreRewrite(Store store, StoreSchema stored, StoreSchema wanted, Set<String> gained) {
+    StoreRewrite(Store store, StoreSchema stored, StoreSchema wanted) {
         this.store = store;
         this.stored = stored;
         this.wanted = wanted;
-        this.gained = gained;
     }
 
     /** Spark knows the columns by position, so their names may change. */
@@ -60,65 +54,135 @@ final class StoreRewrite {
         return org.apache.spark.sql.types.DataType.equalsStructurally(one, other, true);
     }
 
-    /** Throws {@link Types.Conflict} if a row would get a value that it did not have. */
-    void run(SparkSession spark, Path checkpoint, long batch, Path state) {
-        boolean rekeys = !alike(stored.key(), wanted.key());
-        if (rekeys
-                ? !store.name().isEmpty() || !alike(stored.value(), wanted.value())
-                : store.name().isEmpty()) {
+    /**
+     * Throws {@link Types.Conflict} if a row would get a value that it did not have.
+     *
+     * @param gained for each wanted value of a join, and otherwise for each key, whether it is NULL for all stored rows
+     */
+    void run(SparkSession spark, Path checkpoint, long batch, Path state, List<Boolean> gained) {
+        boolean joins = !store.name().isEmpty();
+        List<Integer> keys = positions(stored.key(), wanted.key(), joins ? List.of() : gained);
+        if (keys.stream().filter(old -> old >= 0).count() < stored.key().size()) {
             throw new Types.Conflict(
-                    "of its keys and values", stored.key().sql(), wanted.key().sql());
+                    "list of its keys", stored.key().sql(), wanted.key().sql());
         }
         var reader = spark.read().format("statestore").option("batchId", batch).option("operatorId", store.operator());
-        Dataset<Row> rows = (store.name().isEmpty() ? reader : reader.option("storeName", store.name()))
-                .load(checkpoint.toString());
-        Dataset<Row> changed = rekeys
-                ? conform(rows, "key", "value", stored.key(), wanted.key())
-                : conform(rows, "value", "key", stored.value(), wanted.value());
-        // As Spark sends a row to its partition, a struct has the hash of its fields.
-        Column partition = rekeys
-                ? functions.pmod(functions.hash(functions.col("key")), functions.lit(store.partitions()))
-                : functions.col("partition_id");
-        write(changed.select(partition, functions.col("key"), functions.col("value")), state, batch + 1);
+        Dataset<Row> rows = (joins ? reader.option("storeName", store.name()) : reader)
+                .load(checkpoint.toString())
+                .select(
+                        pick("key", stored.key(), wanted.key(), keys),
+                        joins
+                                ? pick(
+                                        "value",
+                                        stored.value(),
+                                        wanted.value(),
+                                        positions(stored.value(), wanted.value(), gained))
+                                : buffers(),
+                        functions.col("partition_id"))
+                .to(new StructType()
+                        .add("key", numbered(wanted.key()))
+                        .add("value", numbered(wanted.value()))
+                        .add("partition_id", DataTypes.IntegerType));
+        write(rows.select(partition(), functions.col("key"), functions.col("value")), state, batch + 1);
         wanted.write(new StateFiles(spark.sessionState().newHadoopConf()), store.folder(state, 0));
     }
 
-    /** Columns are matched by name, and those of one name in their order. */
-    private Dataset<Row> conform(Dataset<Row> rows, String part, String other, StructType from, StructType to) {
-        List<String> left = new ArrayList<>(Arrays.stream(from.fieldNames())
-                .map(name -> name.toLowerCase(Locale.ROOT))
-                .toList());
-        List<Column> fields = new ArrayList<>();
-        StructType target = new StructType();
+    /** Where Spark sends the row. A hash depends on the type, and the index that a join adds to its keys is no part of it. */
+    private Column partition() {
+        if (alike(stored.key(), wanted.key())) {
+            return functions.col("partition_id");
+        }
+        Column[] keys = IntStream.range(0, wanted.key().size() - (store.name().endsWith("WithIndexToValue") ? 1 : 0))
+                .mapToObj(i -> functions.col("key.c" + i))
+                .toArray(Column[]::new);
+        return functions.pmod(functions.hash(keys), functions.lit(store.partitions()));
+    }
+
+    /** For each wanted column its stored position, or -1. They are matched by name, and those of one name in their order. */
+    private static List<Integer> positions(StructType from, StructType to, List<Boolean> gained) {
+        if (alike(from, to)) {
+            return IntStream.range(0, to.size()).boxed().toList();
+        }
+        List<Integer> positions = new ArrayList<>();
         for (StructField field : to.fields()) {
-            int old = left.indexOf(field.name().toLowerCase(Locale.ROOT));
-            if (old >= 0) {
-                left.set(old, "");
-                requireHolds(from.fields()[old], field);
-            } else if (!field.nullable() || !gained.contains(field.name().toLowerCase(Locale.ROOT))) {
+            List<Integer> old = named(from, field.name());
+            List<Integer> kept = new ArrayList<>(named(to, field.name()));
+            if (kept.size() > old.size()) {
+                kept.removeIf(i -> i < gained.size() && gained.get(i) && to.fields()[i].nullable());
+            }
+            if (kept.size() != old.size()) {
                 throw new Types.Conflict(field.name(), "not kept", "kept");
             }
-            String name = "c" + fields.size();
-            fields.add(
-                    (old >= 0 ? functions.col("c" + old) : functions.lit(null).cast(field.dataType())).as(name));
-            target = target.add(name, field.dataType());
+            int rank = kept.indexOf(positions.size());
+            if (rank >= 0) {
+                requireHolds(from.fields()[old.get(rank)], field);
+            }
+            positions.add(rank < 0 ? -1 : old.get(rank));
         }
-        StructType result = new StructType()
-                .add(part, target)
-                .add(rows.schema().apply(other))
-                .add("partition_id", DataTypes.IntegerType);
-        String[] names = IntStream.range(0, from.size() + 2)
-                .mapToObj(i -> i < from.size() ? "c" + i : i == from.size() ? other : "partition_id")
-                .toArray(String[]::new);
-        return rows.select(part + ".*", other, "partition_id")
-                .toDF(names)
-                .withColumn(part, functions.struct(fields.toArray(Column[]::new)))
-                .to(Types.bare(result));
+        return positions;
+    }
+
+    private static List<Integer> named(StructType columns, String name) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.fields()[i].name().equalsIgnoreCase(name))
+                .boxed()
+                .toList();
+    }
+
+    /** The stored key or value in the wanted columns. A cast of a struct goes by position. */
+    private static Column pick(String part, StructType from, StructType to, List<Integer> positions) {
+        if (alike(from, to)) {
+            return functions.col(part).cast(numbered(to)).as(part);
+        }
+        Column old = functions.col(part).cast(numbered(from));
+        Column[] fields = IntStream.range(0, to.size())
+                .mapToObj(i -> (positions.get(i) < 0
+                                ? functions.lit(null).cast(to.fields()[i].dataType())
+                                : old.getField("c" + positions.get(i)))
+                        .as("c" + i))
+                .toArray(Column[]::new);
+        return functions.struct(fields).as(part);
+    }
+
+    /** What an aggregate's functions keep, in their order. A sum that becomes a DECIMAL says in a flag what NULL has said. */
+    private Column buffers() {
+        Column old = functions.col("value").cast(numbered(stored.value()));
+        StructField[] from = stored.value().fields();
+        StructField[] to = wanted.value().fields();
+        List<Column> fields = new ArrayList<>();
+        for (int i = 0; i < from.length && fields.size() < to.length; i++) {
+            requireHolds(from[i], to[fields.size()]);
+            Column value = old.getField("c" + i);
+            if (isEmptyFlag(to, fields.size() + 1) && !isEmptyFlag(from, i + 1)) {
+                fields.add(functions.coalesce(value, functions.lit(0)).as("c" + fields.size()));
+                fields.add(value.isNull().as("c" + fields.size()));
+            } else {
+                fields.add(value.as("c" + fields.size()));
+            }
+        }
+        if (fields.size() != to.length || from.length > to.length) {
+            throw new Types.Conflict(
+                    "list of its values", stored.value().sql(), wanted.value().sql());
+        }
+        return functions.struct(fields.toArray(Column[]::new)).as("value");
+    }
+
+    private static boolean isEmptyFlag(StructField[] buffers, int position) {
+        return position < buffers.length && buffers[position].name().equals("isEmpty");
+    }
+
+    /** A store may have two columns of one name. */
+    private static StructType numbered(StructType columns) {
+        StructType numbered = new StructType();
+        for (StructField field : columns.fields()) {
+            numbered = numbered.add("c" + numbered.size(), field.dataType());
+        }
+        return Types.bare(numbered);
     }
 
     private static void requireHolds(StructField old, StructField now) {
         StructType wanted = Types.bare(new StructType().add(now));
-        StructType merged = Types.merge(wanted, Types.bare(new StructType().add(old)));
+        StructType merged = Types.merge(wanted, Types.bare(new StructType().add(now.name(), old.dataType())));
         if (!Types.leaves(merged).entrySet().containsAll(Types.leaves(wanted).entrySet())) {
             throw new Types.Conflict(
                     now.name(), old.dataType().sql(), now.dataType().sql());
@@ -129,8 +193,8 @@ final class StoreRewrite {
         var hadoop =
                 new SerializableConfiguration(rows.sparkSession().sessionState().newHadoopConf());
         String codec = rows.sparkSession().sessionState().conf().stateStoreCompressionCodec();
-        StructType key = Types.bare(wanted.key());
-        StructType value = Types.bare(wanted.value());
+        StructType key = numbered(wanted.key());
+        StructType value = numbered(wanted.value());
         Store own = store;
         rows.queryExecution()
                 .toRdd()

@@ -1,7 +1,6 @@
 package dev.millrace.runner.spark.stream;
 
 import dev.millrace.runner.spark.Scala;
-import dev.millrace.runner.spark.plan.Types;
 import dev.millrace.runner.storage.StateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,9 +45,9 @@ record StoreSchema(StateStoreColFamilySchema family, int format) {
         var nullable = family.copy(
                 family.colFamilyName(),
                 family.keySchemaId(),
-                Types.bare(key()),
+                key().asNullable(),
                 family.valueSchemaId(),
-                Types.bare(value()),
+                value().asNullable(),
                 family.keyStateEncoderSpec(),
                 family.userKeyEncoderSchema());
         files.publish(

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -27,7 +26,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.OutputMode;
-import org.apache.spark.sql.types.StructField;
 
 /**
  * How a streaming query runs.
@@ -38,7 +36,7 @@ import org.apache.spark.sql.types.StructField;
 public record StreamShape(boolean complete, List<String> operators) {
     public static final StreamShape STATELESS = new StreamShape(false, List.of());
 
-    private static final String DISTINCT = "distinct ";
+    static final String DISTINCT = "distinct ";
 
     /** For a query that gives the rows which each batch has changed. */
     public static StreamShape ofUpdates(Dataset<Row> stream, Snippet sql) {
@@ -56,35 +54,6 @@ public record StreamShape(boolean complete, List<String> operators) {
             throw refusal(objection.get(), sql);
         }
         return new StreamShape(objection.isPresent(), operators(plan));
-    }
-
-    /** The columns of the sources that the query streams. */
-    public static List<StructField> sourceColumns(Dataset<Row> rows) {
-        return Scala.list(rows.queryExecution().analyzed().collectLeaves()).stream()
-                .filter(LogicalPlan::isStreaming)
-                .flatMap(leaf -> Stream.of(leaf.schema().fields()))
-                .toList();
-    }
-
-    /**
-     * Whether an operator is the stored one, or drops duplicates by the same columns in the same order, and by some that its
-     * sources have gained.
-     */
-    public static boolean follows(String operator, String stored, Set<String> gained) {
-        if (!operator.startsWith(DISTINCT) || !stored.startsWith(DISTINCT)) {
-            return operator.equals(stored);
-        }
-        List<String> before = keys(stored);
-        return keys(operator).stream()
-                .filter(key -> before.contains(key) || !gained.contains(key))
-                .toList()
-                .equals(before);
-    }
-
-    private static List<String> keys(String distinct) {
-        return Stream.of(distinct.substring(DISTINCT.length() + 1).split(", ", -1))
-                .map(key -> org.apache.commons.lang3.StringUtils.substringBeforeLast(key, " "))
-                .toList();
     }
 
     /** This shape, with one more thing that the checkpoint depends on. */
