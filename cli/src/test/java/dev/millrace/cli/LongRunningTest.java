@@ -63,6 +63,22 @@ class LongRunningTest {
     }
 
     @Test
+    void aStreamGoesOnAfterTheOnceFlowOfItsSource() throws IOException {
+        workspace.write("src/p.sql", """
+                CREATE STREAMING TABLE t AS SELECT n FROM STREAM read_files('${landing}', format => 'json') WHERE n > 1;
+                CREATE FLOW history AS INSERT INTO ONCE t BY NAME SELECT n FROM read_files('${landing}', format => 'json') WHERE n = 1;
+                """);
+        workspace.write("landing/1.json", "{\"n\":1}\n{\"n\":2}\n");
+        running = workspace.start("run", "--continuous");
+        awaitRows("SELECT sum(n) FROM t", "[3]");
+
+        workspace.write("landing/2.json", "{\"n\":2}\n");
+        awaitRows("SELECT sum(n) FROM t", "[5]");
+
+        assertThat(running.interrupt().code()).isZero();
+    }
+
+    @Test
     void watchRunsEachEditAndSurvivesABrokenOne() throws IOException {
         workspace.write("src/p.sql", "CREATE MATERIALIZED VIEW v AS SELECT 1 AS n");
         running = workspace.start("run", "--watch");

@@ -123,16 +123,18 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
         return Redaction.of(table != null ? table : new Input(origin, alias, streaming, Map.of(), place).source());
     }
 
-    /** Whether the two may read the same rows: those of one source, or of a folder and a part of it. */
-    boolean overlaps(Input other) {
-        if (origin instanceof FromFiles && other.origin instanceof FromFiles) {
-            return root().startsWith(other.root()) || other.root().startsWith(root());
-        }
-        return source().equals(other.source());
+    /** Whether it may read rows of that {@link #source}: the same one, or a folder and a part of it. */
+    public boolean overlaps(String other) {
+        String own = root(source());
+        String theirs = root(other);
+        return source().equals(other)
+                || (origin instanceof FromFiles
+                        && !theirs.isEmpty()
+                        && (own.startsWith(theirs) || theirs.startsWith(own)));
     }
 
-    private String root() {
-        return (source() + "/").replaceFirst("[^/]*[*?\\[{].*", "");
+    private static String root(String source) {
+        return (source + "/").replaceFirst("[^/]*[*?\\[{].*", "");
     }
 
     private static String withoutSlash(String path) {

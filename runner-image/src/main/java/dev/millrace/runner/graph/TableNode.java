@@ -41,11 +41,25 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
 
     /** For a flow that appends once: the table's streams that read one of its sources, and so may write the same rows. */
     public List<FlowNode> streamsBeside(FlowNode once) {
+        return flowsBeside(once).stream().filter(flow -> !flow.isOnce()).toList();
+    }
+
+    /** The same, with the other flows that append once. */
+    public List<FlowNode> flowsBeside(FlowNode once) {
         return flows.stream()
-                .filter(flow -> once.isOnce() && cdc().isEmpty() && !flow.isOnce())
+                .filter(flow -> once.isOnce() && cdc().isEmpty() && !flow.id().equals(once.id()))
                 .filter(flow -> flow.query().leaves().stream()
-                        .filter(Input::streaming)
-                        .anyMatch(stream -> once.query().leaves().stream().anyMatch(stream::overlaps)))
+                        .filter(input -> flow.isOnce() || input.streaming())
+                        .anyMatch(input ->
+                                once.query().leaves().stream().anyMatch(own -> own.overlaps(input.source()))))
+                .toList();
+    }
+
+    /** For a stream: the flows that it is beside. */
+    public List<FlowNode> onceBeside(FlowNode stream) {
+        return flows.stream()
+                .filter(once ->
+                        streamsBeside(once).stream().anyMatch(flow -> flow.id().equals(stream.id())))
                 .toList();
     }
 

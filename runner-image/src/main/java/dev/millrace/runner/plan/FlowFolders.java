@@ -2,12 +2,14 @@ package dev.millrace.runner.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.protocol.Json;
+import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
+import dev.millrace.runner.table.WrittenColumns;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -26,6 +28,9 @@ import org.apache.hadoop.fs.Path;
 
 /** What is kept for the flows of one generation of a table, besides its rows. */
 public record FlowFolders(Writer writer, String generation) {
+    /** A stream's note: the table's version before a ONCE flow wrote rows that the stream may have yet to read. */
+    public static final String OVERTAKEN = "overtaken";
+
     public Path checkpoint(String flow) {
         return new Path(writer.checkpoints(generation), Storage.encode(flow));
     }
@@ -59,17 +64,36 @@ public record FlowFolders(Writer writer, String generation) {
     }
 
     /** The files that a batch query, which runs once, has read. */
-    List<String> filesTaken(String flow) {
+    List<LandedFile> filesTaken(String flow) {
         return writer.files()
-                .read(new Path(state(flow), "taken.json"), String[].class)
+                .read(new Path(state(flow), "taken.json"), LandedFile[].class)
                 .map(List::of)
                 .orElse(List.of());
     }
 
-    public void recordFilesTaken(String flow, List<String> paths) {
-        if (!paths.isEmpty()) {
+    public void recordFilesTaken(String flow, List<LandedFile> files) {
+        if (!files.isEmpty()) {
             writer.fence().run();
-            writer.files().write(new Path(state(flow), "taken.json"), paths);
+            writer.files().write(new Path(state(flow), "taken.json"), files);
+        }
+    }
+
+    /** One for each form that the flow's query has had. Empty if it has not started since these are recorded. */
+    public List<WrittenColumns> written(String flow) {
+        return writer.files()
+                .readIfIntact(new Path(state(flow), "written.json"), WrittenColumns[].class)
+                .map(List::of)
+                .orElse(List.of());
+    }
+
+    public void recordWritten(String flow, WrittenColumns columns) {
+        List<WrittenColumns> earlier = written(flow);
+        if (!earlier.contains(columns)) {
+            writer.fence().run();
+            writer.files()
+                    .write(
+                            new Path(state(flow), "written.json"),
+                            Stream.concat(earlier.stream(), Stream.of(columns)).toList());
         }
     }
 
@@ -100,6 +124,13 @@ public record FlowFolders(Writer writer, String generation) {
     List<Signature> signatures() {
         return writer.files().list(writer.state(generation)).stream()
                 .flatMap(folder -> writer.files().read(new Path(folder, "signature.json"), Signature.class).stream())
+                .toList();
+    }
+
+    /** Those of the flows whose rows the table may have. */
+    List<Signature> writers(Ledger ledger) {
+        return signatures().stream()
+                .filter(stored -> ledger.batch(stored.flow()) >= 0 || ledger.restartToken(stored.flow()) != 0)
                 .toList();
     }
 
@@ -139,6 +170,7 @@ public record FlowFolders(Writer writer, String generation) {
         writer.fence().run();
         writer.files().delete(new Path(state(flow.key()), "signature.json"));
         writer.files().delete(checkpoint(flow.key()));
+        note(flow.key(), OVERTAKEN, Optional.empty());
         for (Path stream : writer.files().list(files(flow.key()))) {
             writer.files().list(stream).stream()
                     .filter(part -> !sameSources || !part.getName().equals("schema.json"))

@@ -3,9 +3,11 @@ package dev.millrace.runner.plan;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.external.ExternalHistory;
 import dev.millrace.runner.files.FileInputs;
+import dev.millrace.runner.files.landing.Checksums;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.graph.FlowNode;
@@ -13,19 +15,22 @@ import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.spark.delta.TableVersion;
+import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
+import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -34,6 +39,8 @@ import org.apache.spark.sql.functions;
 
 /** Finds rows of a streaming table that its sources could not give again after a full refresh. */
 public final class RefreshLoss {
+    private static final String PUSHED = "nothing else has the rows that were pushed to it";
+
     private final SparkSession spark;
     private final TableReads reads;
     private final TableNode table;
@@ -57,11 +64,13 @@ public final class RefreshLoss {
         }
         try {
             return outsideRange()
-                    .or(() -> folders.signatures().stream()
-                            .filter(stored ->
-                                    ledger.batch(stored.flow()) >= 0 || ledger.restartToken(stored.flow()) != 0)
-                            .flatMap(stored ->
-                                    ofFiles(stored).or(() -> ofOthers(stored)).or(() -> ofExternal(stored)).stream())
+                    .or(() -> folders.writers(ledger).stream()
+                            .flatMap(stored -> ofBackfill(stored)
+                                    .or(() -> ofFiles(stored))
+                                    .or(() -> ofOthers(stored))
+                                    .or(() -> ofFormerSources(stored))
+                                    .or(() -> ofExternal(stored))
+                                    .stream())
                             .findFirst());
         } catch (ProblemException e) {
             if (e.problem().reason() != Reason.CheckpointDamaged) {
@@ -89,12 +98,25 @@ public final class RefreshLoss {
         }
     }
 
-    /** Flows may have been renamed or rearranged, so a file is there if any of the table's reads finds it. */
+    /** A full refresh takes only the range that a flow has now. */
+    private Optional<String> ofBackfill(Signature stored) {
+        String declared = FlowDefinition.declaredKey(stored.flow());
+        boolean repeated = declared.equals(stored.flow())
+                || table.flows().stream()
+                        .flatMap(flow -> Stream.of(flow.range(), flow.definition().digest())
+                                .map(flow.definition()::asBackfill))
+                        .anyMatch(backfill -> backfill.key().equals(stored.flow()));
+        return repeated
+                ? Optional.empty()
+                : Optional.of("it has rows from a backfill of %s, which would not be run again".formatted(declared));
+    }
+
+    /** Flows may have been renamed, rearranged or removed, so a file is there if any of the table's reads finds it, or a former one. */
     private Optional<String> ofFiles(Signature stored) {
-        List<FileRead> all = table.flows().stream().flatMap(RefreshLoss::files).toList();
-        if (all.isEmpty()) {
-            return Optional.empty();
-        }
+        List<FileRead> all = Stream.concat(
+                        table.flows().stream().flatMap(RefreshLoss::files),
+                        formerSources(stored).flatMap(former -> former.files().stream()))
+                .toList();
         String flow = stored.flow();
         List<String> gone = new ArrayList<>();
         for (Path state : folders.writer().files().list(folders.files(flow))) {
@@ -105,25 +127,30 @@ public final class RefreshLoss {
                             one.stream().filter(Set.copyOf(other)::contains).toList())
                     .ifPresent(gone::addAll);
         }
-        Set<String> taken = new LinkedHashSet<>(folders.filesTaken(flow));
-        if (!taken.isEmpty()) {
-            table.flows()
-                    .forEach(now -> files(now)
-                            .flatMap(read -> FileInputs.settled(
-                                    read, now.definition().scope().settings())
-                                    .stream())
-                            .flatMap(List::stream)
-                            .forEach(file -> taken.remove(file.path())));
-            // Those of a backfill are outside the present range.
-            taken.stream()
-                    .filter(path -> !folders.writer().files().exists(new Path(path)))
-                    .forEach(path -> gone.add(LandedFile.display(path)));
-        }
+        folders.filesTaken(flow).parallelStream()
+                .filter(file -> !isThere(file))
+                .map(LandedFile::display)
+                .distinct()
+                .forEachOrdered(gone::add);
         return gone.stream()
                 .findFirst()
                 .map(first -> gone.size() == 1
-                        ? "the file %s, which it has read, is gone".formatted(first)
-                        : "%d files that it has read are gone, such as %s".formatted(gone.size(), first));
+                        ? "the file %s, which it has read, is gone or was replaced".formatted(first)
+                        : "%d files that it has read are gone or were replaced, such as %s".formatted(gone.size(), first));
+    }
+
+    /** A file that has only grown still has its rows. */
+    private boolean isThere(LandedFile taken) {
+        Configuration hadoop = FileFrames.hadoop(spark);
+        Path path = new Path(taken.path());
+        try {
+            long size = path.getFileSystem(hadoop).getFileStatus(path).getLen();
+            return new Checksums(hadoop).startsWith(new LandedFile(taken.path(), size, 0, null), taken);
+        } catch (FileNotFoundException e) {
+            return false;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Stream<FileRead> files(FlowNode flow) {
@@ -151,6 +178,28 @@ public final class RefreshLoss {
                 .findFirst();
     }
 
+    private Stream<FormerSource> formerSources(Signature stored) {
+        return stored.sources().stream()
+                .filter(source -> table.flows().stream()
+                        .flatMap(flow -> flow.query().leaves().stream())
+                        .noneMatch(input -> input.source().equals(source)))
+                .map(FormerSource::new);
+    }
+
+    /** A full refresh is the way to change a source, so it is no loss while the former one still has the rows. */
+    private Optional<String> ofFormerSources(Signature stored) {
+        if (formerSources(stored).anyMatch(FormerSource::wasPushed)) {
+            return Optional.of(PUSHED);
+        }
+        return formerSources(stored)
+                .flatMap(former -> former.input(folders.writer(), table.definition().place()).stream())
+                // Files are asked for one by one, since their folder may have moved.
+                .filter(input -> !(input.origin() instanceof Input.DeltaFolder)
+                        || folders.writer().files().list(folders.files(stored.flow())).isEmpty())
+                .flatMap(input -> of(stored, input).stream())
+                .findFirst();
+    }
+
     private Optional<String> ofExternal(Signature stored) {
         return table.flows().stream()
                 .filter(flow -> Signature.sources(flow).equals(stored.sources()))
@@ -165,7 +214,7 @@ public final class RefreshLoss {
 
     private Optional<String> of(Signature stored, Input input) {
         if (input.origin() instanceof Input.Pushed) {
-            return Optional.of("nothing else has the rows that were pushed to it");
+            return Optional.of(PUSHED);
         } else if (input.origin() instanceof Input.External && !input.streaming()) {
             return Optional.of("it has read %s once, and has no record of those rows".formatted(input.dataset()));
         } else if (input.origin() instanceof Input.FromFiles from) {
@@ -174,8 +223,9 @@ public final class RefreshLoss {
                             input.streaming() && skipsExisting(from.read().options()));
         }
         return reads.locate(input)
-                .flatMap(folder -> TableVersion.at(spark, folder))
-                .flatMap(source -> ofTable(stored.flow(), input, source));
+                .flatMap(folder -> TableVersion.at(spark, folder)
+                        .map(source -> ofTable(stored.flow(), input, source))
+                        .orElseGet(() -> Optional.of(input.dataset() + ", which it has read, is gone")));
     }
 
     private static boolean skipsExisting(Map<String, String> options) {

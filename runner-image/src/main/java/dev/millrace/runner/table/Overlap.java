@@ -1,59 +1,47 @@
 package dev.millrace.runner.table;
 
+import com.google.common.collect.Sets;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.spark.delta.TableChanges;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.spark.query.AddedColumns;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Keeps a flow that runs once from appending rows that an earlier range or a stream of the same source has written, and a new
- * stream from repeating such a flow. Ranges can be written in any way, so it is the rows that are compared, less the columns that
- * differ each time they are computed.
+ * Keeps a flow from appending rows that another has taken from the same source, where one of the two runs once. Ranges can be
+ * written in any way, so it is the rows that are compared.
+ *
+ * @param before the table without the rows that are to be checked, since a flow's own rows may well be alike
+ * @param since if set, only the rows that the table has gained after this version count
+ * @param others what the flows with the same source have written; an empty one has left no record
  */
-public final class Overlap {
+public record Overlap(
+        TableNode table,
+        FlowNode flow,
+        TableVersion before,
+        Optional<Long> since,
+        List<Optional<WrittenColumns>> others) {
     private static final int LONGEST_ROW = 4000;
-
-    private final TableNode table;
-    private final FlowNode flow;
-    private final TableVersion before;
-
-    /** @param before the table as it was before the flow's first batch */
-    public Overlap(TableNode table, FlowNode flow, TableVersion before) {
-        this.table = table;
-        this.flow = flow;
-        this.before = before;
-    }
-
-    /** Empty if the flow can repeat nothing. Call it before the flow writes, since its own rows may well be alike. */
-    public static Optional<Overlap> of(TableNode table, FlowNode flow, TargetState state) {
-        Ledger ledger = state.ledger();
-        boolean mayRepeat = flow.isOnce()
-                ? flow.definition().isBackfill() || ledger.hasBackfills(flow.key()) || sharesSource(table, flow)
-                : ledger.batch(flow.key()) < 0 && ledger.restartToken(flow.key()) == 0 && sharesSource(table, flow);
-        return state.kept()
-                .filter(stored -> mayRepeat && table.cdc().isEmpty() && stored.files() > 0)
-                .map(stored -> new Overlap(table, flow, stored));
-    }
-
-    public long version() {
-        return before.version();
-    }
+    private static final String SIGN = "__millrace_sign";
 
     /**
      * Throws if the table had one of these rows.
@@ -62,55 +50,87 @@ public final class Overlap {
      * @param schema the table's present one
      */
     public void check(Dataset<Row> query, Dataset<Row> rows, StructType schema) {
-        // From one source, a constant such as 'history' names the flow. From others it may be all that tells two days
-        // apart.
-        Set<String> added = AddedColumns.of(query, sharesSource(table, flow));
-        StructType compared = DataTypes.createStructType(Arrays.stream(schema.fields())
-                .filter(field -> Queries.field(before.schema(), field.name()).isPresent()
-                        && Queries.field(rows.schema(), field.name())
-                                .filter(given -> !added.contains(given.name()))
-                                .isPresent())
-                .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
-                .toList());
-        if (compared.isEmpty()) {
-            return;
+        WrittenColumns own = WrittenColumns.of(query);
+        Dataset<Row> aligned = Alignment.to(rows, table.definition(), schema);
+        Set<Set<String>> comparisons = new LinkedHashSet<>();
+        for (Optional<WrittenColumns> other : others.stream().distinct().toList()) {
+            comparisons.add(other.map(own::sharedWith).orElseGet(() -> withoutNewConstants(own, aligned)));
         }
-        Column same = Arrays.stream(compared.fields())
-                .map(field -> comparable("new", field).eqNullSafe(comparable("old", field)))
-                .reduce(Column::and)
-                .orElseThrow();
-        List<String> repeated = Alignment.to(rows, table.definition(), schema)
-                .as("new")
-                .join(before.rows(rows.sparkSession()).to(compared).as("old"), same, "left_semi")
-                .select(functions.to_json(functions.struct("*")))
-                .takeAsList(1)
-                .stream()
-                .map(row -> row.getString(0))
-                .toList();
-        if (!repeated.isEmpty()) {
-            throw new ProblemException(
-                    new Problem(
-                            Reason.RowsWouldRepeat,
-                            "The flow %s would append rows that %s already has, so nothing of its batch was written."
-                                    .formatted(flow.definition().declaredKey(), table.name()),
-                            "Limit it to rows that the table does not have yet. If they only look alike, select a column that tells them apart.",
-                            flow.place()),
-                    "One of them: " + StringUtils.abbreviate(repeated.get(0), LONGEST_ROW),
-                    null);
+        for (Set<String> columns : comparisons.isEmpty() ? Set.of(own.all()) : comparisons) {
+            repeated(aligned, columns).ifPresent(row -> {
+                throw refusal(row, columns);
+            });
         }
     }
 
-    /** Whether the flow is one of a stream and a ONCE flow that read the same source. */
-    private static boolean sharesSource(TableNode table, FlowNode flow) {
-        return table.flows().stream()
-                .anyMatch(once -> table.streamsBeside(once).stream()
-                        .anyMatch(stream ->
-                                stream.id().equals(flow.id()) || once.id().equals(flow.id())));
+    /** The other flow cannot have written a value that the table does not have. */
+    private Set<String> withoutNewConstants(WrittenColumns own, Dataset<Row> rows) {
+        return Sets.union(
+                own.fromSource(),
+                own.constants().keySet().stream()
+                        .filter(name -> repeated(rows.limit(1), Set.of(name)).isPresent())
+                        .collect(Collectors.toSet()));
+    }
+
+    private Optional<String> repeated(Dataset<Row> rows, Set<String> columns) {
+        List<StructField> compared = Arrays.stream(rows.schema().fields())
+                .filter(field -> columns.contains(field.name().toLowerCase(Locale.ROOT))
+                        && Queries.field(before.schema(), field.name()).isPresent())
+                .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
+                .toList();
+        return compared.stream()
+                .map(field -> comparable(Queries.column("new", field.name()), field)
+                        .eqNullSafe(Queries.column("old", field.name())))
+                .reduce(Column::and)
+                .flatMap(same -> rows
+                        .as("new")
+                        .join(earlier(rows.sparkSession(), compared).as("old"), same, "left_semi")
+                        .select(functions.to_json(functions.struct("*")))
+                        .takeAsList(1)
+                        .stream()
+                        .findFirst())
+                .map(row -> row.getString(0));
+    }
+
+    private Dataset<Row> earlier(SparkSession spark, List<StructField> compared) {
+        StructType columns = DataTypes.createStructType(compared);
+        Column[] values = compared.stream()
+                .map(field -> comparable(Queries.column(field.name()), field).as(field.name()))
+                .toArray(Column[]::new);
+        Dataset<Row> all = before.rows(spark).to(columns).select(values);
+        Optional<TableChanges> changes = since.flatMap(before::changesSince);
+        if (changes.isEmpty()) {
+            return all;
+        }
+        return changes.get().rows(spark, SIGN).stream()
+                .map(part -> part.to(columns.add(SIGN, DataTypes.IntegerType)))
+                .reduce(Dataset::union)
+                .map(signed -> signed.groupBy(values)
+                        .agg(functions.sum(SIGN).as(SIGN))
+                        .where(functions.col(SIGN).gt(0)))
+                .orElseGet(() -> all.limit(0));
+    }
+
+    private ProblemException refusal(String row, Set<String> columns) {
+        String remedy = since.isPresent()
+                ? "A ONCE flow took them before this stream came to them. Delete them with --statement, so that the stream writes them, or start it after them with --reset-checkpoint."
+                : "Limit it to rows that the table does not have yet. If they only look alike, select a column of the source that tells them apart.";
+        return new ProblemException(
+                new Problem(
+                        Reason.RowsWouldRepeat,
+                        "The flow %s would append rows that %s already has, so nothing of its batch was written. They are alike in %s."
+                                .formatted(
+                                        flow.definition().declaredKey(),
+                                        table.name(),
+                                        columns.stream().sorted().collect(Collectors.joining(", "))),
+                        remedy,
+                        flow.place()),
+                "One of them: " + StringUtils.abbreviate(row, LONGEST_ROW),
+                null);
     }
 
     /** Maps and variants have no equality. */
-    private static Column comparable(String side, StructField field) {
-        Column value = Queries.column(side, field.name());
+    private static Column comparable(Column value, StructField field) {
         return Queries.isOrderable(field.dataType()) ? value : value.cast(DataTypes.StringType);
     }
 }

@@ -21,8 +21,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -166,7 +168,8 @@ final class Execution {
     }
 
     private void schedule(TableNode table, ExecutorService pool) {
-        Map<FlowId, CompletableFuture<Boolean>> flows = new HashMap<>();
+        Map<FlowId, CompletableFuture<Outcome>> firsts = new HashMap<>();
+        Map<FlowRun, CompletableFuture<Runnable>> watches = new LinkedHashMap<>();
         for (FlowNode flow : table.flows().stream()
                 .sorted(Comparator.comparing(FlowNode::isOnce))
                 .toList()) {
@@ -181,26 +184,47 @@ final class Execution {
             flow.upstream().stream()
                     .filter(ready::containsKey)
                     .forEach(name -> sources.put("It reads " + name + ", which was not updated.", ready.get(name)));
-            table.streamsBeside(flow).stream()
-                    .filter(stream -> flows.containsKey(stream.id()))
-                    .forEach(stream -> sources.put(
-                            "It could repeat rows of the flow " + stream.key() + ", which has not caught up.",
-                            flows.get(stream.id())));
-            CompletableFuture<Outcome> first = all(sources.values()).thenApplyAsync(done -> start(run, sources), pool);
-            flows.put(flow.id(), first.thenApply(Outcome::letsReadersRun));
-            ends.add(first.thenCompose(outcome -> follow(run, outcome))
-                    .thenAccept(outcome -> ended(run, outcome))
-                    .whenComplete((done, error) -> {
-                        // The update would otherwise learn of it only when all its other streams have ended.
-                        if (error != null) {
-                            giveUp.run();
-                            context.events().fail(Failures.explain(error));
-                        }
-                    }));
+            table.flowsBeside(flow).stream()
+                    .filter(other -> firsts.containsKey(other.id()))
+                    .forEach(other -> sources.put(
+                            "It could repeat rows of the flow " + other.key() + ", which has not caught up.",
+                            Objects.requireNonNull(firsts.get(other.id())).thenApply(Outcome::letsReadersRun)));
+            CompletableFuture<Runnable> watch = all(sources.values())
+                    .thenApplyAsync(done -> new SharedSource(context, plan, flow).watch(), pool);
+            watches.put(run, watch);
+            firsts.put(flow.id(), watch.thenApplyAsync(done -> start(run, sources), pool));
         }
+        watches.forEach((run, watch) -> {
+            // A stream that went on would write rows that a ONCE flow is about to take.
+            List<CompletableFuture<Outcome>> later = table.onceBeside(run.flow()).stream()
+                    .flatMap(once -> Stream.ofNullable(firsts.get(once.id())))
+                    .toList();
+            keep(run, Objects.requireNonNull(firsts.get(run.flow().id())).thenCombine(all(later), (first, done) -> {
+                if (first == Outcome.CAUGHT_UP) {
+                    watch.join().run();
+                }
+                return first;
+            }));
+        });
         ready.put(
                 table.name(),
-                all(flows.values()).thenApply(done -> flows.values().stream().allMatch(CompletableFuture::join)));
+                all(firsts.values())
+                        .thenApply(done -> firsts.values().stream()
+                                .map(CompletableFuture::join)
+                                .allMatch(Outcome::letsReadersRun)));
+    }
+
+    /** Sees a flow from its first pass to its end. */
+    private void keep(FlowRun run, CompletableFuture<Outcome> first) {
+        ends.add(first.thenCompose(outcome -> follow(run, outcome))
+                .thenAccept(outcome -> ended(run, outcome))
+                .whenComplete((done, error) -> {
+                    // The update would otherwise learn of it only when all its other streams have ended.
+                    if (error != null) {
+                        giveUp.run();
+                        context.events().fail(Failures.explain(error));
+                    }
+                }));
     }
 
     private Outcome start(FlowRun run, Map<String, CompletableFuture<Boolean>> sources) {

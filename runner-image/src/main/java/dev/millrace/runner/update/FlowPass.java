@@ -4,6 +4,7 @@ import dev.millrace.report.FlowState;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Technique;
+import dev.millrace.runner.files.landing.Checksums;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.incremental.ViewRefresh;
@@ -14,6 +15,7 @@ import dev.millrace.runner.plan.MissingFiles;
 import dev.millrace.runner.plan.NoNewSnapshot;
 import dev.millrace.runner.quality.Counts;
 import dev.millrace.runner.spark.Snapshots;
+import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.query.PinnedQuery;
 import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.table.Batch;
@@ -39,19 +41,19 @@ final class FlowPass {
     private final UpdateContext context;
     private final Target target;
     private final FlowNode flow;
-    private final UpdatePlan update;
+    private final SharedSource shared;
     private final Analysis analysis;
     private final MissingFiles missingFiles;
     private final BooleanSupplier stopped;
     private final Runnable onProgress;
     private final SparkSession spark;
-    private Optional<Overlap> overlap = Optional.empty();
+    private List<Overlap> overlaps = List.of();
 
     FlowPass(UpdateContext context, UpdatePlan update, FlowNode flow, BooleanSupplier stopped, Runnable onProgress) {
         this.context = context;
         this.target = update.target(flow.target().name());
         this.flow = flow;
-        this.update = update;
+        this.shared = new SharedSource(context, update, flow);
         this.analysis = update.analysis();
         this.stopped = stopped;
         this.onProgress = onProgress;
@@ -72,8 +74,7 @@ final class FlowPass {
             applySnapshots();
             return false;
         }
-        SharedSource shared = new SharedSource(context, update, flow);
-        overlap = shared.begin(state);
+        overlaps = shared.begin(state);
         FlowPlan plan = prepare(ledger);
         if (!target.node().isStreamingTable()) {
             return refresh(plan, ledger)
@@ -87,14 +88,17 @@ final class FlowPass {
             case PATCH -> Technique.Incremental;
         };
         context.events().accept(new Event.FlowChanged(flow.id(), FlowState.Running, null));
+        shared.noteQuery(plan.rows(), ledger);
         if (!plan.rows().isStreaming()) {
             writeWhole(plan, ledger, technique);
             return flow.isOnce() || (!target.node().dependsOnTime(flow) && PinnedQuery.isSteady(plan.rows()));
         }
-        shared.noteQuery(ledger);
         report(technique, ledger);
         try (Checkpointer checkpoints = new Checkpointer()) {
-            stream(plan, trigger, technique, checkpoints, new FlowFolders(context.writer(), ledger.generation()));
+            // What a ONCE flow took ahead of the stream is in the source by now, so that check can end with this pass.
+            Trigger bounded =
+                    overlaps.stream().anyMatch(overlap -> overlap.since().isPresent()) ? Trigger.AvailableNow() : trigger;
+            stream(plan, bounded, technique, checkpoints, new FlowFolders(context.writer(), ledger.generation()));
         } finally {
             // A batch may have been committed just as the stream ended.
             report(technique, target.state(spark).ledger());
@@ -202,7 +206,9 @@ final class FlowPass {
             return;
         } else if (flow.isOnce()) {
             new FlowFolders(context.writer(), ledger.generation())
-                    .recordFilesTaken(flow.key(), PinnedQuery.paths(plan.rows()));
+                    .recordFilesTaken(
+                            flow.key(),
+                            new Checksums(FileFrames.hadoop(spark)).summed(PinnedQuery.filesOf(plan.rows())));
         }
         Map<String, Long> marks = planKey.map(key -> Map.of(key, 1L)).orElse(Map.of());
         progress(write(plan, batch.marked(version -> marks), Runnable::run), technique);
@@ -223,13 +229,14 @@ final class FlowPass {
     }
 
     private Counts write(FlowPlan plan, Batch batch, Executor checkpoints) {
-        if (overlap.isEmpty() || batch.id() <= target.state(spark).ledger().batch(flow.key())) {
+        shared.overtakeStreams();
+        if (overlaps.isEmpty() || batch.id() <= target.state(spark).ledger().batch(flow.key())) {
             return target.write(batch, checkpoints);
         }
         try (Snapshots fixed = new Snapshots()) {
             Dataset<Row> rows = fixed.of(batch.rows());
-            overlap.get()
-                    .check(plan.rows(), rows, target.stored(spark).orElseThrow().schema());
+            StructType schema = target.stored(spark).orElseThrow().schema();
+            overlaps.forEach(overlap -> overlap.check(plan.rows(), rows, schema));
             return target.write(batch.of(rows), checkpoints);
         }
     }

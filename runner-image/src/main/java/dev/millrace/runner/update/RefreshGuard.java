@@ -38,7 +38,9 @@ record RefreshGuard(UpdateContext context, Findings findings, Function<Collectio
     void checkTable(Target target, boolean mayLoseRows) {
         TableNode table = target.node();
         stored(target).filter(stored -> stored.files() > 0).ifPresent(stored -> {
-            warnOfBackfills(table, Ledger.of(stored));
+            if (mayLoseRows) {
+                warnOfBackfills(table, Ledger.of(stored));
+            }
             Optional<String> cause = mayLoseRows
                     ? Optional.empty()
                     : new RefreshLoss(
@@ -55,7 +57,7 @@ record RefreshGuard(UpdateContext context, Findings findings, Function<Collectio
                 throw new ProblemException(
                         Reason.RowsWouldBeLost,
                         "A full refresh would lose rows of %s for good: %s.".formatted(table.name(), cause.get()),
-                        "Restore the source, or leave the table out. To give those rows up, add --accept-loss %s (in a PipelineUpdate, spec.acceptLoss)."
+                        "Leave the table out, or restore what its source has lost. To give those rows up, add --accept-loss %s (in a PipelineUpdate, spec.acceptLoss)."
                                 .formatted(names.apply(List.of(table.name()))));
             }
         });

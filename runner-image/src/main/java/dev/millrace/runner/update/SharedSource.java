@@ -1,56 +1,183 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.runner.definition.FlowDefinition;
+import dev.millrace.runner.definition.Scope;
+import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
+import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.EarlierWriters;
 import dev.millrace.runner.plan.FlowFolders;
+import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.storage.Digest;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Overlap;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.TargetState;
+import dev.millrace.runner.table.WrittenColumns;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
-/** What a flow keeps from one pass to the next if its table has a ONCE flow, so that the two repeat none of each other's rows. */
+/** What a flow keeps from one pass to the next, so that a ONCE flow and the others of its table repeat none of each other's rows. */
 record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
     /** The version of the table from before the flow's first batch, until the flow has caught up. */
     private static final String BEFORE = "before";
 
     private static final String QUERY = "query";
 
-    /** The check that this pass must make of its batches, if any. */
-    Optional<Overlap> begin(TargetState state) {
-        if (!applies()) {
-            return Optional.empty();
+    /** The checks that this pass must make of its batches. */
+    List<Overlap> begin(TargetState state) {
+        if (!appends() || state.kept().isEmpty()) {
+            return List.of();
         }
-        FlowFolders folders = folders(state.ledger());
-        if (state.ledger().batch(flow.key()) >= 0) {
-            return folders.noted(flow.key(), BEFORE)
-                    .flatMap(version -> state.kept().map(stored -> new Overlap(table(), flow, stored.asOf(version))));
+        TableVersion stored = state.kept().get();
+        Ledger ledger = state.ledger();
+        FlowFolders folders = folders(ledger);
+        if (ledger.batch(flow.key()) < 0) {
+            folders.note(
+                    flow.key(), BEFORE, Optional.of(stored.version()).filter(now -> stored.files() > 0 && mayRepeat(ledger)));
         }
-        Optional<Overlap> overlap = Overlap.of(table(), flow, state);
-        folders.note(flow.key(), BEFORE, overlap.map(Overlap::version));
-        return overlap;
+        List<Overlap> checks = new ArrayList<>();
+        folders.noted(flow.key(), BEFORE)
+                .map(version -> version == stored.version() ? stored : stored.asOf(version))
+                .ifPresent(before -> checks.add(new Overlap(table(), flow, before, Optional.empty(), others(ledger))));
+        folders.noted(flow.key(), FlowFolders.OVERTAKEN)
+                .ifPresent(since -> checks.add(new Overlap(table(), flow, stored, Optional.of(since), others(ledger))));
+        return checks;
+    }
+
+    private boolean mayRepeat(Ledger ledger) {
+        boolean followsOthers = !new EarlierWriters(flow, ledger, folders(ledger)).isEmpty();
+        return flow.isOnce()
+                ? followsOthers
+                        || flow.definition().isBackfill()
+                        || ledger.hasBackfills(flow.key())
+                        || !table().streamsBeside(flow).isEmpty()
+                : followsOthers && ledger.restartToken(flow.key()) == 0;
+    }
+
+    private List<Optional<WrittenColumns>> others(Ledger ledger) {
+        FlowFolders folders = folders(ledger);
+        return new EarlierWriters(flow, ledger, folders)
+                .ofSameSource().stream()
+                        .map(other -> written(other, folders))
+                        .flatMap(forms -> forms.isEmpty()
+                                ? Stream.of(Optional.<WrittenColumns>empty())
+                                : forms.stream().map(Optional::of))
+                        .toList();
+    }
+
+    /** A flow that has left no record is known by its present plan, if it has one. */
+    private List<WrittenColumns> written(String other, FlowFolders folders) {
+        List<WrittenColumns> recorded = folders.written(other);
+        return recorded.isEmpty()
+                ? table().flows().stream()
+                        .filter(declared -> declared.key().equals(other))
+                        .flatMap(declared -> plan.analysis().rows(declared).stream())
+                        .map(WrittenColumns::of)
+                        .toList()
+                : recorded;
+    }
+
+    /** Call it once the flow is planned, and before it writes. */
+    void noteQuery(Dataset<Row> query, Ledger ledger) {
+        if (!appends()) {
+            return;
+        }
+        FlowFolders folders = folders(ledger);
+        folders.recordWritten(flow.key(), WrittenColumns.of(query));
+        if (!flow.isOnce() && table().flows().stream().anyMatch(FlowNode::isOnce)) {
+            folders.note(flow.key(), QUERY, Optional.of(query()));
+        }
+    }
+
+    /** Call it before each batch. A ONCE flow may take rows that a stream has yet to read, so that one's next pass is checked. */
+    void overtakeStreams() {
+        for (FlowNode stream : appends() ? table().streamsBeside(flow) : List.<FlowNode>of()) {
+            TableVersion stored = target().stored(context.spark()).orElseThrow();
+            FlowFolders folders = folders(Ledger.of(stored));
+            if (folders.noted(stream.key(), FlowFolders.OVERTAKEN).isEmpty()) {
+                folders.note(stream.key(), FlowFolders.OVERTAKEN, Optional.of(stored.version()));
+            }
+        }
     }
 
     void caughtUp(Ledger ledger) {
-        if (applies()) {
+        if (appends()) {
             folders(ledger).note(flow.key(), BEFORE, Optional.empty());
+            folders(ledger).note(flow.key(), FlowFolders.OVERTAKEN, Optional.empty());
         }
     }
 
-    /** Whether a stream has the query with which it last ran. One that a backfill's parameters have changed must not move on. */
-    boolean isAsBefore() {
+    /**
+     * Call it before a stream catches up, and run the result after the ONCE flows beside it. If its sources are then still the
+     * same, those flows have taken no row that it has yet to read, and its next pass needs no check.
+     */
+    Runnable watch() {
+        Optional<Long> before =
+                table().onceBeside(flow).stream().allMatch(this::isFinished) ? Optional.empty() : sources();
+        return () -> {
+            if (before.isPresent() && before.equals(sources())) {
+                caughtUp(target().state(context.spark()).ledger());
+            }
+        };
+    }
+
+    private boolean isFinished(FlowNode once) {
         return target().stored(context.spark())
-                .flatMap(stored -> folders(Ledger.of(stored)).noted(flow.key(), QUERY))
-                .equals(Optional.of(query()));
+                .filter(stored -> Ledger.of(stored).isFinished(once))
+                .isPresent();
     }
 
-    void noteQuery(Ledger ledger) {
-        if (applies() && !flow.isOnce()) {
-            folders(ledger).note(flow.key(), QUERY, Optional.of(query()));
+    /** A number for the present content of what the flow streams. Empty if only a read can tell. */
+    private Optional<Long> sources() {
+        List<Optional<Long>> all = flow.query().leaves().stream()
+                .filter(Input::streaming)
+                .map(this::content)
+                .toList();
+        return all.stream().anyMatch(Optional::isEmpty)
+                ? Optional.empty()
+                : Optional.of(Digest.of(all.stream().flatMap(Optional::stream).toList()));
+    }
+
+    private Optional<Long> content(Input input) {
+        Scope scope = flow.definition().scope();
+        try {
+            return input.origin() instanceof Input.FromFiles from
+                    ? FileInputs.settled(from.read(), scope.settings()).map(Digest::of)
+                    : context.reads()
+                            .locate(input)
+                            .flatMap(folder -> TableVersion.at(context.sessions().of(scope), folder))
+                            .map(TableVersion::version);
+        } catch (Exception e) {
+            // The stream meets the same error, and reports it.
+            return Optional.empty();
         }
+    }
+
+    /** Whether a stream has the query of an ordinary update. One that a backfill's parameters have changed must not move on. */
+    boolean isUnchangedByParameters() {
+        return hasNoParameterValue()
+                || target().stored(context.spark())
+                        .flatMap(stored -> folders(Ledger.of(stored)).noted(flow.key(), QUERY))
+                        .equals(Optional.of(query()));
+    }
+
+    /** Parameters are put into SQL as text, unless they refer to another or to a secret. */
+    private boolean hasNoParameterValue() {
+        List<String> texts = Stream.concat(
+                        flow.query().withViews().map(part -> part.text().text()), conditions().stream())
+                .toList();
+        return flow.definition().query() instanceof FlowDefinition.Sql
+                && flow.query().isSql()
+                && context.request().configuration().values().stream()
+                        .noneMatch(value ->
+                                value.contains("{") || texts.stream().anyMatch(text -> text.contains(value.strip())));
     }
 
     /** Code is known by its plan, without the numbers that each analysis draws anew. */
@@ -61,15 +188,20 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
                         .rows(flow)
                         .map(planned -> Queries.explain(planned).replaceAll("#\\d+", ""))
                         .orElse("");
-        return Digest.of(List.of(
-                rows,
-                table().rulesOf(flow).stream()
-                        .map(rule -> rule.condition().text())
-                        .toList()));
+        return Digest.of(List.of(rows, conditions()));
     }
 
-    private boolean applies() {
-        return table().flows().stream().anyMatch(FlowNode::isOnce);
+    private List<String> conditions() {
+        return table().rulesOf(flow).stream()
+                .map(rule -> rule.condition().text())
+                .toList();
+    }
+
+    private boolean appends() {
+        return table().isStreamingTable()
+                && table().cdc().isEmpty()
+                && !table().definition().isSink()
+                && !flow.definition().isBatch();
     }
 
     private FlowFolders folders(Ledger ledger) {

@@ -111,6 +111,22 @@ class CrashTest {
     }
 
     @Test
+    @Tag("slow")
+    void aStreamAndAOnceFlowOfOneSourceTakeEachRowOnceWhereverTheyDie() {
+        String pipeline = """
+                CREATE STREAMING TABLE t AS SELECT id FROM STREAM source WHERE id >= 2;
+                CREATE FLOW history AS INSERT INTO ONCE t BY NAME SELECT id FROM source WHERE id < 2;
+                """;
+        Lake lake = new Lake(folder);
+        lake.append("source", lake.spark().range(0, 4).toDF());
+
+        Lake.Survival survival = lake.runDyingEverywhere(pipeline, Selection.ALL);
+
+        assertThat(survival.report().problems()).isEmpty();
+        assertThat(ids(lake.read("t"))).containsExactlyInAnyOrder(0L, 1L, 2L, 3L);
+    }
+
+    @Test
     void aOnceFlowStaysDoneThoughAnotherWriterLetsMarksExpire() {
         String pipeline = "CREATE STREAMING TABLE t FLOW INSERT ONCE BY NAME SELECT 1L AS id;";
         Lake lake = new Lake(folder);

@@ -1,7 +1,11 @@
 package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.spark.Scala;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
@@ -15,23 +19,46 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
-/** Finds the columns of a query that say nothing of the source's row: those from the clock or from chance. */
+/** Finds the columns of a query that say nothing of the source's row: constants, and those from the clock or from chance. */
 public final class AddedColumns {
     private final Set<ExprId> varying = new HashSet<>();
-    private final Set<ExprId> constant = new HashSet<>();
+    private final Map<ExprId, String> constant = new HashMap<>();
+    private final List<Attribute> output;
 
-    private AddedColumns() {}
+    private AddedColumns(List<Attribute> output) {
+        this.output = output;
+    }
 
-    public static Set<String> of(Dataset<Row> rows, boolean constantsToo) {
+    public static AddedColumns of(Dataset<Row> rows) {
         LogicalPlan plan =
                 new InlineCTE(true, false).apply(rows.queryExecution().analyzed());
-        AddedColumns found = new AddedColumns();
+        AddedColumns found = new AddedColumns(Scala.list(plan.output()));
         found.visit(plan);
-        return Scala.list(plan.output()).stream()
-                .filter(column -> found.varying.contains(column.exprId())
-                        || (constantsToo && found.constant.contains(column.exprId())))
-                .map(Attribute::name)
+        return found;
+    }
+
+    /** The names of all others, in lower case. */
+    public Set<String> fromSource() {
+        return output.stream()
+                .filter(column -> !varying.contains(column.exprId()) && !constant.containsKey(column.exprId()))
+                .map(AddedColumns::name)
                 .collect(Collectors.toSet());
+    }
+
+    /** The expression of each constant, by its name in lower case. */
+    public Map<String, String> constants() {
+        Map<String, String> found = new HashMap<>();
+        for (Attribute column : output) {
+            String value = constant.get(column.exprId());
+            if (value != null && !varying.contains(column.exprId())) {
+                found.put(name(column), value);
+            }
+        }
+        return found;
+    }
+
+    private static String name(Attribute column) {
+        return column.name().toLowerCase(Locale.ROOT);
     }
 
     private void visit(LogicalPlan plan) {
@@ -39,10 +66,12 @@ public final class AddedColumns {
         for (Expression expression : Scala.list(plan.expressions())) {
             if (expression instanceof Alias alias && varies(alias.child())) {
                 varying.add(alias.exprId());
+            } else if (expression instanceof Alias alias && alias.child().foldable()) {
+                constant.put(alias.exprId(), alias.child().toString());
             } else if (expression instanceof Alias alias
-                    && (alias.child().foldable()
-                            || (alias.child() instanceof Attribute column && constant.contains(column.exprId())))) {
-                constant.add(alias.exprId());
+                    && alias.child() instanceof Attribute column
+                    && constant.containsKey(column.exprId())) {
+                constant.put(alias.exprId(), constant.get(column.exprId()));
             }
         }
         for (int i = 0; plan instanceof Union && i < plan.output().size(); i++) {

@@ -72,10 +72,11 @@ public final class PinnedQuery {
     }
 
     public static List<String> paths(Dataset<Row> rows) {
-        return scans(rows).stream()
-                .flatMap(scan -> scan.files().stream())
-                .map(LandedFile::path)
-                .toList();
+        return filesOf(rows).stream().map(LandedFile::path).toList();
+    }
+
+    public static List<LandedFile> filesOf(Dataset<Row> rows) {
+        return scans(rows).stream().flatMap(scan -> scan.files().stream()).toList();
     }
 
     private static List<Scan> scans(Dataset<Row> rows) {

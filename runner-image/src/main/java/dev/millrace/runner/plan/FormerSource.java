@@ -1,0 +1,63 @@
+package dev.millrace.runner.plan;
+
+import dev.millrace.report.Place;
+import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.sql.Names;
+import dev.millrace.runner.storage.TableName;
+import dev.millrace.runner.table.Writer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.Path;
+
+/** Finds a source that no flow of the table reads any more, by the words of {@link Input#source}. Its options are not known. */
+record FormerSource(String source) {
+    private static final String PART = "([a-z_][a-z0-9_]*|(`[^`]*`)+)";
+    private static final Pattern TABLE = Pattern.compile(PART + "\\." + PART + "\\." + PART);
+    private static final Pattern EXTERNAL = Pattern.compile("[\\w.-]+\\[.*]");
+
+    /** A read of it as a Delta table. Empty for files, and for what cannot be reached without its options. */
+    Optional<Input> input(Writer writer, Place place) {
+        String name = source.replaceFirst("^the changes of ", "");
+        Map<String, String> options = name.equals(source) ? Map.of() : Map.of("readChangeFeed", "true");
+        Optional<Input.Origin> origin = Optional.empty();
+        if (TABLE.matcher(name).matches()) {
+            List<String> parts = Names.parts(name, place);
+            TableName table = new TableName(parts.get(0), parts.get(1), parts.get(2));
+            Path own = writer.folder().privateTable(table);
+            origin = Optional.of(
+                    writer.catalogs().main().holdsTable(own)
+                            ? new Input.DeltaFolder(own.toString())
+                            : new Input.Stored(table));
+        } else if (isPath(name)
+                && !name.matches(".*[*?\\[{].*")
+                && (!writer.files().exists(new Path(name))
+                        || writer.catalogs().main().holdsTable(new Path(name)))) {
+            origin = Optional.of(new Input.DeltaFolder(name));
+        }
+        return origin.map(found -> new Input(found, List.of(), true, options, place));
+    }
+
+    /** A read that finds each file that the flow can have found there. */
+    Optional<FileRead> files() {
+        return Optional.of(source)
+                .filter(FormerSource::isPath)
+                .map(path -> new FileRead(
+                        path,
+                        Map.of("format", "binaryFile", "useStrictGlobber", "false"),
+                        FileRead.Spelling.READ_FILES,
+                        true));
+    }
+
+    boolean wasPushed() {
+        return source.startsWith("push[");
+    }
+
+    private static boolean isPath(String name) {
+        return !name.startsWith("the changes of ")
+                && !TABLE.matcher(name).matches()
+                && !EXTERNAL.matcher(name).matches();
+    }
+}
