@@ -12,16 +12,20 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.SessionWindow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.streaming.operators.stateful.SessionWindowStateStoreRestoreExec;
 import org.apache.spark.sql.execution.streaming.operators.stateful.StateStoreSaveExec;
+import org.apache.spark.sql.execution.streaming.operators.stateful.WatermarkSupport;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
@@ -31,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Counts the rows that a watermark leaves out of each batch. Spark counts them for joins and duplicates. For an aggregate it
- * counts groups, so there the rows are counted on their way in.
+ * Counts the rows that a watermark leaves out of each batch. Spark counts them for joins and duplicates. For an aggregate and
+ * for DISTINCT it counts groups, so there the rows are counted on their way in.
  */
 public final class LateRows {
     private static final String METRIC = "numRowsDroppedByWatermark";
@@ -60,9 +64,8 @@ public final class LateRows {
                 .toList();
         counter.tally.reset();
         counter.watermark = operators.stream()
-                .flatMap(operator -> operator instanceof StateStoreSaveExec save
-                        ? Scala.optional(save.eventTimeWatermarkForLateEvents()).stream()
-                        : Stream.empty())
+                .filter(LateRows::countsGroups)
+                .flatMap(operator -> Scala.optional(((WatermarkSupport) operator).eventTimeWatermarkForLateEvents()).stream())
                 .mapToLong(millis -> (Long) millis * 1000)
                 .max()
                 .orElse(Long.MIN_VALUE);
@@ -72,10 +75,14 @@ public final class LateRows {
     public long count() {
         return counter.tally.value()[0]
                 + operators.stream()
-                        .filter(operator -> !(operator instanceof StateStoreSaveExec))
+                        .filter(operator -> !countsGroups(operator))
                         .flatMap(operator -> Scala.optional(operator.metrics().get(METRIC)).stream())
                         .mapToLong(SQLMetric::value)
                         .sum();
+    }
+
+    private static boolean countsGroups(SparkPlan operator) {
+        return operator instanceof StateStoreSaveExec || operator instanceof SessionWindowStateStoreRestoreExec;
     }
 
     private static Stream<SparkPlan> below(SparkPlan plan) {
@@ -84,26 +91,34 @@ public final class LateRows {
     }
 
     private LogicalPlan watch(SparkSession spark, LogicalPlan node) {
-        Optional<Attribute> time = node instanceof Aggregate aggregate ? eventTime(aggregate) : Optional.empty();
-        return node.mapChildren(child -> time.isPresent() ? counted(spark, time.get(), child) : watch(spark, child));
+        Optional<Attribute> time = keys(node).stream()
+                .flatMap(key -> key instanceof Attribute column ? Stream.of(column) : Stream.empty())
+                .filter(column -> node.isStreaming() && column.metadata().contains(EventTimeWatermark.delayKey()))
+                .findFirst();
+        return node.mapChildren(child -> time.isPresent() ? watchInput(spark, time.get(), child) : watch(spark, child));
     }
 
-    /** What comes out of another aggregate or a join of streams is never late. */
-    private static Optional<Attribute> eventTime(Aggregate aggregate) {
-        if (!aggregate.isStreaming()
-                || aggregate
-                        .child()
-                        .exists(node -> node.isStreaming()
-                                && (node instanceof Aggregate
-                                        || (node instanceof Join
-                                                && node.children().forall(LogicalPlan::isStreaming))))) {
-            return Optional.empty();
+    private static List<? extends Expression> keys(LogicalPlan node) {
+        if (node instanceof Aggregate aggregate) {
+            return Scala.list(aggregate.groupingExpressions());
         }
-        return Scala.list(aggregate.groupingExpressions()).stream()
-                .flatMap(key -> key instanceof Attribute column ? Stream.of(column) : Stream.empty())
-                .filter(column -> column.metadata().contains(EventTimeWatermark.delayKey())
-                        && !column.metadata().contains(SessionWindow.marker()))
-                .findFirst();
+        return node instanceof Distinct ? Scala.list(node.output()) : List.of();
+    }
+
+    /**
+     * What comes out of another aggregate or a join of streams is never late. A union is counted in its branches: Spark makes one
+     * operator of a chain of UNIONs only if nothing stands between them, and the checkpoint has that one.
+     */
+    private LogicalPlan watchInput(SparkSession spark, Attribute time, LogicalPlan input) {
+        if (input instanceof Union) {
+            int position = Scala.list(input.output()).stream().map(Attribute::exprId).toList().indexOf(time.exprId());
+            return input.mapChildren(branch -> watchInput(spark, branch.output().apply(position), branch));
+        }
+        boolean hasState = input.exists(node -> node.isStreaming()
+                && (node instanceof Aggregate
+                        || node instanceof Distinct
+                        || (node instanceof Join && node.children().forall(LogicalPlan::isStreaming))));
+        return hasState ? watch(spark, input) : counted(spark, time, input);
     }
 
     private LogicalPlan counted(SparkSession spark, Attribute time, LogicalPlan child) {
