@@ -75,6 +75,7 @@ public enum Reason {
     DatasetRemoved(Kind.NOTE),
     CopiesRemain(Kind.NOTE),
     ValuesRescued(Kind.NOTE),
+    ValuesMasked(Kind.NOTE),
     EventsTied(Kind.NOTE),
     RowsLeftOut(Kind.NOTE),
     FullRefreshNeeded(Kind.NOTE),

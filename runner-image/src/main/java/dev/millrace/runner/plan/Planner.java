@@ -12,6 +12,7 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.spark.stream.StreamOrder;
 import dev.millrace.runner.spark.stream.StreamShape;
 import dev.millrace.runner.table.Batch;
@@ -34,11 +35,13 @@ import org.jspecify.annotations.Nullable;
 public final class Planner {
     private final Writer writer;
     private final FileInputs files;
+    private final Consumer<Problem> notes;
 
-    /** @param notes takes the warnings that come up while files are read */
+    /** @param notes takes the warnings that come up while sources are read */
     public Planner(Writer writer, Consumer<Problem> notes) {
         this.files = new FileInputs(notes);
         this.writer = writer;
+        this.notes = notes;
     }
 
     /**
@@ -72,7 +75,7 @@ public final class Planner {
                 flow.key(),
                 !table.isStreamingTable(),
                 written == null ? null : folders.rescued(flow.key()),
-                flow.target().policy().restricts() || !flow.query().policies().isEmpty());
+                written == null ? RescuedCover.NONE : writer.pending().copies().overRescued(flow));
         Binding binding = new Binding(
                 spark,
                 input -> {
@@ -100,6 +103,9 @@ public final class Planner {
                 written == null);
         Dataset<Row> rows = Admission.of(table, flow, binding.rows(flow));
         writer.pending().copies().note(flow, rows, () -> Batch.columns(flow, rows));
+        if (written != null) {
+            new MaskedReads(spark, writer).warning(flow).ifPresent(notes);
+        }
         StreamShape shape = shape(table, flow, rows);
         CdcDefinition cdc = flow.definition().cdc();
         Signature signature = Signature.of(flow, shape, cdc == null ? null : new ChangeFeed(cdc, rows).describe());

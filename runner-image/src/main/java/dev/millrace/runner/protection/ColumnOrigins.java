@@ -11,36 +11,39 @@ import dev.millrace.runner.definition.PolicyCopies;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.spark.query.ColumnSources;
+import dev.millrace.runner.spark.query.WholeValues;
+import dev.millrace.runner.storage.TableName;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DatetimeType;
-import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Which columns each column is computed from, across datasets, and what reads of files call their rescued data. */
 final class ColumnOrigins {
     private final SetMultimap<Source, Source> sources = HashMultimap.create();
+    /** Only those of the sources that a column may hold whole. */
+    private final SetMultimap<Source, Source> held = HashMultimap.create();
+
     private PolicyCopies ofFiles = PolicyCopies.USUAL;
 
     private ColumnOrigins() {}
 
     static ColumnOrigins of(DatasetDefinition dataset, Query query, Dataset<Row> rows) {
         ColumnOrigins origins = new ColumnOrigins();
-        List<Column> columns = ColumnSources.of(rows, (input, own) -> origins.add(input, own.get()));
-        origins.add(dataset.name().dotted(), columns);
-        origins.add(dataset.quarantineName().dotted(), columns);
+        List<Column> columns = ColumnSources.of(rows, (input, own) -> add(origins.sources, input, own.get()));
+        List<Column> whole = WholeValues.of(rows, (input, own) -> add(origins.held, input, own.get()));
+        for (TableName name : List.of(dataset.name(), dataset.quarantineName())) {
+            add(origins.sources, name.dotted(), columns);
+            add(origins.held, name.dotted(), whole);
+        }
         for (Input input : query.leaves()) {
             Map<String, String> options = input.origin() instanceof Input.FromFiles files
                     ? files.read().options()
@@ -58,27 +61,26 @@ final class ColumnOrigins {
         ColumnOrigins all = new ColumnOrigins();
         for (ColumnOrigins part : parts) {
             all.sources.putAll(part.sources);
+            all.held.putAll(part.held);
             all.ofFiles = all.ofFiles.plus(part.ofFiles);
         }
         return all;
     }
 
-    /** The columns that are made of rescued data alone, and those that have the name of a masked column's source. */
+    /** The columns that hold rescued data or malformed records, and those that have the name of a masked column's source. */
     PolicyCopies copies(DatasetDefinition dataset, StructType columns, Set<String> masked) {
         Set<String> rescued = new HashSet<>();
         Set<String> raw = new HashSet<>();
         Set<String> fields = new HashSet<>();
-        Set<String> maskedNames = behind(dataset, masked).map(Source::column).collect(Collectors.toSet());
+        Set<String> maskedNames = namesBehind(dataset, masked);
         for (StructField field : columns.fields()) {
             String name = lower(field.name());
             if (masked.contains(name) || PolicyCopies.USUAL.isCopy(name)) {
                 continue;
             }
-            Set<String> roots = roots(source(dataset, name));
-            if (holdsRecords(field.dataType())
-                    && !roots.isEmpty()
-                    && roots.stream().allMatch(ofFiles::isCopy)) {
-                (Collections.disjoint(roots, ofFiles.raw()) ? rescued : raw).add(name);
+            Set<String> copied = copiesIn(source(dataset, name));
+            if (!copied.isEmpty()) {
+                (Collections.disjoint(copied, ofFiles.raw()) ? rescued : raw).add(name);
             } else if (maskedNames.contains(name)) {
                 fields.add(name);
             }
@@ -107,6 +109,20 @@ final class ColumnOrigins {
                 .collect(Collectors.toSet());
     }
 
+    /** What these columns and their sources are called. */
+    Set<String> namesBehind(DatasetDefinition dataset, Set<String> columns) {
+        return behind(dataset, columns).map(Source::column).collect(Collectors.toSet());
+    }
+
+    boolean isBehind(DatasetDefinition dataset, Set<String> columns, Source source) {
+        return behind(dataset, columns).anyMatch(source::equals);
+    }
+
+    /** Whether a read of files has this name for rescued data or malformed records. */
+    boolean isCopy(String name) {
+        return ofFiles.isCopy(name);
+    }
+
     /** These columns, and all that they are computed from. */
     private Stream<Source> behind(DatasetDefinition dataset, Set<String> columns) {
         return Streams.stream(Traverser.<Source>forGraph(sources::get)
@@ -114,28 +130,23 @@ final class ColumnOrigins {
                         columns.stream().map(name -> source(dataset, name)).toList()));
     }
 
-    /** The names at which the ways back from a column end: those of rescued data, and of columns that have no source. */
-    private Set<String> roots(Source column) {
-        Predicate<Source> ends = source -> ofFiles.isCopy(source.column()) || !sources.containsKey(source);
-        return Streams.stream(Traverser.<Source>forGraph(source -> ends.test(source) ? Set.of() : sources.get(source))
-                        .breadthFirst(column))
-                .filter(ends)
+    /** The names of the rescued data and the malformed records that a column holds. */
+    private Set<String> copiesIn(Source column) {
+        return Streams.stream(
+                        Traverser.<Source>forGraph(source -> isCopy(source.column()) ? Set.of() : held.get(source))
+                                .breadthFirst(column))
                 .map(Source::column)
+                .filter(this::isCopy)
                 .collect(Collectors.toSet());
     }
 
-    private void add(String dataset, List<Column> columns) {
+    private static void add(SetMultimap<Source, Source> sources, String dataset, List<Column> columns) {
         for (Column column : columns) {
             column.sources()
                     .forEach(source -> sources.put(
                             new Source(dataset, lower(column.name())),
                             new Source(source.dataset(), lower(source.column()))));
         }
-    }
-
-    /** A flag or a number is something that a query has found out about rescued data, or has taken out of it by name. */
-    private static boolean holdsRecords(DataType type) {
-        return !(type instanceof BooleanType || type instanceof NumericType || type instanceof DatetimeType);
     }
 
     /** An option of cloudFiles may have that prefix. */

@@ -7,6 +7,7 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.spark.session.Sessions;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -190,7 +191,7 @@ class FileStreamTest {
         SparkSession spark = Sessions.start(Map.of());
         List<Long> counts = new CopyOnWriteArrayList<>();
         for (int attempt = 0; attempt < 2; attempt++) {
-            inputs = new FileInputs(notes::add).forFlow(spark, "t", false, path("rescued"), false);
+            inputs = new FileInputs(notes::add).forFlow(spark, "t", false, path("rescued"), RescuedCover.NONE);
             VoidFunction2<Dataset<Row>, Long> sink = (rows, batch) -> {
                 // A sort reads its input twice.
                 rows.select("id").union(rows.select("id")).sort("id").collect();

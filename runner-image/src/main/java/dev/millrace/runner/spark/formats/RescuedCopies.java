@@ -55,12 +55,12 @@ final class RescuedCopies implements Closeable {
         ObjectNode copy = JsonNodeFactory.instance
                 .objectNode()
                 .put("file", LandedFile.display(slice.path()))
-                .put("place", place);
-        if (!rescues.guarded()) {
-            copy.put("rescued", values.toString())
-                    .put("row", json.get().evaluate(row).toString());
+                .put("place", place)
+                .put("rescued", values.toString());
+        if (!rescues.cover().hides()) {
+            copy.put("row", json.get().evaluate(row).toString());
         }
-        out.write(copy);
+        out.write(rescues.cover().over(copy));
         rows++;
     }
 
@@ -70,7 +70,13 @@ final class RescuedCopies implements Closeable {
         if (rows > 0) {
             rescues.parts()
                     .add(new Rescues.Part(
-                            slice.version(), layout.scan(), slice.file().start(), rows, name.get()));
+                            slice.version(),
+                            layout.scan(),
+                            layout.required().toDDL(),
+                            slice.file().start(),
+                            slice.file().start() + slice.file().length(),
+                            rows,
+                            name.get()));
             rows = 0;
         }
     }

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.runner.spark.policy.RescuedCover;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.util.CollectionAccumulator;
@@ -8,18 +9,25 @@ import org.apache.spark.util.CollectionAccumulator;
  * Where the tasks of a flow leave copies of the values that they rescue.
  *
  * @param folder takes a draft from each slice that has any
- * @param guarded whether a copy says only where the value is
+ * @param cover what policies leave of a copy
  */
-public record Rescues(CollectionAccumulator<Part> parts, String folder, boolean guarded) implements Serializable {
+public record Rescues(CollectionAccumulator<Part> parts, String folder, RescuedCover cover) implements Serializable {
 
     /**
      * The draft of one slice.
      *
      * @param file a name for the version of the file that was read
      * @param scan tells the scans of one file apart
+     * @param columns those that the scan uses
      * @param draft the name of the copies in the folder
      */
-    public record Part(String file, String scan, long start, long rows, String draft) implements Serializable {}
+    public record Part(String file, String scan, String columns, long start, long end, long rows, String draft)
+            implements Serializable {
+        /** Whether the two slices are the same or have no byte in common. */
+        public boolean isSplitLike(Part other) {
+            return start == other.start ? end == other.end : end <= other.start || other.end <= start;
+        }
+    }
 
     /** What tasks have reported since the last call. */
     public List<Part> take() {

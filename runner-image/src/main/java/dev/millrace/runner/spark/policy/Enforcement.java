@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedStar;
@@ -162,21 +163,31 @@ public final class Enforcement {
         Column all = functions.lit(policy.hidden().isEmpty());
         List<Policy.Call> masks = policy.allMasks();
         for (int i = 0; i < masks.size(); i++) {
-            Policy.Call mask = masks.get(i);
-            String passes = UNMASKED + i;
-            // The condition looks at no column, and the rows may lack one.
-            List<String> constants = mask.arguments().stream()
-                    .map(sql -> isColumn(sql) ? "NULL" : sql)
-                    .toList();
-            judged = call(
-                    judged,
-                    columns,
-                    new Policy.Call(mask.function(), constants),
-                    "mask",
-                    (body, scope) -> plus(scope, Map.of(passes, unmasked(mask).in(body))));
-            all = all.and(functions.col(passes));
+            judged = withUnmasked(judged, columns, masks.get(i), UNMASKED + i);
+            all = all.and(functions.col(UNMASKED + i));
         }
         return judged.withColumn(UNMASKED, all);
+    }
+
+    private Dataset<Row> withUnmasked(Dataset<Row> rows, StructType columns, Policy.Call mask, String as) {
+        // The condition looks at no column, and the rows may lack one.
+        List<String> constants = mask.arguments().stream()
+                .map(sql -> isColumn(sql) ? "NULL" : sql)
+                .toList();
+        return call(
+                rows,
+                columns,
+                new Policy.Call(mask.function(), constants),
+                "mask",
+                (body, scope) -> plus(scope, Map.of(as, unmasked(mask).in(body))));
+    }
+
+    /** Whether the mask is known to show the session's identity its column as it is, in all rows. */
+    public boolean showsAsStored(SparkSession spark, Policy.Call mask) {
+        Dataset<Row> one = spark.createDataFrame(List.of(RowFactory.create()), new StructType());
+        return !withUnmasked(one, one.schema(), mask, UNMASKED)
+                .filter(functions.col(UNMASKED))
+                .isEmpty();
     }
 
     private Unmasked unmasked(Policy.Call mask) {

@@ -59,10 +59,10 @@ public final class RescuedFields {
         }));
     }
 
-    /** Text that is no object is one value that a query has taken out by its name. Those that stay are copied as written. */
+    /** In text that is no object, fields cannot be told apart. Those that stay are copied as written. */
     static String keep(String rescued, Predicate<String> shown) {
         if (!rescued.stripLeading().startsWith("{")) {
-            return rescued;
+            return Redaction.MASK;
         }
         ObjectNode kept = Json.MAPPER.createObjectNode();
         try (JsonParser in = Json.MAPPER.createParser(rescued.toCharArray())) {

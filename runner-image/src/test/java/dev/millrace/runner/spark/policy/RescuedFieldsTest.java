@@ -15,7 +15,7 @@ class RescuedFieldsTest {
             {"_corrupt_record":"{","_file_path":"/age=1/a"} | {"_file_path":"/age=1/a"}
             {"_file_path":"/in/pay=61234/1.json"}          | {}
             {"age":1,"pay":612                             | [REDACTED]
-            old                                            | old
+            Bad: {"pay":1}                                 | [REDACTED]
             """)
     void keepsOnlyTheFieldsOfUnmaskedColumnsAsTheyAreWritten(String rescued, String shown) {
         assertThat(RescuedFields.keep(rescued, "age"::equals)).isEqualTo(shown);
