@@ -3,7 +3,6 @@ package dev.millrace.runner.files;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
-import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.PartitionFolders;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.Evolution;
@@ -25,10 +24,11 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Decides a read's columns from what its files hold and what its options say. */
-record Columns(ReadOptions options, Landing landing, Survey survey) {
+record Columns(ReadOptions options, ReadPaths paths, Survey survey) {
     static final int SAMPLE_FILES = 1000;
     private static final long SAMPLE_BYTES = 50L << 30;
 
@@ -41,7 +41,7 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
             found = typing().columns(merged(survey.of(files, Set.of()).values()));
         }
         if (found.isEmpty()) {
-            throw new ProblemException(landing.waiting());
+            throw new ProblemException(paths.first().waiting());
         } else if (List.of(found.fieldNames()).equals(List.of(options.corruptColumn()))) {
             throw new ProblemException(
                     Reason.UnreadableFile,
@@ -49,10 +49,18 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
                             .formatted(options.format().label(), sample.get(0).display()),
                     "Check the option format, or correct the file.");
         }
-        StructType partitions = new Typing(Typing.Empty.STRING, false, options.hints()).columns(partitions(sample));
-        StructType data =
-                Shapes.keep(withoutNeedlessCorrupt(found), name -> Shapes.indexOf(partitions, name, false) < 0);
-        return options.shapes().merge(data, partitions);
+        return withPartitions(withoutNeedlessCorrupt(found), sample);
+    }
+
+    /** As in Spark, the columns of folders come last. Those that the option schema names keep their types. */
+    StructType withPartitions(StructType columns, List<LandedFile> files) {
+        StructType partitions = new Typing(Typing.Empty.STRING, false, options.hints()).columns(partitions(files));
+        StructType all = Shapes.keep(columns, name -> Shapes.indexOf(partitions, name, false) < 0);
+        for (StructField partition : partitions.fields()) {
+            int declared = options.has("schema") ? Shapes.indexOf(columns, partition.name(), false) : -1;
+            all = all.add(declared < 0 ? partition : columns.fields()[declared]);
+        }
+        return all;
     }
 
     /** Adds what the options ask for. Applying it twice changes nothing. */
@@ -127,7 +135,7 @@ record Columns(ReadOptions options, Landing landing, Survey survey) {
     }
 
     private StructType partitions(List<LandedFile> files) {
-        var folders = new PartitionFolders(landing.root(), options);
+        PartitionFolders folders = paths.folders(files);
         var values = TextValues.forFolders(options);
         var types = new LinkedHashMap<String, DataType>();
         files.stream()

@@ -36,6 +36,7 @@ final class FileInput {
     private final ReadOptions options;
     private final Reading reading;
     private final Configuration hadoop;
+    private final ReadPaths paths;
     private final Landing landing;
     private final Optional<SourceCleaner> cleaner;
     private final Survey survey;
@@ -47,27 +48,31 @@ final class FileInput {
             SparkSession spark,
             ReadOptions options,
             Reading reading,
-            Landing landing,
+            ReadPaths paths,
+            boolean addsFolders,
             Supplier<List<LandedFile>> listed,
             Optional<StructType> stored) {
         this.options = options;
         this.reading = reading;
         this.hadoop = FileFrames.hadoop(spark);
-        this.landing = landing;
+        this.paths = paths;
+        this.landing = paths.first();
         this.cleaner = SourceCleaner.of(options, landing, hadoop);
         this.survey = new Survey(spark, options, reading.surveys(), reading.notes());
         this.listing = Suppliers.memoize(() -> ready(listed.get()));
-        this.rules = new Columns(options, landing, survey);
-        this.columns =
-                rules.complete(options.givenSchema().or(() -> stored).orElseGet(() -> rules.infer(listing.get())));
+        this.rules = new Columns(options, paths, survey);
+        this.columns = rules.complete(options.givenSchema()
+                .map(given -> addsFolders ? rules.withPartitions(given, listed.get()) : given)
+                .or(() -> stored)
+                .orElseGet(() -> rules.infer(listing.get())));
     }
 
-    /** Lists the files only if the format or the columns are neither given nor stored. */
+    /** Lists the files only if the format or the columns are neither given nor stored, or folders may add columns. */
     static FileInput resolve(SparkSession spark, FileRead read, @Nullable SchemaStore store, Reading reading) {
         ReadOptions typed = options(spark, read);
-        var landing = new Landing(read.path(), typed, FileFrames.hadoop(spark));
+        var paths = new ReadPaths(read, typed, FileFrames.hadoop(spark));
         Supplier<List<LandedFile>> listing = Suppliers.memoize(() -> {
-            Landing.Listing found = landing.listing();
+            Landing.Listing found = paths.listing();
             if (!read.streaming() && reading.purpose() == Purpose.TABLE && Unfinished.isAnyActive(found.uploads())) {
                 throw new ProblemException(Unfinished.uploading(found.uploads()));
             } else if (!found.uploads().isEmpty()) {
@@ -81,8 +86,9 @@ final class FileInput {
                 : options(
                         spark,
                         read.withFormat(stored.map(SchemaStore.Stored::format)
-                                .orElseGet(() -> detect(landing, listing.get()))));
-        return new FileInput(spark, options, reading, landing, listing, stored.map(SchemaStore.Stored::struct));
+                                .orElseGet(() -> detect(paths.first(), listing.get()))));
+        return new FileInput(
+                spark, options, reading, paths, read.plain() != null, listing, stored.map(SchemaStore.Stored::struct));
     }
 
     static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read, @Nullable Long until) {
@@ -139,7 +145,7 @@ final class FileInput {
 
     /** @param grownFrom by path, the size up to which a file's rows are left out */
     Scan scan(List<LandedFile> files, Map<String, Long> grownFrom) {
-        var folders = new PartitionFolders(landing.root(), options);
+        PartitionFolders folders = paths.folders(files);
         Rescues rescues = reading.rescued() == null ? null : reading.rescued().rescues();
         return new Scan(options, schema(), folders, files, () -> survey.of(files, Set.of()), grownFrom, rescues);
     }

@@ -11,6 +11,7 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.FileRead.Spelling;
 import dev.millrace.runner.files.options.OptionCheck;
+import dev.millrace.runner.files.options.PlainReader;
 import dev.millrace.runner.spark.dialect.AddedFunctions;
 import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.plan.Queries;
@@ -128,7 +129,13 @@ public final class QueryReader {
         options.putAll(load.options());
         List<String> written = Stream.concat(load.paths().stream(), Stream.ofNullable(options.remove("path")))
                 .toList();
-        if (!format.equals("delta") && !format.equals("cloudfiles")) {
+        if (PlainReader.formatOf(format).isPresent() && (load.streaming() ? written.size() == 1 : !written.isEmpty())) {
+            options.computeIfPresent(PlainReader.BASE_PATH, (key, path) -> paths.apply(path));
+            return plain(
+                    new PlainReader(format, written.stream().map(paths).toList(), options, load.schema()),
+                    load.streaming(),
+                    place);
+        } else if (!format.equals("delta") && !format.equals("cloudfiles")) {
             Input.Origin origin = new Input.Connector(
                     format,
                     written.stream().map(paths).toList(),
@@ -156,6 +163,22 @@ public final class QueryReader {
                 Spelling.CLOUD_FILES,
                 load.streaming(),
                 place);
+    }
+
+    private Input plain(PlainReader reader, boolean streaming, Place place) {
+        FileRead read = reader.toRead(streaming).mapPaths(paths);
+        Input input = new Input(new Input.FromFiles(read), List.of(reader.format()), streaming, Map.of(), place);
+        Optional<String> obstacle = reader.obstacle(streaming);
+        if (obstacle.isPresent()) {
+            findings.warn(
+                    Reason.Ignored,
+                    place,
+                    obstacle.get() + " So Spark's own reader reads these files, and nothing guards their values.",
+                    "Remove or correct the option. A setting of Hadoop can go in spec.configuration.");
+            return input.bySpark();
+        }
+        read.warnings().forEach(warning -> findings.warn(warning.orAt(place)));
+        return input;
     }
 
     private Map<String, String> meant(Map<String, String> given, Collection<String> known, Place place) {

@@ -143,7 +143,7 @@ public final class RunEvents {
     }
 
     private List<DatasetIdentifier> identify(Input input) {
-        if (input.origin() instanceof Input.Connector other) {
+        if (input.bySpark().origin() instanceof Input.Connector other) {
             return switch (other.format()) {
                 case KafkaReads.FORMAT -> ExternalNames.kafka(other.options());
                 case "jdbc" -> List.of(ExternalNames.jdbc(other.options()));

@@ -9,14 +9,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One read of files, as the user wrote it.
  *
  * @param path a folder, a file or a glob, with path mappings already applied
  * @param options the options as text, {@code format} included
+ * @param plain set if it was given to one of PySpark's readers of files
  */
-public record FileRead(String path, Map<String, String> options, Spelling spelling, boolean streaming) {
+public record FileRead(
+        String path,
+        Map<String, String> options,
+        Spelling spelling,
+        boolean streaming,
+        @Nullable PlainReader plain) {
     private static final Set<String> PATH_OPTIONS =
             Set.of("badRecordsPath", "rowValidationXSDPath", "cleanSource.moveDestination");
 
@@ -25,12 +32,25 @@ public record FileRead(String path, Map<String, String> options, Spelling spelli
         READ_FILES,
         /** {@code cloud_files} and the {@code cloudFiles} stream format, whose keys keep their prefix. */
         CLOUD_FILES,
-        /** {@code json.`/path`}, with Spark's own defaults and no rescued column. */
+        /** {@code json.`/path`} and PySpark's readers, with Spark's own defaults and no rescued column. */
         PATH
     }
 
     public FileRead {
         options = Map.copyOf(options);
+    }
+
+    public FileRead(String path, Map<String, String> options, Spelling spelling, boolean streaming) {
+        this(path, options, spelling, streaming, null);
+    }
+
+    /** The path, and any that follow it. */
+    public List<String> paths() {
+        return plain == null ? List.of(path) : plain.paths();
+    }
+
+    public FileRead asStream() {
+        return new FileRead(path, options, spelling, true, plain);
     }
 
     /** A call of read_files, whose path is its one unnamed argument or the option path. */
@@ -62,7 +82,7 @@ public record FileRead(String path, Map<String, String> options, Spelling spelli
         var mapped = new HashMap<>(options);
         mapped.replaceAll(
                 (key, value) -> PATH_OPTIONS.contains(OptionCheck.canonical(key)) ? mapping.apply(value) : value);
-        return new FileRead(path, mapped, spelling, streaming);
+        return new FileRead(path, mapped, spelling, streaming, plain);
     }
 
     public OptionCheck checked() {
@@ -72,6 +92,6 @@ public record FileRead(String path, Map<String, String> options, Spelling spelli
     public FileRead withFormat(String format) {
         var complete = new HashMap<>(options);
         complete.put("format", format);
-        return new FileRead(path, complete, spelling, streaming);
+        return new FileRead(path, complete, spelling, streaming, plain);
     }
 }

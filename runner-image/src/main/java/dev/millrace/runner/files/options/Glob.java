@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
 public record Glob(String root, Pattern below) {
     private static final Pattern PLAIN_START = Pattern.compile("(?s)(?:[^*?\\[{\\\\]++|\\\\.)*+");
 
-    /** If it is not recursive, a folder stands only for its files and partition folders, and not for all that is under it. */
+    /** If it is not recursive, a folder stands only for its files and for all that is in its partition folders. */
     public static Glob of(String path, boolean strict, boolean recursive) {
         Matcher plain = PLAIN_START.matcher(path);
         boolean wild = plain.lookingAt() && plain.end() < path.length();
         int cut = wild ? path.lastIndexOf('/', plain.end()) + 1 : path.length();
         String root = cut == 0 ? "." : path.substring(0, cut).replaceAll("\\\\(.)", "$1");
-        String inside = recursive ? "/.+" : "(?:/[^/]*=[^/]*)*/[^/]+";
+        String inside = recursive ? "/.+" : "/[^/]+|/[^/]*=[^/]*/.+";
         String wildcards = wild ? regex("/" + path.substring(cut).replaceAll("/+$", ""), strict) : "";
         boolean foldersOnly = wild && strict && path.endsWith("/");
         return new Glob(root, Pattern.compile(wildcards + "(?:" + inside + (foldersOnly ? ")" : ")?"), Pattern.DOTALL));
