@@ -49,9 +49,12 @@ class ImportTest {
                   spark.sql.ansi.enabled: 'false'
                   landing: /Volumes/retail/raw
                   rate: '1.10'
+                  password: '{{secrets/shop_keys/password}}'
                   pipelines.eventLog.name: retail.ops.`shop log`
+                secretScopes: [{name: shop_keys, secretRef: {name: shop-keys}}]
                 notifications: [{type: Email, secretRef: {name: shop-orders-eu-email}, events: [UpdateFailed, FlowFailed]}]
                 """));
+        assertThat(result.err()).contains("Create the Secret shop-keys with the key password.");
         assertThat(named(result, "shop-orders-eu-email").at("/stringData/to").asText())
                 .isEqualTo("a@example.com, b@example.com");
         assertThat(named(result, "shop-orders-eu-code").at("/data/orders.sql").asText())

@@ -1,5 +1,6 @@
 package dev.millrace.cli.importing;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.cli.project.ObjectNames;
@@ -9,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -87,6 +89,10 @@ final class RunSettings {
             }
             configuration.entry(name).ifPresent(value -> {
                 spec.withObjectProperty("configuration").put(name, value);
+                SECRET.matcher(value).results().forEach(secret -> {
+                    addScope(secret.group(1));
+                    noteSecret(configuration, name, secret);
+                });
                 if (value.matches("(dbfs:)?/(Volumes|Workspace|mnt|FileStore|databricks-datasets)/.*|dbfs:/.*")) {
                     configuration.note(
                             name,
@@ -97,20 +103,38 @@ final class RunSettings {
         }
     }
 
+    private void addScope(String name) {
+        ObjectNode scope = spec.objectNode().put("name", name);
+        if (!ObjectNames.of(name).equals(name)) {
+            scope.putObject("secretRef").put("name", ObjectNames.of(name));
+        }
+        ArrayNode scopes = spec.withArrayProperty("secretScopes");
+        if (scopes.valueStream().noneMatch(scope::equals)) {
+            scopes.add(scope);
+        }
+    }
+
+    private static void noteSecret(Settings settings, String name, MatchResult secret) {
+        settings.note(
+                name,
+                "names a secret, whose value is not carried over",
+                "Create the Secret %s with the key %s.".formatted(ObjectNames.of(secret.group(1)), secret.group(2)));
+    }
+
     private Optional<ObjectNode> variable(Settings environment, String name) {
         ObjectNode variable = spec.objectNode().put("name", name);
         Matcher secret = SECRET.matcher(environment.peek(name));
         if (!secret.matches()) {
+            if (environment.peek(name).contains("{{secrets/")) {
+                environment.drop("It has a secret within other text. Put all of it into a Secret, and give that in env.", name);
+            }
             // The kubelet would expand $(NAME), and turns $$ into $.
             return environment.entry(name).map(value -> variable.put("value", value.replace("$", "$$")));
         }
         String scope = ObjectNames.of(secret.group(1));
         variable.withObject("/valueFrom/secretKeyRef").put("name", scope).put("key", secret.group(2));
         environment.take(name);
-        environment.note(
-                name,
-                "names a secret, whose value is not carried over",
-                "Create the Secret %s with the key %s.".formatted(scope, secret.group(2)));
+        noteSecret(environment, name, secret);
         return Optional.of(variable);
     }
 }

@@ -111,8 +111,6 @@ final class Settings {
         Optional<String> unknown = unresolved(fields.path(key));
         if (unknown.isPresent()) {
             drop(remedyFor(unknown.get()), key);
-        } else if (peek(key).contains("{{secrets/")) {
-            drop("It names a secret. Put that into a Secret, and give it in env or secretScopes.", key);
         }
         return Optional.of(take(key)).filter(value -> !isAbsent(value)).map(value -> checked(key, value));
     }
