@@ -10,6 +10,7 @@ import dev.millrace.runner.definition.TableShape;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.secret.SecretVersions;
 import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.delta.SourceTable;
 import dev.millrace.runner.spark.plan.Queries;
@@ -130,8 +131,8 @@ public final class ViewQuery {
         constraints.keySet().removeIf(key -> !key.startsWith("delta.constraints."));
         List<Object> definition = List.of(
                 FORMAT,
-                query.fingerprint(),
-                conditions.stream().map(PinnedQuery::fingerprint).toList(),
+                fingerprint(query),
+                conditions.stream().map(this::fingerprint).toList(),
                 table.rulesOf(flow).stream()
                         .map(rule -> List.of(rule.dataset().dotted(), rule.name(), rule.action()))
                         .toList(),
@@ -153,6 +154,11 @@ public final class ViewQuery {
                 -1,
                 false,
                 Map.of());
+    }
+
+    /** That of a query that is not steady is never compared, and may have a secret in a function's closure. */
+    private String fingerprint(PinnedQuery part) {
+        return isSteady() ? SecretVersions.withVersions(part.fingerprint()) : "";
     }
 
     private static String promises(ColumnDefinition column) {

@@ -11,6 +11,7 @@ import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.storage.Digest;
 import java.util.List;
 
@@ -46,6 +47,7 @@ final class Digests {
         return List.of(
                 query.text(),
                 query.scope(),
+                Secrets.of(query.scope().settings()).versions(query.text().text()),
                 query.inputs().stream()
                         .map(input -> List.of(
                                 input.streaming(),

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -147,9 +148,32 @@ public record Secrets(Path folder) {
                     "The secret scope %s has no key %s.".formatted(scope, key),
                     Suggestions.orElse(key, keys(scope), "Add it to the Secret."));
         }
+        // The version comes first, so that a value that changes meanwhile is seen as changed the next time.
+        String version = version(scope, key);
         byte[] value = Files.readAllBytes(folder.resolve(scope).resolve(key));
-        Redaction.add(new String(value, StandardCharsets.UTF_8));
+        String text = new String(value, StandardCharsets.UTF_8);
+        Redaction.add(text);
+        SecretVersions.add(reference(scope, key), text, version);
         return value;
+    }
+
+    /** For each secret that the text refers to, what changes with its value and tells nothing of it. */
+    public List<String> versions(String text) {
+        return REFERENCE
+                .matcher(text)
+                .results()
+                .map(found -> version(found.group(1), found.group(2)))
+                .toList();
+    }
+
+    /** A copy can keep a file's modification time, but not its ctime. A version that cannot be told is like no other. */
+    private String version(String scope, String key) {
+        try {
+            return Files.getAttribute(folder.resolve(scope).resolve(key), "unix:ctime")
+                    .toString();
+        } catch (IOException | UnsupportedOperationException | IllegalArgumentException e) {
+            return UUID.randomUUID().toString();
+        }
     }
 
     /** Without the ..data folders of a mounted Secret. */

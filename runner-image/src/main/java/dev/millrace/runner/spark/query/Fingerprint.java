@@ -1,9 +1,11 @@
 package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.secret.SecretVersions;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.storage.Digest;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,6 +43,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Product;
 
@@ -49,7 +52,7 @@ import scala.Product;
  * of the SQL are not in it. Spark's own canonical form will not do: it orders operands by hash codes.
  *
  * <p>A part that is unknown here is written as it prints itself, at worst with its address, which makes the plan seem
- * changed when it is not.
+ * changed when it is not. A secret is written as its reference.
  */
 final class Fingerprint {
     private final StringBuilder text = new StringBuilder();
@@ -99,14 +102,19 @@ final class Fingerprint {
         } else if (part instanceof DataType type) {
             text.append(type.sql());
         } else if (part instanceof byte[] bytes) {
-            text.append(HexFormat.of().formatHex(bytes));
+            String plain = new String(bytes, StandardCharsets.UTF_8);
+            String referring = SecretVersions.asReferences(plain);
+            text.append(referring.equals(plain) ? HexFormat.of().formatHex(bytes) : referring);
         } else if (part instanceof scala.collection.Iterable<?> items) {
             items.foreach(this::written);
         } else if (part instanceof Product fields) {
             text.append(part.getClass().getName());
             fields.productIterator().foreach(this::written);
         } else {
-            text.append(String.valueOf(part).length()).append(':').append(part);
+            String printed = part instanceof String || part instanceof UTF8String
+                    ? SecretVersions.asReferences(part.toString())
+                    : part.toString();
+            text.append(printed.length()).append(':').append(printed);
         }
         text.append(')');
     }

@@ -1,0 +1,56 @@
+package dev.millrace.runner.secret;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What a digest that is stored holds in place of a secret: its reference, and the version of its file. A digest of the value
+ * would let anyone test guesses of it.
+ */
+public final class SecretVersions {
+    private record Read(String reference, String value, String version) {}
+
+    /** The last that this process has read, by reference. */
+    private static final Map<String, Read> READS = new ConcurrentHashMap<>();
+
+    private SecretVersions() {}
+
+    static void add(String reference, String secret, String version) {
+        READS.put(reference, new Read(reference, secret.replace("\ufeff", "").strip(), version));
+    }
+
+    /** The text with a reference in place of each secret. */
+    public static String asReferences(String text) {
+        List<Read> found = READS.values().stream()
+                .filter(read -> !read.value().isEmpty() && text.contains(read.value()))
+                .sorted(Comparator.comparing((Read read) -> -read.value().length())
+                        .thenComparing(Read::reference))
+                .toList();
+        if (found.isEmpty()) {
+            return text;
+        }
+        // In one pass, since a short secret may be part of another's reference.
+        Map<String, String> references = new LinkedHashMap<>();
+        found.forEach(read -> references.putIfAbsent(read.value(), read.reference()));
+        return Pattern.compile(references.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|")))
+                .matcher(text)
+                .replaceAll(secret -> Matcher.quoteReplacement(references.getOrDefault(secret.group(), "")));
+    }
+
+    /** The text, followed by the version that was read of each secret that it refers to. */
+    public static String withVersions(String text) {
+        StringBuilder all = new StringBuilder(text);
+        Secrets.references(text).stream()
+                .map(READS::get)
+                .filter(Objects::nonNull)
+                .forEach(read -> all.append(' ').append(read.version()));
+        return all.toString();
+    }
+}
