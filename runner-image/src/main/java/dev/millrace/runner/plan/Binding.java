@@ -17,6 +17,7 @@ import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Relations;
 import dev.millrace.runner.spark.plan.SecretLiterals;
+import dev.millrace.runner.spark.plan.SecretNames;
 import dev.millrace.runner.spark.policy.Enforcement;
 import dev.millrace.runner.spark.query.ColumnSources;
 import dev.millrace.runner.spark.query.RuleMarks;
@@ -134,6 +135,10 @@ final class Binding implements ViewRules {
     }
 
     private Dataset<Row> rows(Query query) {
+        return SecretNames.checked(analysed(query), query.text().place());
+    }
+
+    private Dataset<Row> analysed(Query query) {
         if (query.body() instanceof Query.Given given) {
             return Queries.in(spark, given.rows());
         } else if (query.body() instanceof Query.Computed code) {
@@ -146,7 +151,7 @@ final class Binding implements ViewRules {
         List<LogicalPlan> plans = query.inputs().stream()
                 .map(input -> Relations.named(input.alias(), open(input)))
                 .toList();
-        return secrets.named(Queries.analyze(spark, Relations.replace(parsed, query.text(), plans), query.text()));
+        return Queries.analyze(spark, Relations.replace(parsed, query.text(), plans), query.text());
     }
 
     /** The mark lets lineage and masks follow its columns. */

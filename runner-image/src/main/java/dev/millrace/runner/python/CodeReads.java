@@ -69,7 +69,7 @@ record CodeReads(SparkSession spark, Scope scope, QueryFunction.Reads reads) {
                 relation -> isTemporaryView(relation)
                         ? Optional.empty()
                         : Optional.of(Queries.planOf(reads.open(relation, place))));
-        return secrets.named(Queries.analyze(spark, plan, sql));
+        return Queries.analyze(spark, plan, sql);
     }
 
     private static Snippet filled(String sql, Scope scope, Place place) {

@@ -15,6 +15,7 @@ import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Sink;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.definition.TableShape;
+import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.sink.DeltaSink;
 import dev.millrace.runner.sink.FormatSink;
 import dev.millrace.runner.spark.plan.Queries;
@@ -76,10 +77,12 @@ final class Declarer {
     private void dataset(Declaration given) {
         TableName name = given.name("name");
         Map<String, String> properties = given.map("properties");
+        // Only these take effect. The others are text for people to read, as comments are.
+        properties.replaceAll((key, value) -> key.matches("(?i)(delta|pipelines|millrace)\\..*") ? value : Redaction.of(value));
         List<ColumnDefinition> columns = List.of();
         if (given.has("columns")) {
             ItemList items = Names.columns(given.sql(given.text("columns")));
-            columns = items.columns();
+            columns = items.columns().stream().map(Declarer::redacted).toList();
             properties.putAll(items.keys());
             items.declare(name, given.scope(), out);
         }
@@ -98,12 +101,24 @@ final class Declarer {
         }
         TableShape shape = new TableShape(
                 columns,
-                given.has("comment") ? given.text("comment") : null,
+                given.has("comment") ? Redaction.of(given.text("comment")) : null,
                 given.list("partitionBy"),
                 given.list("clusterBy"),
                 properties,
                 given.has("refreshPolicy") ? RefreshPolicy.valueOf(given.text("refreshPolicy")) : RefreshPolicy.AUTO);
         out.add(new DatasetDefinition(name, kind, given.flag("isPrivate"), shape, given.place()));
+    }
+
+    private static ColumnDefinition redacted(ColumnDefinition column) {
+        return new ColumnDefinition(
+                column.name(),
+                column.type(),
+                column.notNull(),
+                column.comment() == null ? null : Redaction.of(column.comment()),
+                column.defaultValue(),
+                column.generatedAs(),
+                column.identity(),
+                column.place());
     }
 
     private FlowDefinition.Query code(Declaration given, TableName target) {

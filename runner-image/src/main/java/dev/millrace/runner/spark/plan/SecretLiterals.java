@@ -1,8 +1,5 @@
 package dev.millrace.runner.spark.plan;
 
-import dev.millrace.report.Problem;
-import dev.millrace.report.ProblemException;
-import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.secret.Secrets;
@@ -10,8 +7,6 @@ import dev.millrace.runner.spark.Trees;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -48,23 +43,6 @@ public final class SecretLiterals {
         Scope lazy = scope.with(
                 SQLConf.EAGER_EVAL_OF_UNRESOLVED_INLINE_TABLE_ENABLED().key(), "false");
         return Trees.everywhere(parser.apply(lazy.settings()), this::filled);
-    }
-
-    /** Spark names a column after its expression, and the name goes into the table's definition. */
-    public Dataset<Row> named(Dataset<Row> rows) {
-        for (String reference : references) {
-            String secret = fill(reference);
-            for (String column : rows.columns()) {
-                if (!secret.isEmpty() && column.contains(secret) && !sql.text().contains(column)) {
-                    throw new ProblemException(new Problem(
-                            Reason.InvalidQuery,
-                            "A column is computed from a secret, and would have it in its name.",
-                            "Name the column with AS.",
-                            sql.place()));
-                }
-            }
-        }
-        return rows;
     }
 
     private Expression filled(Expression part) {
