@@ -100,7 +100,7 @@ public final class PipelinePod {
     public static List<SecretScope> scopesOfSettings(PipelineSpec spec) {
         return spec.secretScopes().stream()
                 .filter(scope -> spec.configuration().entrySet().stream()
-                        .anyMatch(setting -> setting.getKey().startsWith("spark.")
+                        .anyMatch(setting -> setting.getKey().matches("(spark|fs)\\..*")
                                 && setting.getValue().contains("{{secrets/" + scope.name() + "/")))
                 .toList();
     }

@@ -47,7 +47,10 @@ public final class StaticSettings {
     private StaticSettings() {}
 
     public static boolean contains(String key) {
-        return key.startsWith("spark.")
-                && (STATIC_SQL.contains(key) || !(key.startsWith("spark.sql.") || key.startsWith("spark.databricks.")));
+        // A process keeps each file system with the settings that it was opened with.
+        return key.startsWith("fs.")
+                || (key.startsWith("spark.")
+                        && (STATIC_SQL.contains(key)
+                                || !(key.startsWith("spark.sql.") || key.startsWith("spark.databricks."))));
     }
 }

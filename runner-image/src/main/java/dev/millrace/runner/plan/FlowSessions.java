@@ -5,6 +5,7 @@ import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.SparkSettings;
+import dev.millrace.runner.storage.StorageSettings;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -34,7 +35,7 @@ public final class FlowSessions {
 
     /** Also makes it the active session of this thread, which is where Delta looks for settings. */
     public SparkSession of(Scope scope) {
-        Map<String, String> filled = Secrets.forSpark(scope.settings());
+        Map<String, String> filled = Secrets.forSpark(StorageSettings.prefixed(scope.settings()));
         Map<String, String> settings = SparkSettings.forSession(filled);
         filled.forEach((key, value) -> {
             if (key.startsWith(HADOOP)) {

@@ -3,6 +3,7 @@ package dev.millrace.runner.spark;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.secret.Secrets;
+import dev.millrace.runner.storage.StorageSettings;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.network.util.JavaUtils;
@@ -56,7 +57,7 @@ public final class SparkSettings {
 
     /** Of a pipeline's settings, those that Spark takes as it starts. */
     public static Map<String, String> forStart(Map<String, String> settings) {
-        Map<String, String> taken = new TreeMap<>(Secrets.forSpark(settings));
+        Map<String, String> taken = new TreeMap<>(Secrets.forSpark(StorageSettings.prefixed(settings)));
         taken.keySet().removeIf(key -> !isFixedAtStart(key));
         return taken;
     }

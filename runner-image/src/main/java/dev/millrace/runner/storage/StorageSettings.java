@@ -26,10 +26,21 @@ public final class StorageSettings {
         return settings;
     }
 
-    /** A Hadoop configuration, without starting Spark, from the {@code spark.hadoop.*} keys among these. */
+    /** The settings, with a file system's bare key also under Spark's prefix. Spark's sessions take both spellings. */
+    public static Map<String, String> prefixed(Map<String, String> settings) {
+        var all = new HashMap<>(settings);
+        settings.forEach((key, value) -> {
+            if (key.startsWith("fs.")) {
+                all.put(HADOOP_PREFIX + key, value);
+            }
+        });
+        return all;
+    }
+
+    /** A Hadoop configuration, without starting Spark, from the {@code spark.hadoop.*} and {@code fs.*} keys among these. */
     public static Configuration hadoop(Map<String, String> configuration) {
         var hadoop = new Configuration();
-        configuration.forEach((key, value) -> {
+        prefixed(configuration).forEach((key, value) -> {
             if (key.startsWith(HADOOP_PREFIX)) {
                 hadoop.set(
                         key.substring(HADOOP_PREFIX.length()),

@@ -48,6 +48,22 @@ class SecretSettingsTest {
     }
 
     @Test
+    void aFileSystemsKeyNeedsNoPrefix() {
+        String key = "fs.azure.account.key.lake";
+
+        assertThat(StorageSettings.hadoop(with(key)).get(key)).isEqualTo("0pen-5esame");
+        assertThat(SparkSettings.forStart(with(key))).containsEntry("spark.hadoop." + key, "0pen-5esame");
+    }
+
+    @Test
+    void aDigestGetsNothingOfASecretsValue() {
+        String filled = new Secrets(folder).fill("<" + REFERENCE + ">");
+
+        assertThat(SecretVersions.withVersions(SecretVersions.asReferences(filled)))
+                .isEqualTo("<" + REFERENCE + "> " + new Secrets(folder).versions(REFERENCE).get(0));
+    }
+
+    @Test
     void aSettingThatDeltaStoresTakesNoSecret() {
         assertThatThrownBy(() -> Secrets.forSpark(with("spark.databricks.delta.properties.defaults.note")))
                 .hasMessageContaining("its value is stored");
