@@ -9,6 +9,7 @@ import dev.millrace.runner.files.landing.SourceCleaner;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.runner.storage.StateFiles;
 import dev.millrace.runner.storage.StorageSettings;
@@ -44,15 +45,15 @@ public final class FileInputs {
      *
      * @param isView whether the flow is that of a materialized view
      * @param rescued the folder for copies of its rescued values, or null if the plan is only checked
-     * @param guarded whether a policy hides some of what the flow reads or writes
+     * @param cover what policies leave of those copies
      */
     public FileInputs forFlow(
-            SparkSession spark, String flow, boolean isView, @Nullable Path rescued, boolean guarded) {
+            SparkSession spark, String flow, boolean isView, @Nullable Path rescued, RescuedCover cover) {
         return new FileInputs(new Reading(
                 reading.surveys(),
                 reading.notes(),
                 isView ? Purpose.VIEW : Purpose.TABLE,
-                rescued == null ? null : new RescuedValues(spark, flow, rescued, isView, guarded, reading.notes()),
+                rescued == null ? null : new RescuedValues(spark, flow, rescued, isView, cover, reading.notes()),
                 new AtomicBoolean()));
     }
 

@@ -9,12 +9,14 @@ import dev.millrace.runner.definition.JdbcRead;
 import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.files.options.PlainReader;
 import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.storage.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +84,19 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
         return hasFlag("readChangeFeed") || hasFlag("readChangeData");
     }
 
+    public Optional<PlainReader> plainReader() {
+        return origin instanceof FromFiles files
+                ? Optional.ofNullable(files.read().plain())
+                : Optional.empty();
+    }
+
+    /** The same read, with Spark's own reader behind one of PySpark's readers of files. */
+    public Input bySpark() {
+        return plainReader()
+                .map(read -> from(new Connector(read.format(), read.paths(), read.options(), read.schema()), alias))
+                .orElse(this);
+    }
+
     /** What it reads, in words that are stored and so must not change. */
     public String source() {
         String prefix = readsChangeFeed() ? "the changes of " : "";
@@ -97,7 +112,7 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
             String cursor = database.read().cursor();
             return "jdbc[" + database.read().table() + (cursor == null ? "" : " by " + cursor.toLowerCase(Locale.ROOT))
                     + "]";
-        } else if (origin instanceof Connector other) {
+        } else if (bySpark().origin instanceof Connector other) {
             Stream<String> topics =
                     KafkaReads.TOPIC_OPTIONS.stream().map(other.options()::get).filter(Objects::nonNull);
             return other.format()
@@ -130,11 +145,14 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
         return source().equals(other)
                 || (origin instanceof FromFiles
                         && !theirs.isEmpty()
+                        && !(own.isEmpty() && plainReader().isPresent())
                         && (own.startsWith(theirs) || theirs.startsWith(own)));
     }
 
     private static String root(String source) {
-        return (source + "/").replaceFirst("[^/]*[*?\\[{].*", "");
+        // A read by one of PySpark's readers is named as in json[/in].
+        String path = source.replaceFirst("^[\\w.]+\\[((?:\\w+:)?/[^,]*).*]$", "$1");
+        return (path + "/").replaceFirst("[^/]*[*?\\[{].*", "");
     }
 
     private static String withoutSlash(String path) {
@@ -162,8 +180,7 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
     Input asStream() {
         Origin streamed = origin;
         if (origin instanceof FromFiles files) {
-            FileRead read = files.read();
-            streamed = new FromFiles(new FileRead(read.path(), read.options(), read.spelling(), true));
+            streamed = new FromFiles(files.read().asStream());
         } else if (origin instanceof View view) {
             streamed = new View(view.definition(), view.query().asStream(), view.rules());
         }

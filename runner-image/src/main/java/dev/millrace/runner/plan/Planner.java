@@ -21,7 +21,6 @@ import dev.millrace.runner.table.Start;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
@@ -67,7 +66,7 @@ public final class Planner {
         }
         Continuity continuity = new Continuity(table, flow, ledger, folders);
         boolean usesState = continuity.hasSameSources();
-        AtomicInteger streams = new AtomicInteger();
+        FileSources sources = new FileSources(spark, folders, flow.key(), usesState, written != null);
         Start start =
                 written == null || !table.isStreamingTable() ? Start.BEGINNING : Start.of(writer, ledger, flow.key());
         FileInputs own = files.forFlow(
@@ -78,7 +77,8 @@ public final class Planner {
                 written == null ? RescuedCover.NONE : writer.pending().copies().overRescued(flow));
         Binding binding = new Binding(
                 spark,
-                input -> {
+                read -> {
+                    Input input = sources.choose(read);
                     if (input.origin() instanceof Input.FromFiles batch && !input.streaming()) {
                         return own.open(spark, batch.read(), null);
                     }
@@ -90,7 +90,7 @@ public final class Planner {
                                         : new StatementCommits(spark, folders, flow).passOver(start.applyTo(input)),
                                 tables);
                     }
-                    Path state = new Path(folders.files(flow.key()), String.valueOf(streams.getAndIncrement()));
+                    Path state = sources.nextState(input);
                     return written == null
                             ? own.open(spark, from.read(), state)
                             : own.open(
@@ -124,12 +124,19 @@ public final class Planner {
         return new Binding(spark, input -> openWithoutState(spark, input, tables), true);
     }
 
-    /** Opens files or a path for code that is no flow. A stream of files opened so cannot be started. */
-    public Dataset<Row> openAlone(SparkSession spark, Input input) {
-        return openWithoutState(spark, input, table -> new TableReads(writer).open(spark, table));
+    /**
+     * Opens files or a path for code that is no flow. A stream of files opened so cannot be started. A batch may become a
+     * snapshot, so it waits for uploads as a table's does.
+     */
+    public Dataset<Row> openAlone(SparkSession spark, Input read) {
+        Input input = FileSources.withoutState(spark, read);
+        return input.origin() instanceof Input.FromFiles from
+                ? files.forFlow(spark, "", false, null, RescuedCover.NONE).open(spark, from.read(), null)
+                : new TableReads(writer).open(spark, input);
     }
 
-    private Dataset<Row> openWithoutState(SparkSession spark, Input input, Function<Input, Dataset<Row>> tables) {
+    private Dataset<Row> openWithoutState(SparkSession spark, Input read, Function<Input, Dataset<Row>> tables) {
+        Input input = FileSources.withoutState(spark, read);
         return input.origin() instanceof Input.FromFiles from
                 ? files.open(spark, from.read(), null)
                 : tables.apply(input);

@@ -70,6 +70,7 @@ final class Execution {
         plan.repairs().adopt(plan);
         new Protection(context.spark(), context.writer(), plan.graph())
                 .run(flow -> plan.analysis().rows(flow).map(rows -> Batch.columns(flow, rows)));
+        EarlierCopies.cover(context, plan);
         plan.targets().values().forEach(target -> target.keepLedger(context.spark()));
         empty();
         plan.repairs().run(plan);

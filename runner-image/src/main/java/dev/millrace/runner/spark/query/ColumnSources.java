@@ -42,9 +42,16 @@ public final class ColumnSources {
     private final Map<ExprId, Set<Source>> known = new HashMap<>();
     private final Map<Long, List<Set<Source>>> clauses = new HashMap<>();
     private final BiConsumer<String, Supplier<List<Column>>> inputs;
+    private final Passing passing;
 
-    private ColumnSources(BiConsumer<String, Supplier<List<Column>>> inputs) {
+    /** Gives the sources of an expression from those of its children. */
+    interface Passing {
+        Set<Source> through(Expression expression, List<Set<Source>> parts);
+    }
+
+    private ColumnSources(BiConsumer<String, Supplier<List<Column>>> inputs, Passing passing) {
         this.inputs = inputs;
+        this.passing = passing;
     }
 
     public static Dataset<Row> mark(Dataset<Row> rows, String dataset) {
@@ -53,7 +60,15 @@ public final class ColumnSources {
 
     /** The columns of the rows. {@code inputs} is told of each marked input, and may ask for its columns in turn. */
     public static List<Column> of(Dataset<Row> rows, BiConsumer<String, Supplier<List<Column>>> inputs) {
-        return new ColumnSources(inputs).columns(rows.queryExecution().analyzed());
+        return of(rows, inputs, ColumnSources::computedFrom);
+    }
+
+    static List<Column> of(Dataset<Row> rows, BiConsumer<String, Supplier<List<Column>>> inputs, Passing passing) {
+        return new ColumnSources(inputs, passing).columns(rows.queryExecution().analyzed());
+    }
+
+    static Set<Source> computedFrom(Expression expression, List<Set<Source>> parts) {
+        return expression instanceof WindowExpression ? parts.get(0) : all(parts.stream());
     }
 
     /** The dataset whose mark this node is. */
@@ -75,7 +90,7 @@ public final class ColumnSources {
     /** The sources of each of its columns. A union passes on its first branch's ids, so they are taken at once. */
     private List<Set<Source>> visit(LogicalPlan plan) {
         if (plan instanceof SubqueryAlias alias && input(alias).isPresent()) {
-            inputs.accept(alias.alias(), () -> new ColumnSources(inputs).columns(alias.child()));
+            inputs.accept(alias.alias(), () -> new ColumnSources(inputs, passing).columns(alias.child()));
             Scala.list(plan.output())
                     .forEach(column -> known.put(column.exprId(), Set.of(new Source(alias.alias(), column.name()))));
         } else {
@@ -123,7 +138,7 @@ public final class ColumnSources {
         }
         List<Set<Source>> parts =
                 Scala.list(expression.children()).stream().map(this::of).toList();
-        Set<Source> sources = expression instanceof WindowExpression ? parts.get(0) : all(parts.stream());
+        Set<Source> sources = passing.through(expression, parts);
         if (expression instanceof Alias alias) {
             known.put(alias.exprId(), sources);
         }
