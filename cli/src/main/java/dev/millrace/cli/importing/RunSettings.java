@@ -126,7 +126,8 @@ final class RunSettings {
         Matcher secret = SECRET.matcher(environment.peek(name));
         if (!secret.matches()) {
             if (environment.peek(name).contains("{{secrets/")) {
-                environment.drop("It has a secret within other text. Put all of it into a Secret, and give that in env.", name);
+                environment.drop(
+                        "It has a secret within other text. Put all of it into a Secret, and give that in env.", name);
             }
             // The kubelet would expand $(NAME), and turns $$ into $.
             return environment.entry(name).map(value -> variable.put("value", value.replace("$", "$$")));

@@ -31,12 +31,18 @@ final class RescuedValues {
 
     /** @param replaces whether each batch replaces all rows of those before it */
     RescuedValues(
-            SparkSession spark, String flow, Path folder, boolean replaces, RescuedCover cover, Consumer<Problem> notes) {
+            SparkSession spark,
+            String flow,
+            Path folder,
+            boolean replaces,
+            RescuedCover cover,
+            Consumer<Problem> notes) {
         this.flow = flow;
         this.folder = folder;
         this.copies = new RescuedFolder(FileFrames.hadoop(spark), folder);
         this.replaces = replaces;
-        this.rescues = new Rescues(spark.sparkContext().collectionAccumulator(), copies.drafts().toString(), cover);
+        this.rescues = new Rescues(
+                spark.sparkContext().collectionAccumulator(), copies.drafts().toString(), cover);
         this.notes = notes;
     }
 
@@ -48,7 +54,8 @@ final class RescuedValues {
 
     /** The number of rows since the last call, whose copies are in place afterwards. */
     long take() {
-        Map<String, List<Part>> byFile = rescues.take().stream().collect(Collectors.groupingBy(part -> part.file() + ".json"));
+        Map<String, List<Part>> byFile =
+                rescues.take().stream().collect(Collectors.groupingBy(part -> part.file() + ".json"));
         if (replaces && scanned) {
             copies.retain(byFile.keySet());
         }
@@ -77,7 +84,11 @@ final class RescuedValues {
                 "The flow %s has rescued values that their columns could not take. Its rescuedRows counts those rows."
                         .formatted(flow),
                 "See %s with: millrace sql \"SELECT * FROM read_files('%s')\". To read such values into their columns, give those other types in schemaHints."
-                        .formatted(rescues.cover().hides() ? "their places in the files, and those that no policy covers," : "them", path),
+                        .formatted(
+                                rescues.cover().hides()
+                                        ? "their places in the files, and those that no policy covers,"
+                                        : "them",
+                                path),
                 null);
     }
 }

@@ -50,8 +50,8 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
                 .filter(flow -> once.isOnce() && cdc().isEmpty() && !flow.id().equals(once.id()))
                 .filter(flow -> flow.query().leaves().stream()
                         .filter(input -> flow.isOnce() || input.streaming())
-                        .anyMatch(input ->
-                                once.query().leaves().stream().anyMatch(own -> own.overlaps(input.source()))))
+                        .anyMatch(
+                                input -> once.query().leaves().stream().anyMatch(own -> own.overlaps(input.source()))))
                 .toList();
     }
 

@@ -80,7 +80,7 @@ final class ColumnReaders {
     private Stream<String> ofTable(TableNode table, String path) {
         Stream<String> views = graph.views().stream()
                 .flatMap(view -> Optional.ofNullable(
-                                analysis.unreadViews().get(view.definition().name()))
+                        analysis.unreadViews().get(view.definition().name()))
                         .map(rows -> new ColumnUse(rows, table.name().dotted(), path))
                         .filter(use -> reads(use, view.query(), Stream.of(view), path))
                         .map(use -> view.definition().name().toString())
@@ -141,7 +141,8 @@ final class ColumnReaders {
      */
     private static boolean reads(ColumnUse use, Query query, Stream<Input.View> own, String path) {
         boolean named = query.withViews()
-                .anyMatch(part -> part.body() instanceof Query.Parsed && names(part.text().text(), path));
+                .anyMatch(part ->
+                        part.body() instanceof Query.Parsed && names(part.text().text(), path));
         boolean judged = Stream.concat(own, query.views().stream())
                 .flatMap(view -> Stream.concat(ofRules(view.rules(), path), ofDefinition(view.definition(), path)))
                 .findAny()

@@ -42,7 +42,9 @@ final class FileSources {
     Input choose(Input input) {
         boolean onlySpark = input.origin() instanceof Input.Connector other
                 && PlainReader.formatOf(other.format()).isPresent();
-        if (!input.streaming() || !usesState || !(onlySpark || input.plainReader().isPresent())) {
+        if (!input.streaming()
+                || !usesState
+                || !(onlySpark || input.plainReader().isPresent())) {
             return withoutState(spark, input);
         }
         Path own = new Path(folders.files(flow), prefix(input) + 0);

@@ -48,8 +48,8 @@ record FlowColumns(List<Field> written, List<List<Field>> streamed) {
         return new GainedColumns(
                 rows,
                 earlier.map(known -> known.streamed.stream()
-                        .map(source -> new FieldPaths(
-                                typed(source).map(Field::path).collect(Collectors.toSet())))
+                        .map(source ->
+                                new FieldPaths(typed(source).map(Field::path).collect(Collectors.toSet())))
                         .toList()));
     }
 
@@ -67,7 +67,8 @@ record FlowColumns(List<Field> written, List<List<Field>> streamed) {
                 ? refusal
                 : new ProblemException(
                         refusal.problem().reason(),
-                        "%s A source has widened %s.".formatted(refusal.problem().message(), String.join(", ", widened)),
+                        "%s A source has widened %s."
+                                .formatted(refusal.problem().message(), String.join(", ", widened)),
                         "Keep the old type, with CAST in the query or, if this flow reads the files, with schemaHints; or "
                                 + Incompatible.refresh(table));
     }

@@ -103,9 +103,9 @@ public final class FlowPlan {
     Optional<String> earlierRange(Ledger ledger) {
         return folders.signatures().stream()
                 .map(Signature::flow)
-                .filter(key -> FlowDefinition.declaredKey(key)
-                                .equals(flow.definition().declaredKey())
-                        && ledger.batch(key) >= 0)
+                .filter(key ->
+                        FlowDefinition.declaredKey(key).equals(flow.definition().declaredKey())
+                                && ledger.batch(key) >= 0)
                 .max(Comparator.comparing(folders::began));
     }
 

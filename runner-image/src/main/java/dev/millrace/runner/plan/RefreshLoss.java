@@ -103,7 +103,8 @@ public final class RefreshLoss {
         String declared = FlowDefinition.declaredKey(stored.flow());
         boolean repeated = declared.equals(stored.flow())
                 || table.flows().stream()
-                        .flatMap(flow -> Stream.of(flow.range(), flow.definition().digest())
+                        .flatMap(flow -> Stream.of(
+                                        flow.range(), flow.definition().digest())
                                 .map(flow.definition()::asBackfill))
                         .anyMatch(backfill -> backfill.key().equals(stored.flow()));
         return repeated
@@ -136,7 +137,8 @@ public final class RefreshLoss {
                 .findFirst()
                 .map(first -> gone.size() == 1
                         ? "the file %s, which it has read, is gone or was replaced".formatted(first)
-                        : "%d files that it has read are gone or were replaced, such as %s".formatted(gone.size(), first));
+                        : "%d files that it has read are gone or were replaced, such as %s"
+                                .formatted(gone.size(), first));
     }
 
     /** A file that has only grown still has its rows. */
@@ -192,10 +194,14 @@ public final class RefreshLoss {
             return Optional.of(PUSHED);
         }
         return formerSources(stored)
-                .flatMap(former -> former.input(folders.writer(), table.definition().place()).stream())
+                .flatMap(former ->
+                        former.input(folders.writer(), table.definition().place()).stream())
                 // Files are asked for one by one, since their folder may have moved.
                 .filter(input -> !(input.origin() instanceof Input.DeltaFolder)
-                        || folders.writer().files().list(folders.files(stored.flow())).isEmpty())
+                        || folders.writer()
+                                .files()
+                                .list(folders.files(stored.flow()))
+                                .isEmpty())
                 .flatMap(input -> of(stored, input).stream())
                 .findFirst();
     }

@@ -78,7 +78,8 @@ final class Declarer {
         TableName name = given.name("name");
         Map<String, String> properties = given.map("properties");
         // Only these take effect. The others are text for people to read, as comments are.
-        properties.replaceAll((key, value) -> key.matches("(?i)(delta|pipelines|millrace)\\..*") ? value : Redaction.of(value));
+        properties.replaceAll(
+                (key, value) -> key.matches("(?i)(delta|pipelines|millrace)\\..*") ? value : Redaction.of(value));
         List<ColumnDefinition> columns = List.of();
         if (given.has("columns")) {
             ItemList items = Names.columns(given.sql(given.text("columns")));

@@ -97,7 +97,9 @@ final class FlowPass {
         try (Checkpointer checkpoints = new Checkpointer()) {
             // What a ONCE flow took ahead of the stream is in the source by now, so that check can end with this pass.
             Trigger bounded =
-                    overlaps.stream().anyMatch(overlap -> overlap.since().isPresent()) ? Trigger.AvailableNow() : trigger;
+                    overlaps.stream().anyMatch(overlap -> overlap.since().isPresent())
+                            ? Trigger.AvailableNow()
+                            : trigger;
             stream(plan, bounded, technique, checkpoints, new FlowFolders(context.writer(), ledger.generation()));
         } finally {
             // A batch may have been committed just as the stream ended.

@@ -40,7 +40,9 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
         FlowFolders folders = folders(ledger);
         if (ledger.batch(flow.key()) < 0) {
             folders.note(
-                    flow.key(), BEFORE, Optional.of(stored.version()).filter(now -> stored.files() > 0 && mayRepeat(ledger)));
+                    flow.key(),
+                    BEFORE,
+                    Optional.of(stored.version()).filter(now -> stored.files() > 0 && mayRepeat(ledger)));
         }
         List<Overlap> checks = new ArrayList<>();
         folders.noted(flow.key(), BEFORE)
@@ -152,7 +154,8 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
                     ? FileInputs.settled(from.read(), scope.settings()).map(Digest::of)
                     : context.reads()
                             .locate(input)
-                            .flatMap(folder -> TableVersion.at(context.sessions().of(scope), folder))
+                            .flatMap(
+                                    folder -> TableVersion.at(context.sessions().of(scope), folder))
                             .map(TableVersion::version);
         } catch (Exception e) {
             // The stream meets the same error, and reports it.

@@ -30,7 +30,8 @@ record UpdatePlan(
                         .anyMatch(named -> named.id().equals(flow.id())
                                 || table.streamsBeside(named).stream()
                                         .anyMatch(stream -> stream.id().equals(flow.id())
-                                                && new SharedSource(repairs.context(), this, flow).isUnchangedByParameters()));
+                                                && new SharedSource(repairs.context(), this, flow)
+                                                        .isUnchangedByParameters()));
     }
 
     boolean isSelected(TableName dataset) {

@@ -60,7 +60,8 @@ class SecretSettingsTest {
         String filled = new Secrets(folder).fill("<" + REFERENCE + ">");
 
         assertThat(SecretVersions.withVersions(SecretVersions.asReferences(filled)))
-                .isEqualTo("<" + REFERENCE + "> " + new Secrets(folder).versions(REFERENCE).get(0));
+                .isEqualTo("<" + REFERENCE + "> "
+                        + new Secrets(folder).versions(REFERENCE).get(0));
     }
 
     @Test

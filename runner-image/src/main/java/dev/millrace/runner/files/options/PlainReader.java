@@ -66,7 +66,9 @@ public record PlainReader(
             // Spark's archive repeats each file's whole path.
             Path folder = new Path(paths.get(0).replaceFirst("[^/]*[*?\\[{].*", "."));
             own.put("cleanSource", "MOVE");
-            own.put("cleanSource.moveDestination", archive + "/" + folder.toUri().getPath());
+            own.put(
+                    "cleanSource.moveDestination",
+                    archive + "/" + folder.toUri().getPath());
         }
         if (streaming && own.containsKey("cleanSource")) {
             own.putIfAbsent("cleanSource.retentionDuration", "0 seconds");

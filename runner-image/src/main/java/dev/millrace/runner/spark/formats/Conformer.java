@@ -101,7 +101,8 @@ final class Conformer {
         if (from.equals(to)) {
             return (value, draft) -> value;
         } else if (from instanceof StructType source && to instanceof StructType target) {
-            Filler filler = fields(source, target, hints, options.rescuedColumn().isPresent());
+            Filler filler =
+                    fields(source, target, hints, options.rescuedColumn().isPresent());
             return (value, draft) -> {
                 var values = new Object[target.length()];
                 filler.fill((InternalRow) value, values, draft);

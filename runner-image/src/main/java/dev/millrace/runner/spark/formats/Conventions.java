@@ -88,14 +88,16 @@ final class Conventions {
     private static Signs find(Sample file) {
         var found = new Signs(new TreeMap<>(String.CASE_INSENSITIVE_ORDER), EnumSet.noneOf(Sign.class));
         try {
-            file.take(MOST_CHARACTERS, (name, text) -> NumberSpelling.sign(text.strip())
-                    .or(() -> DateSpelling.sign(text.strip()))
-                    .ifPresent(sign -> {
-                        found.byColumn()
-                                .computeIfAbsent(name, unused -> EnumSet.noneOf(Sign.class))
-                                .add(sign);
-                        found.all().add(sign);
-                    }));
+            file.take(
+                    MOST_CHARACTERS,
+                    (name, text) -> NumberSpelling.sign(text.strip())
+                            .or(() -> DateSpelling.sign(text.strip()))
+                            .ifPresent(sign -> {
+                                found.byColumn()
+                                        .computeIfAbsent(name, unused -> EnumSet.noneOf(Sign.class))
+                                        .add(sign);
+                                found.all().add(sign);
+                            }));
             return found;
         } catch (IOException e) {
             throw ExceptionUtils.<RuntimeException>asRuntimeException(e);

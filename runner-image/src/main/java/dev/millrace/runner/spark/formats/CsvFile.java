@@ -48,7 +48,8 @@ record CsvFile(CsvDialect dialect, CsvHeader header, CsvRows rows) implements Cl
                 for (Line line; left > 0 && (line = csv.rows().next()) != null; ) {
                     left -= line.text().length();
                     for (int i = 0; i < line.cells().size(); i++) {
-                        values.accept(header.name(i), Objects.toString(line.cells().get(i), ""));
+                        values.accept(
+                                header.name(i), Objects.toString(line.cells().get(i), ""));
                     }
                 }
             }

@@ -125,9 +125,8 @@ record CsvReader(ReadOptions options) implements FormatReader {
             for (int i = 0; i < line.cells().size(); i++) {
                 String cell = line.cells().get(i);
                 int column = i < binding.length ? binding[i] : -1;
-                Object value = cell == null || column < 0
-                        ? null
-                        : converters.get(i).apply(cell);
+                Object value =
+                        cell == null || column < 0 ? null : converters.get(i).apply(cell);
                 if (cell != null && value instanceof Misfit verdict) {
                     draft.enter(columns.fields()[column].name());
                     draft.misfit(verdict, Draft.quoted(cell), columns.fields()[column].dataType());

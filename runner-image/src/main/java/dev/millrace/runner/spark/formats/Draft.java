@@ -92,9 +92,7 @@ final class Draft {
     void misfit(Misfit verdict, String json, DataType type) {
         if (verdict.ambiguity != null) {
             throw Faults.of(
-                    "In %s, column %s, %s.".formatted(place.get(), column(), verdict.ambiguity),
-                    verdict.remedy,
-                    json);
+                    "In %s, column %s, %s.".formatted(place.get(), column(), verdict.ambiguity), verdict.remedy, json);
         }
         misfit(json, type);
     }

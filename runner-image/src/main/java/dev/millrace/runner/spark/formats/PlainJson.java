@@ -176,8 +176,8 @@ final class PlainJson {
         Members(StructType struct, Hints hints, @Nullable String column) {
             positions = parsed.positions(struct);
             steps = Arrays.stream(struct.fields())
-                    .map(field -> step(
-                            field.dataType(), hints.inside(field.name()), column == null ? field.name() : column))
+                    .map(field ->
+                            step(field.dataType(), hints.inside(field.name()), column == null ? field.name() : column))
                     .toArray(Step[]::new);
             lastNames = new byte[steps.length][0];
             lastPositions = new int[steps.length];

@@ -41,8 +41,10 @@ public final class SecretNames {
                         ? Stream.of(alias.name())
                         : Stream.empty())
                 .collect(Collectors.toSet());
-        if (parts.stream().flatMap(part -> secret(part).stream()).anyMatch(secret -> Stream.of(rows.columns())
-                .anyMatch(name -> name.equals(secret) ? constants.contains(name) : isMadeOf(name, secret)))) {
+        if (parts.stream()
+                .flatMap(part -> secret(part).stream())
+                .anyMatch(secret -> Stream.of(rows.columns())
+                        .anyMatch(name -> name.equals(secret) ? constants.contains(name) : isMadeOf(name, secret)))) {
             throw new ProblemException(new Problem(
                     Reason.InvalidQuery,
                     "A column is computed from a secret, and would have it in its name.",
@@ -62,7 +64,9 @@ public final class SecretNames {
     /** A constant that holds a secret, as it stands in a name. */
     private static Optional<String> secret(Expression part) {
         if (part instanceof Literal literal && literal.value() instanceof byte[] bytes) {
-            return holdsSecret(new String(bytes, StandardCharsets.UTF_8)) ? Optional.of(literal.sql()) : Optional.empty();
+            return holdsSecret(new String(bytes, StandardCharsets.UTF_8))
+                    ? Optional.of(literal.sql())
+                    : Optional.empty();
         }
         return part instanceof Literal literal && literal.value() instanceof UTF8String text
                 ? Optional.of(text.toString()).filter(SecretNames::holdsSecret)

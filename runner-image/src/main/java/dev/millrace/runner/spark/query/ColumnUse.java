@@ -81,8 +81,7 @@ public final class ColumnUse {
     }
 
     private void byPosition(List<Attribute> output, List<List<FieldPaths>> branches) {
-        IntStream.range(0, output.size())
-                .forEach(i -> holders.put(output.get(i).exprId(), FieldPaths.at(i, branches)));
+        IntStream.range(0, output.size()).forEach(i -> holders.put(output.get(i).exprId(), FieldPaths.at(i, branches)));
     }
 
     private void use(List<FieldPaths> values) {

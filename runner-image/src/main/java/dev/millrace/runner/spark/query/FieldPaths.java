@@ -12,7 +12,8 @@ public record FieldPaths(Set<String> paths) {
     public static final FieldPaths WHOLE = new FieldPaths(Set.of(""));
 
     static FieldPaths all(Collection<FieldPaths> parts) {
-        return new FieldPaths(parts.stream().flatMap(part -> part.paths.stream()).collect(Collectors.toSet()));
+        return new FieldPaths(
+                parts.stream().flatMap(part -> part.paths.stream()).collect(Collectors.toSet()));
     }
 
     /** Those of a column that has its values from this position of each branch. */

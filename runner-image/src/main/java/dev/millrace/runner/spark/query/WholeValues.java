@@ -78,7 +78,8 @@ public final class WholeValues {
     private static boolean takesByName(Expression expression) {
         if (expression instanceof GetJsonObject
                 || expression instanceof VariantGet
-                || (expression instanceof StaticInvoke call && call.staticObject().equals(JsonPath.class))) {
+                || (expression instanceof StaticInvoke call
+                        && call.staticObject().equals(JsonPath.class))) {
             return !expression.children().last().toString().equals("$");
         }
         return expression instanceof JsonTuple

@@ -65,7 +65,8 @@ public final class LateRows {
         counter.tally.reset();
         counter.watermark = operators.stream()
                 .filter(LateRows::countsGroups)
-                .flatMap(operator -> Scala.optional(((WatermarkSupport) operator).eventTimeWatermarkForLateEvents()).stream())
+                .flatMap(operator ->
+                        Scala.optional(((WatermarkSupport) operator).eventTimeWatermarkForLateEvents()).stream())
                 .mapToLong(millis -> (Long) millis * 1000)
                 .max()
                 .orElse(Long.MIN_VALUE);
@@ -111,7 +112,10 @@ public final class LateRows {
      */
     private LogicalPlan watchInput(SparkSession spark, Attribute time, LogicalPlan input) {
         if (input instanceof Union) {
-            int position = Scala.list(input.output()).stream().map(Attribute::exprId).toList().indexOf(time.exprId());
+            int position = Scala.list(input.output()).stream()
+                    .map(Attribute::exprId)
+                    .toList()
+                    .indexOf(time.exprId());
             return input.mapChildren(branch -> watchInput(spark, branch.output().apply(position), branch));
         }
         boolean hasState = input.exists(node -> node.isStreaming()

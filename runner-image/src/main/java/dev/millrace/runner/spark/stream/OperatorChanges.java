@@ -61,8 +61,9 @@ public final class OperatorChanges {
         String function = StringUtils.substringBefore(part, "(");
         return TYPE.matcher(part).replaceAll("?").equals(TYPE.matcher(stored).replaceAll("?"))
                 && now.size() == before.size()
-                && IntStream.range(0, now.size()).allMatch(i ->
-                                carries(function, DataType.fromDDL(now.get(i)), DataType.fromDDL(before.get(i))));
+                && IntStream.range(0, now.size())
+                        .allMatch(
+                                i -> carries(function, DataType.fromDDL(now.get(i)), DataType.fromDDL(before.get(i))));
     }
 
     private static List<String> types(String part) {

@@ -103,7 +103,8 @@ public final class StateMigration {
                     .filter(StoreRewrite::isNeeded);
             if (rewrite.isPresent()) {
                 requireDefaultProvider(store);
-                List<Boolean> added = columns(plan, store).stream().map(isGained::test).toList();
+                List<Boolean> added =
+                        columns(plan, store).stream().map(isGained::test).toList();
                 rewrite.get().run(stream.sparkSession(), checkpoint, batch, next, added);
                 changed.add(store);
             }
