@@ -18,12 +18,10 @@ import org.apache.spark.unsafe.types.UTF8String;
  * query's text, which is stored and shown, has only their references, and no secret is ever read as SQL.
  */
 public final class SecretLiterals {
-    private final Snippet sql;
     private final Scope scope;
     private final List<String> references;
 
     public SecretLiterals(Snippet sql, Scope scope) {
-        this.sql = sql;
         this.scope = scope;
         this.references = Secrets.references(scope.settings()).stream()
                 .filter(sql.text()::contains)
