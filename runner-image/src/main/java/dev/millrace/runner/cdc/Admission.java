@@ -15,11 +15,15 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Judge;
+import dev.millrace.runner.spark.plan.FeedColumns;
 import dev.millrace.runner.spark.plan.PreImages;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.RescuedInputs;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -32,22 +36,26 @@ import org.apache.spark.sql.types.DataTypes;
 public final class Admission {
     private static final String RESCUED = "__millrace_rescued";
 
-    private Admission() {}
+    /** The latest plan of each flow, by the name of its table. */
+    private final Map<String, Map<String, Dataset<Row>>> writers = new ConcurrentHashMap<>();
 
     /** The rows that the table's rules are to see. Those of a flow that applies no changes stay as they are. */
-    public static Dataset<Row> of(TableNode table, FlowNode flow, Dataset<Row> given) {
+    public Dataset<Row> of(TableNode table, FlowNode flow, Dataset<Row> given) {
+        writers.computeIfAbsent(table.name().dotted(), name -> new ConcurrentHashMap<>())
+                .put(flow.key(), given);
         CdcDefinition cdc = flow.definition().cdc();
         if (cdc == null) {
             return given;
         }
         ChangeFeed checked = new ChangeFeed(cdc, given);
-        Dataset<Row> rows = cdc.snapshots() ? given : PreImages.without(given, cdc.deleteWhen());
+        checked.checkNames();
+        Dataset<Row> rows = cdc.snapshots() ? given : withCommit(PreImages.without(given, cdc.deleteWhen()));
         Stream<Column> expressions = cdc.expressions().stream()
                 .filter(sql -> !cdc.snapshots() || !sql.equals(cdc.sequence()))
                 .map(Queries::expression);
         List<Column> deciding = Stream.concat(cdc.keys().stream().map(Queries::column), expressions)
                 .toList();
-        Dataset<Row> whole = RescuedInputs.mark(rows, rescuedColumns(flow), deciding, RESCUED)
+        Dataset<Row> whole = RescuedInputs.mark(rows, rescuedColumns(flow), this::writersOf, deciding, RESCUED)
                 .map(marked -> refusingRescued(table, cdc, marked))
                 .orElse(rows);
         Snippet where = cdc.where();
@@ -56,6 +64,17 @@ public final class Admission {
                 ? whole
                 : whole.filter(functions.coalesce(
                         Queries.expression(where), checked.kind().notEqual(Events.UPSERT)));
+    }
+
+    private Collection<Dataset<Row>> writersOf(String table) {
+        return writers.getOrDefault(table, Map.of()).values();
+    }
+
+    private static Dataset<Row> withCommit(Dataset<Row> rows) {
+        String name = FeedColumns.COMMIT_VERSION.column();
+        return Queries.field(rows.schema(), name).isPresent()
+                ? rows
+                : FeedColumns.COMMIT_VERSION.restore(rows, name).orElse(rows);
     }
 
     /** An event that WHERE or a rule sets aside is no reason to stop, which makes those the ways out. */

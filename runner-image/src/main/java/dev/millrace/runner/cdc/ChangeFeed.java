@@ -10,6 +10,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.Snippet;
+import dev.millrace.runner.spark.plan.FeedColumns;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.text.Suggestions;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeFeed {
     private static final String SEQUENCE = "__millrace_sequence";
     private static final String KIND = "__millrace_kind";
+    private static final String COMMIT = FeedColumns.COMMIT_VERSION.column();
     private static final Set<String> RESERVED =
             Set.of("_change_type", "_commit_version", "_commit_timestamp", "__start_at", "__end_at");
 
@@ -46,7 +48,7 @@ public final class ChangeFeed {
         this.cdc = cdc;
         this.rows = rows;
         this.kept = DataTypes.createStructType(Arrays.stream(rows.schema().fields())
-                .filter(field -> cdc.columns().has(field.name()))
+                .filter(field -> cdc.columns().has(field.name()) && !field.name().equals(COMMIT))
                 .toList());
         this.sequenceType = Queries.typeOf(cdc.snapshots() ? rows.select() : rows, cdc.sequence());
         Stream.of(cdc.where(), cdc.deleteWhen(), cdc.truncateWhen())
@@ -62,8 +64,12 @@ public final class ChangeFeed {
                     "Order by a number, a time, text or a STRUCT of those.",
                     cdc.sequence().place());
         }
-        Arrays.stream(kept.fieldNames())
-                .filter(name -> RESERVED.contains(name.toLowerCase(Locale.ROOT)))
+    }
+
+    /** For the query's own columns. {@link Admission} then adds a feed's commit to them, which no table keeps. */
+    void checkNames() {
+        Arrays.stream(rows.columns())
+                .filter(name -> cdc.columns().has(name) && RESERVED.contains(name.toLowerCase(Locale.ROOT)))
                 .findFirst()
                 .ifPresent(name -> {
                     throw invalid(
@@ -96,10 +102,14 @@ public final class ChangeFeed {
                 ? Queries.field(table, Events.START_AT).orElseThrow().dataType()
                 : sequenceType;
         Stream<Column> given = Arrays.stream(kept.fieldNames()).map(Queries::column);
-        Dataset<Row> marked = rows.select(Stream.concat(
-                        given, Stream.of(Queries.expression(cdc.sequence()).as(SEQUENCE), kind().as(KIND)))
-                .toArray(Column[]::new));
-        Dataset<Row> aligned = align.apply(marked, values.add(SEQUENCE, stored).add(KIND, DataTypes.IntegerType));
+        Column commit = Queries.field(rows.schema(), COMMIT)
+                .map(field -> col(COMMIT).cast(DataTypes.StringType).try_cast(DataTypes.LongType))
+                .orElse(Events.noCommit());
+        Stream<Column> more =
+                Stream.of(Queries.expression(cdc.sequence()).as(SEQUENCE), kind().as(KIND), commit.as(COMMIT));
+        Dataset<Row> aligned = align.apply(
+                rows.select(Stream.concat(given, more).toArray(Column[]::new)),
+                values.add(SEQUENCE, stored).add(KIND, DataTypes.IntegerType).add(COMMIT, DataTypes.LongType));
         Column row = when(col(KIND).equalTo(Events.UPSERT), Events.struct(values));
         String[] keeps = Arrays.stream(values.fieldNames())
                 .filter(name -> cdc.ignoreNulls() != null && cdc.ignoreNulls().has(name))
@@ -114,7 +124,8 @@ public final class ChangeFeed {
                 lit(null).cast(stored).as(Events.START),
                 lit(keeps).as(Events.KEEPS),
                 functions.current_timestamp().as(Events.ARRIVED),
-                row.as(Events.ROW)));
+                row.as(Events.ROW),
+                col(COMMIT).as(Events.COMMIT)));
         return aligned.select(columns.toArray(Column[]::new));
     }
 

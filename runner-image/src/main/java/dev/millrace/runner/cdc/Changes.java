@@ -72,7 +72,7 @@ public final class Changes {
             LongAccumulator losers = batch.sparkSession().sparkContext().longAccumulator();
             LongAccumulator latecomers = batch.sparkSession().sparkContext().longAccumulator();
             Column counts = when(col(Ranking.COUNTS), true)
-                    .when(Ties.isLoser(flow), leftOut(losers))
+                    .when(col(Ranking.LOST), leftOut(losers))
                     .when(late.isLate(), leftOut(latecomers))
                     .otherwise(false);
             Dataset<Row> truncates =
@@ -105,15 +105,17 @@ public final class Changes {
         return functions.udf(note, DataTypes.BooleanType).asNondeterministic().apply();
     }
 
-    /** The rows that the replay speaks for. Versions that ended by the key's settled event are final. */
+    /** The rows that the replay speaks for. Versions that ended by the key's settled event are final, except that upsert's own. */
     private Dataset<Row> open(Dataset<Row> current, Dataset<Row> played) {
+        Column own = Events.upserts().and(col("t." + Events.START_AT).eqNullSafe(col("e." + Events.START)));
         return replay.cdc().keepsHistory()
                 ? current.as("t")
                         .join(
                                 played.filter(col(SETTLED)).as("e"),
                                 replay.events()
                                         .sameKey("t", "e")
-                                        .and(col("t." + END_AT).leq(col("e." + SEQUENCE))),
+                                        .and(col("t." + END_AT).leq(col("e." + SEQUENCE)))
+                                        .and(functions.not(own)),
                                 "left_anti")
                 : current;
     }

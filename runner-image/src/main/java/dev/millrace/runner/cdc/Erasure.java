@@ -29,6 +29,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Takes the values that a statement is about to delete or change out of the remembered events and the kept ties. The sequences
@@ -43,6 +44,7 @@ public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
     private static final String GOES = "goes";
 
     private static final String FROM = "from";
+    private static final String FINGERPRINT = "fingerprint";
 
     public void rewrite(DeltaCommit commit, Optional<DeltaCommit> ties) {
         Replay replay = Changes.replayOf(node);
@@ -74,10 +76,13 @@ public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
         }
     }
 
-    /** The table's rows, each with a ROW that only says whether it goes. */
+    /** The table's rows, each with a ROW that only says whether it goes, and has its fingerprint. */
     private Dataset<Row> versions(Replay replay) {
         List<Column> columns = new ArrayList<>(replay.events().keysOfRow());
-        columns.add((edit.deletes() ? Queries.expression(edit.condition()).eqNullSafe(true) : lit(false)).as(ROW));
+        Column goes = edit.deletes() ? Queries.expression(edit.condition()).eqNullSafe(true) : lit(false);
+        StructType values = Events.values(table.schema());
+        Column fingerprint = replay.cdc().snapshots() ? Fingerprint.of(Events.struct(values), values) : lit(0L);
+        columns.add(functions.struct(goes.as(GOES), fingerprint.as(FINGERPRINT)).as(ROW));
         if (replay.cdc().keepsHistory()) {
             columns.addAll(List.of(col(START_AT), col(END_AT)));
         }
@@ -87,7 +92,7 @@ public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
     private static Dataset<Row> withoutValues(Replay replay, Dataset<Row> ranked) {
         boolean history = replay.cdc().keepsHistory();
         WindowSpec whole = Window.partitionBy(replay.events().keyColumns());
-        Column goes = col(VERSION).getField(ROW);
+        Column goes = col(VERSION).getField(ROW).getField(GOES);
         Column goesSoFar = functions.coalesce(
                 functions.last(goes, true).over(replay.inOrder()),
                 functions.count(goes).over(whole).equalTo(0));
@@ -109,9 +114,10 @@ public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
                                                 col(SEQUENCE),
                                                 KIND,
                                                 kind,
-                                                // A snapshot has no sequence of its own to know a repeated row by.
                                                 Events.TIE,
-                                                replay.cdc().snapshots() ? col(Events.TIE) : lit(null),
+                                                replay.cdc().snapshots() ? fingerprint(ranked) : lit(null),
+                                                Events.COMMIT,
+                                                col(Events.COMMIT),
                                                 SETTLED,
                                                 settled,
                                                 Events.START,
@@ -126,6 +132,16 @@ public record Erasure(TableNode node, Edit edit, Dataset<Row> table) {
                                         .stream()
                                         .map(column -> column.getValue().as(column.getKey())))
                         .toArray(Column[]::new));
+    }
+
+    /** A snapshot has no sequence of its own to know a repeated row by. After one statement, the table no longer has the source's row. */
+    private static Column fingerprint(Dataset<Row> ranked) {
+        Column remembered = Fingerprint.of(col(ROW), ranked.schema().apply(ROW).dataType());
+        return when(
+                        col(KIND).equalTo(Events.UPSERT),
+                        functions.coalesce(
+                                remembered, col(VERSION).getField(ROW).getField(FINGERPRINT)))
+                .otherwise(col(Events.TIE));
     }
 
     /** The keys whose events hold such values, though the table may no longer. */

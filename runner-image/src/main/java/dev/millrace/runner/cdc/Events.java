@@ -45,6 +45,8 @@ record Events(List<String> keyNames) {
 
     static final String ARRIVED = "arrived";
     static final String ROW = "row";
+    /** For an event from a change feed, its commit, which orders those of one sequence. Release 0.1 has not stored it. */
+    static final String COMMIT = "commit_version";
 
     /** A statement has deleted the row that the key had here. Of one key and sequence, the lowest kind wins. */
     static final int ERASED = -2;
@@ -108,6 +110,10 @@ record Events(List<String> keyNames) {
 
     static Column upserts() {
         return col(KIND).isin(UPSERT, CORRECTED);
+    }
+
+    static Column noCommit() {
+        return functions.lit(null).cast(DataTypes.LongType);
     }
 
     /** JSON leaves NULLs out, so a column that the table gains later does not change an event's hash. */

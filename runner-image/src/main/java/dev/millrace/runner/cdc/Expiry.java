@@ -104,6 +104,8 @@ public final class Expiry {
                 .map(sets -> col(SEQUENCE).eqNullSafe(last.apply(expired.and(sets))))
                 .reduce(col(SEQUENCE).eqNullSafe(last.apply(expired)), Column::or);
         Column beforeDelete = col(SEQUENCE).lt(last.apply(deletes)).eqNullSafe(true);
+        // A feed may yet insert the row again, with the same sequence.
+        Column settles = deletes.and(col(Events.COMMIT).isNull());
         return events.withColumn(
                         "stays",
                         functions
@@ -116,7 +118,7 @@ public final class Expiry {
                 .filter(col("stays"))
                 .withColumns(Map.of(
                         SETTLED,
-                        col(SETTLED).or(deletes),
+                        col(SETTLED).or(settles),
                         Events.TIE,
                         when(
                                         expired.and(col(KIND).equalTo(Events.UPSERT))

@@ -1,5 +1,6 @@
 package dev.millrace.runner.cdc;
 
+import static dev.millrace.runner.cdc.Events.COMMIT;
 import static dev.millrace.runner.cdc.Events.END_AT;
 import static dev.millrace.runner.cdc.Events.KIND;
 import static dev.millrace.runner.cdc.Events.ROW;
@@ -24,8 +25,8 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Decides which events count: one for each key and sequence, and none before a settled one. All its windows have one order,
- * which also serves {@link Replay}, so the events are shuffled and sorted once.
+ * Decides which events count: one for each key and sequence, a change feed's last delete, and none before a settled one. All its
+ * windows have one order, so the events are shuffled and sorted once.
  */
 record Ranking(Replay replay) {
     static final String COUNTS = "counts";
@@ -54,7 +55,6 @@ record Ranking(Replay replay) {
         boolean history = replay.cdc().keepsHistory();
         Column version = history ? functions.struct(ROW, START_AT, END_AT) : functions.struct(ROW);
         Dataset<Row> versions = table.select(ObjectArrays.concat(replay.events().keyColumns(), version.as(VERSION)));
-        Column end = col(VERSION).getField(END_AT);
         // Having no precedence, each version is sorted ahead of the events that it covers. A join by range would take
         // the square of a key's history.
         Dataset<Row> covered = withPrecedence(events)
@@ -62,10 +62,26 @@ record Ranking(Replay replay) {
                         history ? versions.withColumn(SEQUENCE, col(VERSION).getField(START_AT)) : versions, true)
                 .withColumn(VERSION, functions.last(col(VERSION), true).over(soFar()))
                 .filter(col(KIND).isNotNull());
+        // A correction goes with its row, or it would keep a feed from inserting that again.
+        Column correctsNothing = col(KIND)
+                .equalTo(Events.CORRECTED)
+                .and(col(ROW).isNull())
+                .and(col(VERSION).isNull());
         return ranked(
                 history
-                        ? covered.withColumn(VERSION, when(end.isNull().or(end.gt(col(SEQUENCE))), col(VERSION)))
-                        : covered);
+                        ? covered.withColumn(VERSION, when(isInVersion(), col(VERSION)))
+                        : covered.filter(not(correctsNothing)));
+    }
+
+    /** A version ends at the sequence of its own last upsert if a feed has deleted that. */
+    private static Column isInVersion() {
+        Column end = col(VERSION).getField(END_AT);
+        Column isOwn = Events.upserts()
+                .and(not(col(UNSTORED)))
+                .and(not(col(SETTLED)).or(col(Events.START).equalTo(col(VERSION).getField(START_AT))));
+        return end.isNull()
+                .or(end.gt(col(SEQUENCE)))
+                .or(end.equalTo(col(SEQUENCE)).and(isOwn));
     }
 
     /** The same again, with {@link #LOST}. An upsert that is remembered without its row is given the table's. */
@@ -82,7 +98,7 @@ record Ranking(Replay replay) {
                 .withColumn(
                         WINNER,
                         functions
-                                .last(when(col(WINS), functions.struct(KIND, TIE, ROW)), true)
+                                .last(when(col(WINS), functions.struct(KIND, TIE, ROW, COMMIT)), true)
                                 .over(soFar()))
                 .withColumn(LOST, lost(events.schema().apply(ROW).dataType()))
                 // Once later events change the table's row, only the state can say what it was.
@@ -101,6 +117,7 @@ record Ranking(Replay replay) {
                 functions.struct(
                         not(col(SETTLED)).and(lit(!replay.latestOnly())),
                         col(KIND),
+                        functions.bitwise_not(commit()),
                         functions.bitwise_not(col(TIE)),
                         col(UNSTORED),
                         col(ROW).isNull()));
@@ -116,7 +133,27 @@ record Ranking(Replay replay) {
                 ? col(SEQUENCE).equalTo(functions.max(SEQUENCE).over(whole))
                 : fromHorizon();
         return events.withColumns(Map.of(WINS, wins, HORIZON, horizon))
-                .withColumn(COUNTS, col(WINS).and(matters));
+                .withColumn(COUNTS, col(WINS).or(deletesLast(whole)).and(matters));
+    }
+
+    /**
+     * A feed's delete has the values of the row that goes, and so often its sequence. It follows that upsert if it is from a later
+     * commit. Once the key has a higher sequence it counts no more: the feed does not tell how long the row was away.
+     */
+    private Column deletesLast(WindowSpec whole) {
+        Column place = functions.struct(col(SEQUENCE), commit().as(COMMIT), functions.bitwise_not(col(KIND)).as(KIND));
+        return isFeedsDelete()
+                .and(place.equalTo(functions.max(place).over(whole)))
+                .and(functions.lag(col(KIND), 1).over(inOrder()).lt(Events.DELETE))
+                .eqNullSafe(true);
+    }
+
+    private static Column isFeedsDelete() {
+        return col(KIND).equalTo(Events.DELETE).and(col(COMMIT).isNotNull());
+    }
+
+    private static Column commit() {
+        return functions.coalesce(col(COMMIT), lit(-1L));
     }
 
     /** An event that meets a statement's is no tie: it has the values that were to be erased, and must not be kept. */
@@ -132,7 +169,14 @@ record Ranking(Replay replay) {
                         .eqNullSafe(col(TIE))
                         .or(Events.comparable(winner.getField(ROW), rowType)
                                 .eqNullSafe(Events.comparable(col(ROW), rowType))));
+        // A feed's changes are in order. Only a history loses something when two upserts have one sequence.
+        Column replaced = isFeedsDelete()
+                .or(winner.getField(COMMIT)
+                        .gt(commit())
+                        .eqNullSafe(true)
+                        .and(lit(!replay.cdc().keepsHistory())));
         return not(col(WINS))
+                .and(not(replaced))
                 .and(fromHorizon())
                 .and(winner.getField(KIND).geq(Events.UPSERT))
                 .and(col(UNSTORED).or(not(lastStored.eqNullSafe(col(SEQUENCE)))))

@@ -88,9 +88,11 @@ public final class Recall {
                 Events.hash(col(ROW)),
                 START,
                 when(col("repeats"), col(START_AT))));
+        // Like a feed's, the delete of a version without length follows its upsert.
+        Column commit = when(col(START_AT).equalTo(col(END_AT)), 0L);
         Dataset<Row> deletes = versions.filter(
                         col(END_AT).isNotNull().and(not(col("next").eqNullSafe(col(END_AT)))))
-                .withColumns(Map.of(SEQUENCE, col(END_AT), KIND, lit(Events.DELETE)));
+                .withColumns(Map.of(SEQUENCE, col(END_AT), KIND, lit(Events.DELETE), Events.COMMIT, commit));
         Dataset<Row> earlier = upserts.unionByName(deletes, true)
                 .as("v")
                 .join(

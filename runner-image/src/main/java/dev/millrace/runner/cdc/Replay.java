@@ -61,7 +61,7 @@ record Replay(CdcDefinition cdc, boolean ignoresNulls) {
     }
 
     WindowSpec inOrder() {
-        return Window.partitionBy(events().keyColumns()).orderBy(col(SEQUENCE));
+        return Window.partitionBy(events().keyColumns()).orderBy(SEQUENCE, Events.KIND);
     }
 
     /** Gives the events that count {@link #GONE}, {@link #RESULT} and {@link #SINCE}. */
@@ -162,7 +162,10 @@ record Replay(CdcDefinition cdc, boolean ignoresNulls) {
 
     /** The state as this replay reads it. Where only the latest event matters, the table has its row. */
     Dataset<Row> stored(Dataset<Row> state) {
-        return (latestOnly() ? toStore(state) : state).withColumn(UNSTORED, lit(false));
+        Dataset<Row> whole = Arrays.asList(state.columns()).contains(Events.COMMIT)
+                ? state
+                : state.withColumn(Events.COMMIT, Events.noCommit());
+        return (latestOnly() ? toStore(whole) : whole).withColumn(UNSTORED, lit(false));
     }
 
     /** What is remembered of events that have been played. */

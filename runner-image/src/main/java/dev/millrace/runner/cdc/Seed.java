@@ -93,6 +93,8 @@ public record Seed(TableNode node, Dataset<Row> table) {
                         lit(new String[0]),
                         Events.ARRIVED,
                         functions.current_timestamp(),
+                        Events.COMMIT,
+                        Events.noCommit(),
                         Events.ROW,
                         lit(null)));
         return Events.as(columns, last);

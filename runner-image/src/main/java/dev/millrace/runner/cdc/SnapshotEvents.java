@@ -46,7 +46,8 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
                 .as("d")
                 .join(
                         edited(events).as("e"),
-                        events.sameKey("d", "e").and(col("d." + Events.TIE).equalTo(col("e." + Events.TIE))),
+                        events.sameKey("d", "e")
+                                .and(Fingerprint.of(col("d." + ROW), rowType).equalTo(col("e." + Events.TIE))),
                         "left_anti");
         DataType type = upserts.schema().apply(SEQUENCE).dataType();
         Dataset<Row> version = Changes.lastSnapshot(state)
@@ -56,6 +57,7 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
                 .select(
                         col(SEQUENCE),
                         lit(false).as(Events.SETTLED),
+                        Events.noCommit().as(Events.COMMIT),
                         lit(null).cast(type).as(Events.START),
                         functions.current_timestamp().as(Events.ARRIVED));
         Dataset<Row> marker =

@@ -11,7 +11,6 @@ import dev.millrace.runner.spark.plan.Queries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -24,15 +23,8 @@ public final class Ties {
     public static final String SEQUENCE = "__SEQUENCE";
 
     private static final String IS_DELETE = "__IS_DELETE";
-    private static final Pattern BY_COMMIT = Pattern.compile("(?i)\\b_commit_(version|timestamp)\\b");
 
     private Ties() {}
-
-    /** In a change feed, a commit that replaces a row gives a delete and an insert. That is one change, and no tie. */
-    static Column isLoser(CdcDefinition flow) {
-        boolean byCommit = BY_COMMIT.matcher(flow.sequence().text()).find();
-        return col(Ranking.LOST).and(byCommit ? col(Events.KIND).notEqual(Events.DELETE) : lit(true));
-    }
 
     static Dataset<Row> of(CdcDefinition flow, Dataset<Row> ranked) {
         Events events = Events.of(flow);
@@ -44,7 +36,7 @@ public final class Ties {
         Stream<Column> more = Stream.of(
                 col(Events.SEQUENCE).as(SEQUENCE),
                 col(Events.KIND).equalTo(Events.DELETE).as(IS_DELETE));
-        return ranked.filter(isLoser(flow))
+        return ranked.filter(col(Ranking.LOST))
                 .dropDuplicates(ObjectArrays.concat(
                         events.keys().toArray(String[]::new),
                         List.of(Events.SEQUENCE, Events.KIND, Events.TIE).toArray(String[]::new),
