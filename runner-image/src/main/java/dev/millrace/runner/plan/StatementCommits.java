@@ -1,5 +1,6 @@
 package dev.millrace.runner.plan;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -18,7 +20,7 @@ import org.apache.spark.sql.SparkSession;
  * Lets a stream go on past the pipeline's own DELETE or UPDATE. Such a commit adds no row, and the rows that it has rewritten
  * come from the commits that first added them. Any other change of a source still stops the stream.
  */
-record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode flow) {
+public record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode flow) {
     Input passOver(Input input) {
         if (!input.streaming()
                 || input.readsChangeFeed()
@@ -38,6 +40,25 @@ record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode flow) 
         return input.withOptions(options);
     }
 
+    /** Whether the stream has begun, and has yet to read rows that flows have written to the pipeline's tables. */
+    public boolean isBehind() {
+        return folders.hasStarted(flow.key())
+                && flow.query().leaves().stream()
+                        .filter(input -> input.streaming() && input.origin() instanceof Input.Declared)
+                        .flatMap(input -> new TableReads(folders.writer()).locate(input).stream())
+                        .anyMatch(folder -> TableVersion.at(spark, folder)
+                                .filter(source -> hasUnreadRows(source, folder))
+                                .isPresent());
+    }
+
+    private boolean hasUnreadRows(TableVersion source, Path folder) {
+        TreeSet<Long> finished = folders.batches(flow.key(), "commits");
+        long read = finished.isEmpty()
+                ? -1
+                : folders.versionRead(flow.key(), finished.last(), source.id()).orElse(-1);
+        return commits(folder, read + 1, source).anyMatch(actions -> changes(actions, "add") && !isStatement(actions));
+    }
+
     /** Whether there are changes among the commits that the flow has yet to read, and statements have made them all. */
     private boolean changesAreStatements(TableVersion source, Path folder, Input input) {
         Long last = source.marks().get(Edits.MARK);
@@ -53,16 +74,25 @@ record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode flow) 
                     + 1;
         }
         return next <= last
-                && LongStream.rangeClosed(next, source.version())
-                        .mapToObj(
-                                version -> DeltaLogFiles.commit(folders.writer().files(), folder, version)
-                                        .map(DeltaLogFiles::actions)
-                                        .orElse(List.of()))
-                        .filter(actions -> actions.stream()
-                                .anyMatch(action ->
-                                        action.at("/remove/dataChange").asBoolean()))
-                        .allMatch(actions -> actions.stream()
-                                .anyMatch(action ->
-                                        action.at("/txn/appId").asText().equals(Edits.MARK)));
+                && commits(folder, next, source)
+                        .filter(actions -> changes(actions, "remove"))
+                        .allMatch(StatementCommits::isStatement);
+    }
+
+    private Stream<List<JsonNode>> commits(Path folder, long first, TableVersion last) {
+        return LongStream.rangeClosed(first, last.version())
+                .mapToObj(version -> DeltaLogFiles.commit(folders.writer().files(), folder, version)
+                        .map(DeltaLogFiles::actions)
+                        .orElse(List.of()));
+    }
+
+    private static boolean changes(List<JsonNode> actions, String kind) {
+        return actions.stream()
+                .anyMatch(action -> action.path(kind).path("dataChange").asBoolean());
+    }
+
+    private static boolean isStatement(List<JsonNode> actions) {
+        return actions.stream()
+                .anyMatch(action -> action.at("/txn/appId").asText().equals(Edits.MARK));
     }
 }

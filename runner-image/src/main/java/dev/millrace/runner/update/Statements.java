@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
@@ -111,11 +112,16 @@ final class Statements {
         Edits edits = new Edits(context.spark(), context.writer());
         for (int i = 0; i < statements.size(); i++) {
             Checked statement = statements.get(i);
-            if (!edits.isDone(
-                    i, TableVersion.at(context.spark(), statement.folder()).orElseThrow())) {
+            if (!isDone(edits, i)) {
                 statement.declared().ifPresent(table -> ofStreams(statement.edit(), table, plan));
             }
         }
+    }
+
+    private boolean isDone(Edits edits, int index) {
+        return edits.isDone(
+                index,
+                TableVersion.at(context.spark(), statements.get(index).folder()).orElseThrow());
     }
 
     /** What the statement takes out of the state of the table's streams. */
@@ -152,6 +158,13 @@ final class Statements {
 
     void run(UpdatePlan plan) {
         Edits edits = new Edits(context.spark(), context.writer());
+        if (!statements.isEmpty() && !isDone(edits, 0)) {
+            new CatchUp(context, plan)
+                    .between(statements.stream().map(Checked::table).collect(Collectors.toSet()));
+            if (context.isStopping()) {
+                return;
+            }
+        }
         Set<TableName> edited = new HashSet<>();
         for (int i = 0; i < statements.size(); i++) {
             Checked statement = statements.get(i);
