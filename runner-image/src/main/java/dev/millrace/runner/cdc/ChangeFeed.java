@@ -48,7 +48,8 @@ public final class ChangeFeed {
         this.cdc = cdc;
         this.rows = rows;
         this.kept = DataTypes.createStructType(Arrays.stream(rows.schema().fields())
-                .filter(field -> cdc.columns().has(field.name()) && !field.name().equals(COMMIT))
+                .filter(field ->
+                        cdc.columns().has(field.name()) && !field.name().equals(COMMIT))
                 .toList());
         this.sequenceType = Queries.typeOf(cdc.snapshots() ? rows.select() : rows, cdc.sequence());
         Stream.of(cdc.where(), cdc.deleteWhen(), cdc.truncateWhen())

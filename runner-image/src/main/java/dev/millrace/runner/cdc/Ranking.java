@@ -141,7 +141,10 @@ record Ranking(Replay replay) {
      * commit. Once the key has a higher sequence it counts no more: the feed does not tell how long the row was away.
      */
     private Column deletesLast(WindowSpec whole) {
-        Column place = functions.struct(col(SEQUENCE), commit().as(COMMIT), functions.bitwise_not(col(KIND)).as(KIND));
+        Column place = functions.struct(
+                col(SEQUENCE),
+                commit().as(COMMIT),
+                functions.bitwise_not(col(KIND)).as(KIND));
         return isFeedsDelete()
                 .and(place.equalTo(functions.max(place).over(whole)))
                 .and(functions.lag(col(KIND), 1).over(inOrder()).lt(Events.DELETE))

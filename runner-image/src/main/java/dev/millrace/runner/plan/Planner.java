@@ -35,6 +35,7 @@ public final class Planner {
     private final Writer writer;
     private final FileInputs files;
     private final Consumer<Problem> notes;
+    private final Admission admission = new Admission();
 
     /** @param notes takes the warnings that come up while sources are read */
     public Planner(Writer writer, Consumer<Problem> notes) {
@@ -101,7 +102,7 @@ public final class Planner {
                                     start.filesUntil().get(input.source()));
                 },
                 written == null);
-        Dataset<Row> rows = Admission.of(table, flow, binding.rows(flow));
+        Dataset<Row> rows = admission.of(table, flow, binding.rows(flow));
         writer.pending().copies().note(flow, rows, () -> Batch.columns(flow, rows));
         if (written != null) {
             new MaskedReads(spark, writer).warning(flow).ifPresent(notes);

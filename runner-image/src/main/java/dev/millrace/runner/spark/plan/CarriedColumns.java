@@ -63,7 +63,8 @@ final class CarriedColumns {
     }
 
     /** A part of a union, or a CTE. Their readers use its ids again, so the fields of its columns are taken at once. */
-    private record Branch(LogicalPlan plan, List<Attribute> own, List<Attribute> added, Map<ExprId, List<Field>> fields) {}
+    private record Branch(
+            LogicalPlan plan, List<Attribute> own, List<Attribute> added, Map<ExprId, List<Field>> fields) {}
 
     private final BiPredicate<LogicalPlan, Attribute> wanted;
     private final Function<String, Collection<Dataset<Row>>> writers;
@@ -137,8 +138,10 @@ final class CarriedColumns {
                     });
         }
         if (plan instanceof SubqueryAlias table) {
-            carriedBy(table).findFirst().ifPresent(column -> writers.apply(table.alias())
-                    .forEach(query -> addFieldsOf(new CarriedColumns(query, wanted, writers), output, column)));
+            carriedBy(table)
+                    .findFirst()
+                    .ifPresent(column -> writers.apply(table.alias())
+                            .forEach(query -> addFieldsOf(new CarriedColumns(query, wanted, writers), output, column)));
         }
         return plan;
     }
@@ -204,8 +207,8 @@ final class CarriedColumns {
                 Scala.list(union.children()).stream().map(this::branch).toList();
         List<Attribute> added =
                 branches.stream().flatMap(branch -> branch.added().stream()).toList();
-        LogicalPlan plan = union.withNewChildren(Scala.seq(
-                branches.stream().map(branch -> padded(branch, added)).toList()));
+        LogicalPlan plan = union.withNewChildren(
+                Scala.seq(branches.stream().map(branch -> padded(branch, added)).toList()));
         byPosition(plan, branches, added);
         return plan;
     }
