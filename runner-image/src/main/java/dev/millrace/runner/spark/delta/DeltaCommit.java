@@ -1,5 +1,7 @@
 package dev.millrace.runner.spark.delta;
 
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Types;
 import java.util.ArrayList;
@@ -180,8 +182,14 @@ public final class DeltaCommit {
     /** Writes the rows to files that no reader sees before the commit. Returns how many rows there were. */
     public long write(Dataset<Row> rows) {
         // Delta refuses a write of only VOID columns even if it has no rows, as from a CSV file with just its header.
-        if (Types.isAllVoid(rows.schema()) && rows.isEmpty()) {
-            return 0;
+        if (Types.isAllVoid(rows.schema())) {
+            if (rows.isEmpty()) {
+                return 0;
+            }
+            throw new ProblemException(
+                    Reason.InvalidQuery,
+                    "All columns of the table have only been NULL, and Delta cannot store rows until one has a type.",
+                    "Give one a type with CAST or in schemaHints, or run the update again once the source has a value.");
         }
         long count = 0;
         for (Action action : Scala.list(transaction.writeFiles(rows))) {

@@ -7,6 +7,8 @@ import dev.millrace.runner.spark.catalog.WriteGuard;
 import dev.millrace.runner.spark.dialect.AddedFunctions;
 import dev.millrace.runner.spark.dialect.DialectParser;
 import dev.millrace.runner.spark.dialect.JsonPath;
+import dev.millrace.runner.spark.dialect.VoidArrays;
+import dev.millrace.runner.spark.dialect.VoidFields;
 import dev.millrace.runner.spark.policy.Barrier;
 import dev.millrace.runner.spark.policy.IdentityFunctions;
 import java.util.List;
@@ -35,6 +37,12 @@ public final class DialectExtension implements Function1<SparkSessionExtensions,
                 new FunctionIdentifier(AddedFunctions.JSON_PATH),
                 new ExpressionInfo(JsonPath.class.getName(), AddedFunctions.JSON_PATH),
                 DialectExtension::jsonPath));
+        extensions.injectFunction(new Tuple3<>(
+                new FunctionIdentifier(AddedFunctions.FIELD),
+                new ExpressionInfo(VoidFields.class.getName(), AddedFunctions.FIELD),
+                VoidFields::extract));
+        extensions.injectHintResolutionRule(session -> new VoidFields());
+        extensions.injectResolutionRule(session -> new VoidArrays());
         ReadFilesFunction.addTo(extensions);
         EventLogFunction.addTo(extensions);
         IdentityFunctions.addTo(extensions);
