@@ -30,6 +30,8 @@ record CsvEnding(ReadOptions options, List<String> lineBreaks) {
             if (atQuote && !quoted) {
                 // Within a cell it is a character like any other, as in 5" disk.
                 quoted = i == start || separators.stream().anyMatch(bare.toString()::endsWith);
+                // The end of a file may begin within a cell, so there a quote that could close one opens none.
+                quoted &= fromStart || !(at(separators, text, i + 1) || at(lineBreaks, text, i + 1));
                 bare.append(quote);
             } else if (atQuote && text.startsWith(quote, i + 1) && text.charAt(i - 1) != '\\') {
                 i++;

@@ -7,9 +7,17 @@ import java.util.regex.Pattern;
 
 /** The names that browsers, FTP clients, copying tools and editors give to a file that is not the finished one. */
 public final class TemporaryNames {
-    private static final Pattern UPLOAD = Pattern.compile(
-            "(?i)(?:_?\\.gstmp|\\.(?:part|partial|filepart|tmp|temp|crdownload|opdownload|download|upload|uploading"
-                    + "|in[-_]?progress|incomplete|_COPYING_))$");
+    private static final String ENDING =
+            "_?\\.gstmp|\\.(?:part|partial|filepart|tmp|temp|crdownload|opdownload|download|upload|uploading"
+                    + "|in[-_]?progress|incomplete|_COPYING_)";
+
+    /** With a process id or random letters. After part or temp, a number is as likely that of a piece or a day. */
+    private static final String NUMBERED = "\\.tmp(?:[-_.]?\\d+|[-_.](?=[\\w-]*\\d)[\\w-]{6,})";
+
+    /** The AWS CLI adds eight hexadecimal digits to the extension. Only their mixed case tells them from a date or a hash. */
+    private static final String AWS = "(?<=\\.\\w{2,8})\\.(?=\\w*[a-f])(?=\\w*[A-F])\\p{XDigit}{8}";
+
+    private static final Pattern UPLOAD = Pattern.compile("(?:(?i:%s|%s)|%s)$".formatted(ENDING, NUMBERED, AWS));
     private static final Pattern EDITOR = Pattern.compile("(?<=/)~\\$(?=[^/]*$)|~$");
 
     private TemporaryNames() {}

@@ -157,10 +157,12 @@ final class TextEnding {
                 .toList();
     }
 
-    /** Where the record starts whose quoted cell has not ended with the file. Without multiLine, its reader stops at it. */
+    /** Where the record starts whose quoted cell has not ended with the file. With multiLine false, a line is a record. */
     private Optional<Integer> openCell() {
-        return options.format() == DataFormat.CSV && tailIsAll && options.flag("multiLine", false)
-                ? Optional.of(new CsvEnding(options, lineBreaks()).cutRecord(tail, true))
+        return options.format() == DataFormat.CSV
+                        && options.flag("multiLine", true)
+                        && tail.contains(options.text("quote").orElse("\""))
+                ? Optional.of(new CsvEnding(options, lineBreaks()).cutRecord(tail, tailIsAll))
                         .filter(start -> start >= 0 && start < tail.length())
                 : Optional.empty();
     }

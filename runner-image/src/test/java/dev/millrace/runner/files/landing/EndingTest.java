@@ -28,6 +28,7 @@ import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,8 @@ class EndingTest {
             csv => Title¶¶a;b;c¶1,5;2;3¶^4,5;5 => CUT
             csv => a,b,c¶1,2¶3 => OPEN_LINE
             csv => a,b¶^1,"x¶y => CUT
+            csv => a,b¶^1,"x¶ => CUT
+            csv => a,b¶1,"x¶"¶2,5" disk¶ => WHOLE
             csv => a,b¶^1,"say ""hi"" => CUT
             csv => a,b¶1,"x,¶""y""\" => OPEN_LINE
             csv => a,b¶1,5" disk¶2,"" => OPEN_LINE
@@ -91,6 +94,13 @@ class EndingTest {
                 .isEqualTo(new Ending(State.CUT, lines.length()));
         assertThat(ending(land("2", (lines + "4,5").getBytes(UTF_16)), "csv")).isEqualTo(Ending.CUT);
         assertThat(ending(land("3", lines.getBytes(UTF_16)), "csv")).isEqualTo(Ending.WHOLE);
+        String notes = "a,b\n" + "1,\"one\ntwo\n\"\n".repeat(20_000);
+        for (int padding = 0; padding < 13; padding++) {
+            String whole = " ".repeat(padding) + notes;
+            assertThat(ending(land("5", whole.getBytes(UTF_8)), "csv")).isEqualTo(Ending.WHOLE);
+            assertThat(ending(land("5", (whole + "2,\"one\n").getBytes(UTF_8)), "csv"))
+                    .isEqualTo(new Ending(State.CUT, whole.length()));
+        }
         assertThat(ending(land("4", Arrays.copyOf("one\né".getBytes(UTF_8), 5)), "text"))
                 .isEqualTo(new Ending(State.CUT, 4));
     }
@@ -164,8 +174,8 @@ class EndingTest {
                 .as("at the end of a long backlog, a file is as recent as it was when it was listed")
                 .hasSize(1);
         LandedFile quoted = land("quoted", "a,b\n1,2\n3,\"first line\n".getBytes(UTF_8));
-        assertThat(Ending.of(quoted, options(Map.of("format", "csv", "multiLine", "true")), HADOOP))
-                .isEqualTo(new Ending(Ending.State.CUT, 8));
+        assertThat(Ending.of(quoted, options(Map.of("format", "csv", "multiLine", "false")), HADOOP))
+                .isEqualTo(Ending.WHOLE);
     }
 
     @Test
@@ -182,6 +192,23 @@ class EndingTest {
                         .listing()
                         .uploads())
                 .hasSize(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            1.json.tmp.4711, 1.json
+            1.json.tmp4711, 1.json
+            1.json.tmp-0b9c-4e1f, 1.json
+            2.json.6eF2a9Bc, 2.json
+            orders.csv.20260131,
+            orders.csv.6ef2a9bc,
+            orders.6eF2a9Bc,
+            orders.csv.part.1,
+            oven.temp.20260131,
+            orders.tmp.bz2,
+            """)
+    void aNumberAtTheEndOfANameSeldomMarksAnUpload(String name, @Nullable String finished) {
+        assertThat(TemporaryNames.finished(name)).isEqualTo(Optional.ofNullable(finished));
     }
 
     private List<String> names(String below, Map<String, String> options) {
