@@ -5,6 +5,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Maps;
 import dev.millrace.runner.files.FileLedger.Known;
 import dev.millrace.runner.files.landing.Checksums;
+import dev.millrace.runner.files.landing.Inodes;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.TemporaryNames;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * Finds the known files that have left their paths and turned up under others. Equal content alone is no sign of that, since
- * a source may well send the same rows twice, and neither is an inode, which a disk gives out again.
+ * a source may well send the same rows twice, and neither is an inode alone, which a disk gives out again.
  *
  * @param root the folder that is read
  * @param cleaned whether the stream itself may have taken a file away
@@ -75,14 +76,19 @@ record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedF
                 || (before.inode() != null && !before.inode().equals(now.inode()) && !before.sameStamp(now));
     }
 
-    /** An upload has got its name, a file was only renamed, or a log was written to and then rotated. */
+    /** An upload has got its name, a file was only renamed, or a log was written to and then renamed or rotated. */
     private boolean became(LandedFile before, LandedFile file, boolean replaced) {
         if (TemporaryNames.finished(before.path()).equals(Optional.of(file.path()))) {
             return ledger.find(file.path()).isEmpty();
         } else if (before.size() == file.size()) {
-            return (before.modified() == file.modified() || log(file).equals(Optional.of(new Log(before.path()))))
+            return (before.modified() == file.modified()
+                            || log(file).equals(Optional.of(new Log(before.path())))
+                            || Inodes.isSame(before, file).orElse(false))
                     && checksums.isSame(before, file);
         }
-        return (replaced || file.path().startsWith(before.path())) && checksums.startsWith(file, before);
+        return (replaced
+                        || file.path().startsWith(before.path())
+                        || Inodes.isSame(before, file).orElse(true))
+                && checksums.startsWith(file, before);
     }
 }
