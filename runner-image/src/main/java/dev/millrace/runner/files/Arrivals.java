@@ -89,15 +89,16 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
                     .or(() -> beforeMove(file))
                     .orElse(null);
             Change change = change(before, file);
+            Boolean replaced = replacesRows(file, before, change, renamed) ? true : null;
             if (before != null && change == Change.NONE) {
-                noted.add(new Known(file, before.readAt()));
+                noted.add(new Known(file, before.readAt(), null, replaced));
             } else if (before == null || input.options().flag(OVERWRITES, false)) {
-                read.add(new Known(file, now));
+                read.add(new Known(file, now, null, replaced));
             } else {
                 if (change == Change.REPLACED) {
-                    noted.add(new Known(file, null));
+                    noted.add(new Known(file, null, null, replaced));
                 } else {
-                    read.add(new Known(file, now, before.file().size()));
+                    read.add(new Known(file, now, before.file().size(), replaced));
                 }
                 if (before.readAt() != null || input.options().has(OVERWRITES)) {
                     changed.computeIfAbsent(change, any -> new ArrayList<>()).add(file);
@@ -111,6 +112,16 @@ record Arrivals(FileInput input, FileLedger ledger, Consumer<Problem> notes) {
         reportPassedOver(passedOver);
         reportRenamed(origins);
         return new FileLedger.Entry(List.of(input.landing().root()), read, noted, List.copyOf(renamed));
+    }
+
+    /** Whether content that gave rows has been written over, now or earlier, or another file has been moved onto it. */
+    private boolean replacesRows(LandedFile file, @Nullable Known before, Change change, Set<String> renamed) {
+        return (before != null && (before.hasReplacedRows() || (change == Change.REPLACED && before.readAt() != null)))
+                || ledger.find(file.path())
+                        .filter(own -> !own.equals(before) && !renamed.contains(file.path()))
+                        .filter(own -> own.hasReplacedRows()
+                                || (own.readAt() != null && !input.checksums().startsWith(file, own.file())))
+                        .isPresent();
     }
 
     private Optional<Known> current(LandedFile file) {

@@ -123,7 +123,7 @@ public final class FileInputs {
     }
 
     /**
-     * The files that the stream has taken, and that a new start would not find. Those of a last batch that no table holds,
+     * The files that the stream has taken, and that a new start would not find as they were. Those of a last batch that no table holds,
      * such as one that a bad file has stopped, do not count.
      *
      * @param checkpoint that of the flow

@@ -39,13 +39,19 @@ final class FileLedger {
     /**
      * @param readAt milliseconds since 1970, or null for a file that was passed over
      * @param grownFrom the size up to which its rows are not in this entry's batch, if it has grown
+     * @param replaced true if rows were read from earlier content, which this has taken the place of; otherwise null
      */
     record Known(
             LandedFile file,
             @Nullable Long readAt,
-            @Nullable Long grownFrom) {
+            @Nullable Long grownFrom,
+            @Nullable Boolean replaced) {
         Known(LandedFile file, @Nullable Long readAt) {
-            this(file, readAt, null);
+            this(file, readAt, null, null);
+        }
+
+        boolean hasReplacedRows() {
+            return replaced != null;
         }
 
         /** Whether the listed file is this version. Of one that was stored without a ctime, a later ctime tells. */

@@ -241,7 +241,7 @@ final class FileStream implements Batches {
 
     private static List<Known> versions(Entry entry) {
         return entry.files()
-                .map(known -> new Known(known.file(), null, known.grownFrom()))
+                .map(known -> new Known(known.file(), null, known.grownFrom(), known.replaced()))
                 .toList();
     }
 
