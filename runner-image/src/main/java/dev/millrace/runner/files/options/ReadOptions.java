@@ -11,12 +11,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /** Checked options under their usual names, and the defaults that depend on the spelling or on each other. */
 public record ReadOptions(Map<String, String> values, Spelling spelling, boolean streaming, boolean rescuesPath)
         implements Serializable {
     public static final String RESCUED_DATA = "_rescued_data";
+
+    /** No user's option: the types, as DDL, that the flow's table has for columns which the query only passes on. */
+    public static final String TABLE_TYPES = "millrace.tableTypes";
 
     public ReadOptions {
         values = Map.copyOf(values);
@@ -72,12 +76,39 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
 
     /** Whether someone chose this column's type, or that of a part of it. */
     public boolean declares(String column) {
-        return has("schema") || hints().mention(column);
+        return has("schema") || declared().mention(column);
     }
 
     /** Where the types are declared, as opposed to inferred. */
     public Hints declared() {
-        return has("schema") ? Hints.ALL : hints();
+        return has("schema") ? Hints.ALL : hints().and(tableTypes());
+    }
+
+    public Hints tableTypes() {
+        return Hints.parse(text(TABLE_TYPES).orElse(""));
+    }
+
+    /**
+     * The options for reading these columns. Of the table's types they keep a string, and a date or a time where inference has found
+     * only text. The table's own cast is exact for all else. No type that an option has chosen gives way.
+     */
+    public ReadOptions forColumns(StructType columns) {
+        if (!has(TABLE_TYPES)) {
+            return this;
+        }
+        boolean infers = format().isParsed() && infersTypes() && !has("schema") && !has("singleVariantColumn");
+        StructType wanted = tableTypes().complete(new StructType());
+        StructType kept = Shapes.keep(wanted, name -> {
+            int index = Shapes.indexOf(columns, name, false);
+            return infers
+                    && index >= 0
+                    && !hints().mention(name)
+                    && (wanted.apply(name).dataType() instanceof StringType)
+                            != (columns.fields()[index].dataType() instanceof StringType);
+        });
+        var changed = new HashMap<>(values);
+        changed.put(TABLE_TYPES, kept.toDDL());
+        return new ReadOptions(changed, spelling, streaming, rescuesPath);
     }
 
     public long maxRecordBytes() {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -42,6 +43,10 @@ public record Hints(List<Hint> hints) implements Serializable {
                             .dataType())));
         }
         return new Hints(List.copyOf(hints));
+    }
+
+    public Hints and(Hints more) {
+        return new Hints(Stream.concat(hints.stream(), more.hints.stream()).toList());
     }
 
     /** Gives the hinted columns their types, adding those that are missing. */
