@@ -133,9 +133,10 @@ final class FileInput {
     }
 
     StructType schema() {
+        StructType typed = options.forColumns(columns).tableTypes().retype(columns);
         return options.rescuedColumn()
-                .map(name -> columns.add(name, DataTypes.StringType))
-                .orElse(columns);
+                .map(name -> typed.add(name, DataTypes.StringType))
+                .orElse(typed);
     }
 
     /** The columns after the stream has met these files. */
@@ -147,7 +148,8 @@ final class FileInput {
     Scan scan(List<LandedFile> files, Map<String, Long> grownFrom) {
         PartitionFolders folders = paths.folders(files);
         Rescues rescues = reading.rescued() == null ? null : reading.rescued().rescues();
-        return new Scan(options, schema(), folders, files, () -> survey.of(files, Set.of()), grownFrom, rescues);
+        ReadOptions typed = options.forColumns(columns);
+        return new Scan(typed, schema(), folders, files, () -> survey.of(files, Set.of()), grownFrom, rescues);
     }
 
     /** A missing folder is not taken for an empty one: a volume that failed to mount must not empty a view. */

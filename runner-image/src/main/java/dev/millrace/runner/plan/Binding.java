@@ -69,7 +69,7 @@ final class Binding implements ViewRules {
             return view(view, rows -> judge(view, rows, Judge::quarantined));
         }
         return flow.definition().cdc() == null
-                ? Alignment.named(rows(flow.query()), flow.target())
+                ? Alignment.named(rows(TableTypes.toReader(flow.query(), flow.target())), flow.target())
                 : rows(flow.query());
     }
 
@@ -104,7 +104,7 @@ final class Binding implements ViewRules {
     private Dataset<Row> view(Input.View view, UnaryOperator<Dataset<Row>> rules) {
         DatasetDefinition definition = view.definition();
         try {
-            Dataset<Row> rows = Alignment.named(rows(view.query()), definition);
+            Dataset<Row> rows = Alignment.named(rows(TableTypes.toReader(view.query(), definition)), definition);
             Dataset<Row> typed = definition.shape().isTyped()
                     ? Alignment.to(rows, definition, Schemas.fresh(definition, List.of()))
                     : rows;

@@ -127,6 +127,42 @@ class FileStreamTest {
 
     @Test
     @Tag("slow")
+    void aFileIsFollowedByItsInodeUnlessThatWasGivenOutAgain() throws Exception {
+        Path grown = land("current.json", 1);
+        Path touched = land("2.json.12345678", 2);
+        Path deleted = land("3.json", 3);
+        run(Crash.NEVER);
+        Files.writeString(grown, "{\"id\":4}\n", StandardOpenOption.APPEND);
+        Files.move(grown, grown.resolveSibling("2026-01-31.json"));
+        Files.setLastModifiedTime(Files.move(touched, touched.resolveSibling("2.json")), FileTime.fromMillis(1000));
+        Files.delete(deleted);
+        Files.writeString(land("again.json", 3), "{\"id\":5}\n", StandardOpenOption.APPEND);
+        assertThat(gone()).containsExactly(deleted.toString());
+        run(Crash.NEVER);
+        assertThat(ids()).containsExactly(1L, 2L, 3L, 3L, 4L, 5L);
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"true", "false"})
+    void contentThatWasWrittenOverIsGone(String allowOverwrites) throws Exception {
+        options.put("allowOverwrites", allowOverwrites);
+        Path replaced = land("1.json", 1);
+        Path grown = land("2.json", 2);
+        Path touched = land("3.json", 3);
+        run(Crash.NEVER);
+        land("1.json", 11);
+        Files.writeString(grown, "{\"id\":4}\n", StandardOpenOption.APPEND);
+        Files.setLastModifiedTime(touched, FileTime.fromMillis(1000));
+        assertThat(gone()).containsExactly(replaced.toString());
+        run(Crash.NEVER);
+        Files.setLastModifiedTime(replaced, FileTime.fromMillis(1000));
+        run(Crash.NEVER);
+        assertThat(gone()).containsExactly(replaced.toString());
+    }
+
+    @Test
+    @Tag("slow")
     void aLargeFileThatIsTouchedIsTheSameAndOneReplacedUnderItsTimeIsNot() throws Exception {
         String half = " ".repeat(3 << 20);
         Path file = Files.writeString(land("1.json", 1), half + "{\"id\":1}" + half + "\n");

@@ -19,7 +19,8 @@ public final class Inodes {
         }
         Path path = Path.of(file.display());
         try {
-            // Where no birth is recorded, Java gives the time of the last change or 1970. A rename has changed the folder.
+            // Where no birth is recorded, Java gives the time of the last change or 1970. A rename has changed the
+            // folder.
             BasicFileAttributes folder = Files.readAttributes(path.resolveSibling("."), BasicFileAttributes.class);
             if (folder.creationTime().equals(folder.lastModifiedTime())
                     || folder.creationTime().toMillis() == 0) {

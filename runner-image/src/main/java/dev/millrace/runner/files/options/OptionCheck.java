@@ -73,7 +73,9 @@ public final class OptionCheck {
 
     private Optional<Problem> take(String name, String value, Optional<DataFormat> format, boolean strict) {
         OptionCatalog.Entry entry = OptionCatalog.find(name).orElse(null);
-        if (entry == null && strict) {
+        if (name.equals(ReadOptions.TABLE_TYPES)) {
+            values.put(name, value);
+        } else if (entry == null && strict) {
             String remedy =
                     Suggestions.orElse(name, OptionCatalog.names(), "Remove it, or set validateOptions to false.");
             return Optional.of(mistake("There is no option %s for reading files.".formatted(name), remedy));

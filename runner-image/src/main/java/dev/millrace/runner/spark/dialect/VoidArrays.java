@@ -65,7 +65,8 @@ public final class VoidArrays extends Rule<LogicalPlan> {
                 || call.children().isEmpty()) {
             // An EXISTS subquery, or a user's function, may have one of the names.
             return Optional.empty();
-        } else if (CONDITIONS.contains(call.prettyName()) && isVoid(call.children().head())) {
+        } else if (CONDITIONS.contains(call.prettyName())
+                && isVoid(call.children().head())) {
             return Optional.of(new Literal(null, DataTypes.BooleanType));
         }
         return VALUES.contains(call.prettyName())

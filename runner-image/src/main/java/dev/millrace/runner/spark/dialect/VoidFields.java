@@ -111,7 +111,8 @@ public final class VoidFields extends Rule<LogicalPlan> {
             Expression changed = Trees.up(root, this::deferred);
             Expression value = root instanceof UnresolvedAlias unnamed ? unnamed.child() : root;
             return value instanceof UnresolvedAttribute name && !changed.fastEquals(root)
-                    ? Trees.alias(Trees.up(name, this::deferred), name.nameParts().last())
+                    ? Trees.alias(
+                            Trees.up(name, this::deferred), name.nameParts().last())
                     : changed;
         }
 

@@ -27,6 +27,7 @@ final class RowBuilder {
     private final ReadOptions options;
     private final String path;
     private final BadRecords badRecords;
+    private final TableMoments tableMoments;
     private final @Nullable RescuedCopies copies;
     private final int rescued;
     private final int corrupt;
@@ -42,6 +43,7 @@ final class RowBuilder {
         this.options = layout.options();
         this.path = path;
         this.badRecords = badRecords;
+        this.tableMoments = new TableMoments(options, schema);
         this.copies = copies;
         this.rescued = layout.rescued();
         this.corrupt = layout.corrupt();
@@ -76,6 +78,7 @@ final class RowBuilder {
         for (int i = 0; i < fromContent.length; i++) {
             row[fromContent[i]] = draft.values[i];
         }
+        tableMoments.check(draft, row);
         if (corrupt >= 0) {
             row[corrupt] = fault == null ? null : UTF8String.fromString(draft.text());
         }

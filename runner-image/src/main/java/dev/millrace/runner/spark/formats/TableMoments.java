@@ -34,7 +34,10 @@ final class TableMoments {
                 var problem = new Problem(
                         Reason.ValueDoesNotFit,
                         "In %s, a value in column %s does not fit %s, the type that its table declares."
-                                .formatted(draft.place.get(), column.name(), column.dataType().sql()),
+                                .formatted(
+                                        draft.place.get(),
+                                        column.name(),
+                                        column.dataType().sql()),
                         "Correct the file, or give the column that type in schemaHints to have such values rescued.",
                         null);
                 throw new ProblemException(problem, draft.text(), null);

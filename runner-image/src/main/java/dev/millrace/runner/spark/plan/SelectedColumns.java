@@ -46,7 +46,9 @@ public final class SelectedColumns {
     private StructType of(Project select, StructType table) {
         boolean filters = false;
         LogicalPlan source = select.child();
-        for (; source instanceof Filter || source instanceof SubqueryAlias; source = source.children().head()) {
+        for (;
+                source instanceof Filter || source instanceof SubqueryAlias;
+                source = source.children().head()) {
             if (source instanceof SubqueryAlias alias) {
                 qualifiers.add(alias.alias());
             } else {
