@@ -78,23 +78,33 @@ class OpenTablesTest {
             case "variants" -> "id";
             default -> "*";
         };
-        assertThat(read("tables/main/default/" + table, "SELECT " + columns + " FROM t"))
-                .isNotEmpty()
-                .containsExactlyInAnyOrderElementsOf(workspace.rows("SELECT " + columns + " FROM " + table));
+        List<String> releases = switch (table) {
+            case "widened" -> List.of("1.5");
+            case "untyped" -> List.of("1.7");
+            default -> List.of("1.5", "1.7");
+        };
+        List<String> rows = workspace.rows("SELECT " + columns + " FROM " + table);
+        for (String release : releases) {
+            assertThat(read(release, "tables/main/default/" + table, "SELECT " + columns + " FROM t"))
+                    .as(release)
+                    .isNotEmpty()
+                    .containsExactlyInAnyOrderElementsOf(rows);
+        }
     }
 
     @Test
     void deltaRsReadsTheEventLog() throws IOException, InterruptedException {
-        assertThat(read("pipelines/default/local/events", "SELECT id, event_type, details FROM t"))
+        assertThat(read("1.7", "pipelines/default/local/events", "SELECT id, event_type, details FROM t"))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(
                         workspace.rows("SELECT id, event_type, details FROM event_log('local')"));
     }
 
-    private static List<String> read(String table, String query) throws IOException, InterruptedException {
+    private static List<String> read(String release, String table, String query)
+            throws IOException, InterruptedException {
         Path python = Path.of(
                 Objects.requireNonNull(System.getenv("MILLRACE_CACHE"), "make test-full sets it"),
-                "delta-rs/bin/python");
+                "delta-rs-" + release + "/bin/python");
         Process reader = new ProcessBuilder(
                         python.toString(),
                         "src/test/resources/read_with_delta_rs.py",

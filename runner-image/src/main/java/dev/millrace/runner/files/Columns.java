@@ -115,7 +115,7 @@ record Columns(ReadOptions options, ReadPaths paths, Survey survey) {
         if (options.flag("dropFieldIfAllNull", false)) {
             return Typing.Empty.DROPPED;
         } else if (options.format().isParsed()
-                && (!options.infersTypes() || options.flag("primitivesAsString", false))) {
+                && (!options.infersTypes() || options.flag("primitivesAsString", false) || paths.arePlain())) {
             return Typing.Empty.STRING;
         } else if (!options.streaming()) {
             return Typing.Empty.VOID;
@@ -143,7 +143,10 @@ record Columns(ReadOptions options, ReadPaths paths, Survey survey) {
                 .distinct()
                 .forEach(folder -> {
                     DataType soFar = types.getOrDefault(folder.getKey(), DataTypes.NullType);
-                    types.put(folder.getKey(), values.infer(soFar, folder.getValue()));
+                    // In month=01 the zero only pads, and Spark gives a number. In zip=02139 it is part of the value.
+                    String text =
+                            paths.arePlain() ? folder.getValue().replaceFirst("^0(?=\\d$)", "") : folder.getValue();
+                    types.put(folder.getKey(), values.infer(soFar, text));
                 });
         boolean typed = options.infersTypes() || options.spelling() == FileRead.Spelling.PATH;
         StructType partitions = new StructType();

@@ -49,7 +49,6 @@ final class FileInput {
             ReadOptions options,
             Reading reading,
             ReadPaths paths,
-            boolean addsFolders,
             Supplier<List<LandedFile>> listed,
             Optional<StructType> stored) {
         this.options = options;
@@ -62,7 +61,7 @@ final class FileInput {
         this.listing = Suppliers.memoize(() -> ready(listed.get()));
         this.rules = new Columns(options, paths, survey);
         this.columns = rules.complete(options.givenSchema()
-                .map(given -> addsFolders ? rules.withPartitions(given, listed.get()) : given)
+                .map(given -> paths.arePlain() ? rules.withPartitions(given, listed.get()) : given)
                 .or(() -> stored)
                 .orElseGet(() -> rules.infer(listing.get())));
     }
@@ -87,8 +86,7 @@ final class FileInput {
                         spark,
                         read.withFormat(stored.map(SchemaStore.Stored::format)
                                 .orElseGet(() -> detect(paths.first(), listing.get()))));
-        return new FileInput(
-                spark, options, reading, paths, read.plain() != null, listing, stored.map(SchemaStore.Stored::struct));
+        return new FileInput(spark, options, reading, paths, listing, stored.map(SchemaStore.Stored::struct));
     }
 
     static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read, @Nullable Long until) {

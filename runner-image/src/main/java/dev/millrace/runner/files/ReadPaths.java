@@ -31,6 +31,11 @@ final class ReadPaths {
                 .toList();
     }
 
+    /** Whether they were given to one of PySpark's readers, whose code expects the types that Spark gives. */
+    boolean arePlain() {
+        return read.plain() != null;
+    }
+
     /** A stream has no other. */
     Landing first() {
         return landings.get(0);

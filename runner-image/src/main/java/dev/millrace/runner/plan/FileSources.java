@@ -23,7 +23,7 @@ import org.apache.spark.sql.SparkSession;
  * Decides, for one plan of a flow, whether Millrace's reader or Spark's is behind a read by one of PySpark's readers of files.
  * Neither can go on from the other's offsets, so a stream keeps its reader for as long as it keeps its checkpoint.
  */
-final class FileSources {
+public final class FileSources {
     private final SparkSession spark;
     private final FlowFolders folders;
     private final String flow;
@@ -91,7 +91,7 @@ final class FileSources {
      * Only Spark knows which files in the folder of one of its streaming sinks are committed. And for a batch read of a path
      * that is missing, it raises the error that code may catch.
      */
-    static Input withoutState(SparkSession spark, Input input) {
+    public static Input withoutState(SparkSession spark, Input input) {
         List<String> paths = input.plainReader().map(PlainReader::paths).orElse(List.of());
         if (paths.isEmpty()) {
             return input;

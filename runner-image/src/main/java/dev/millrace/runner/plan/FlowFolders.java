@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,8 @@ import org.apache.hadoop.fs.Path;
 public record FlowFolders(Writer writer, String generation) {
     /** A stream's note: the table's version before a ONCE flow wrote rows that the stream may have yet to read. */
     public static final String OVERTAKEN = "overtaken";
+
+    private static final int MOST_ALIKE_FORMS = 8;
 
     public Path checkpoint(String flow) {
         return new Path(writer.checkpoints(generation), Storage.encode(flow));
@@ -89,11 +92,15 @@ public record FlowFolders(Writer writer, String generation) {
     public void recordWritten(String flow, WrittenColumns columns) {
         List<WrittenColumns> earlier = written(flow);
         if (!earlier.contains(columns)) {
+            // A constant such as the time of the run makes a new form each time.
+            List<WrittenColumns> alike = earlier.stream()
+                    .filter(form -> form.fromSource().equals(columns.fromSource()))
+                    .toList();
+            List<WrittenColumns> kept = new ArrayList<>(earlier);
+            kept.removeAll(alike.subList(0, Math.max(0, alike.size() - MOST_ALIKE_FORMS + 1)));
+            kept.add(columns);
             writer.fence().run();
-            writer.files()
-                    .write(
-                            new Path(state(flow), "written.json"),
-                            Stream.concat(earlier.stream(), Stream.of(columns)).toList());
+            writer.files().write(new Path(state(flow), "written.json"), kept);
         }
     }
 

@@ -8,6 +8,7 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.kafka.KafkaStarts;
 import dev.millrace.runner.kafka.Offsets;
+import dev.millrace.runner.plan.FileSources;
 import dev.millrace.runner.plan.TableReads;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.formats.FileFrames;
@@ -73,7 +74,7 @@ public final class Starts {
                     from.equals(EARLIEST)
                             ? Map.of()
                             : Map.of("startingVersion", String.valueOf(version(stream, folder.get(), from))));
-        } else if (stream.origin() instanceof Input.FromFiles) {
+        } else if (FileSources.withoutState(spark, stream).origin() instanceof Input.FromFiles) {
             filesUntil.put(
                     stream.source(),
                     from.equals(EARLIEST)

@@ -58,8 +58,6 @@ public final class ExactCast {
     /** Spark would also take 09:30 for that time today, and a spreadsheet's day 46053 for a year. */
     private static final String STARTS_WITH_DATE = "^\\s*([-+]\\d*)?\\d{4}-\\d";
 
-    private static final String BELOW_MICROS = "\\.\\d{6}0*[1-9]";
-
     private ExactCast() {}
 
     /** The value, still of its own type. */
@@ -165,9 +163,7 @@ public final class ExactCast {
         } else if (Types.isMoment(to)) {
             // A DATE would drop a time of day, and a TIMESTAMP_NTZ a zone.
             DataType finer = to instanceof DateType ? DataTypes.TimestampNTZType : DataTypes.TimestampType;
-            return value.rlike(STARTS_WITH_DATE)
-                    .and(functions.not(value.rlike(BELOW_MICROS)))
-                    .and(cast.cast(finer).equalTo(value.try_cast(finer)));
+            return value.rlike(STARTS_WITH_DATE).and(cast.cast(finer).equalTo(value.try_cast(finer)));
         }
         return cast.isNotNull();
     }

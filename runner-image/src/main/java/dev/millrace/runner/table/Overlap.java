@@ -30,14 +30,15 @@ import org.apache.spark.sql.types.StructType;
  * Keeps a flow from appending rows that another has taken from the same source, where one of the two runs once. Ranges can be
  * written in any way, so it is the rows that are compared.
  *
- * @param before the table without the rows that are to be checked, since a flow's own rows may well be alike
+ * @param versions those of the table that must all have a row for it to count. The first is without the flow's own rows, which
+ *     may well be alike.
  * @param since if set, only the rows that the table has gained after this version count
  * @param others what the flows with the same source have written; an empty one has left no record
  */
 public record Overlap(
         TableNode table,
         FlowNode flow,
-        TableVersion before,
+        List<TableVersion> versions,
         Optional<Long> since,
         List<Optional<WrittenColumns>> others) {
     private static final int LONGEST_ROW = 4000;
@@ -75,24 +76,27 @@ public record Overlap(
     private Optional<String> repeated(Dataset<Row> rows, Set<String> columns) {
         List<StructField> compared = Arrays.stream(rows.schema().fields())
                 .filter(field -> columns.contains(field.name().toLowerCase(Locale.ROOT))
-                        && Queries.field(before.schema(), field.name()).isPresent())
+                        && Queries.field(versions.get(0).schema(), field.name()).isPresent())
                 .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
                 .toList();
-        return compared.stream()
+        if (compared.isEmpty()) {
+            return Optional.empty();
+        }
+        Column same = compared.stream()
                 .map(field -> comparable(Queries.column("new", field.name()), field)
                         .eqNullSafe(Queries.column("old", field.name())))
                 .reduce(Column::and)
-                .flatMap(same -> rows
-                        .as("new")
-                        .join(earlier(rows.sparkSession(), compared).as("old"), same, "left_semi")
-                        .select(functions.to_json(functions.struct("*")))
-                        .takeAsList(1)
-                        .stream()
-                        .findFirst())
+                .orElseThrow();
+        Dataset<Row> found = rows.as("new");
+        for (TableVersion version : versions) {
+            found = found.join(earlier(rows.sparkSession(), version, compared).as("old"), same, "left_semi");
+        }
+        return found.select(functions.to_json(functions.struct("*"))).takeAsList(1).stream()
+                .findFirst()
                 .map(row -> row.getString(0));
     }
 
-    private Dataset<Row> earlier(SparkSession spark, List<StructField> compared) {
+    private Dataset<Row> earlier(SparkSession spark, TableVersion before, List<StructField> compared) {
         StructType columns = DataTypes.createStructType(compared);
         Column[] values = compared.stream()
                 .map(field -> comparable(Queries.column(field.name()), field).as(field.name()))
@@ -114,7 +118,7 @@ public record Overlap(
     private ProblemException refusal(String row, Set<String> columns) {
         String remedy = since.isPresent()
                 ? "A ONCE flow took them before this stream came to them. Delete them with --statement, so that the stream writes them, or start it after them with --reset-checkpoint."
-                : "Limit it to rows that the table does not have yet. If they only look alike, select a column of the source that tells them apart.";
+                : "Limit it to rows that the table does not have yet. If they only look alike, select a column of the source that tells them apart, or join the flows with UNION ALL.";
         return new ProblemException(
                 new Problem(
                         Reason.RowsWouldRepeat,

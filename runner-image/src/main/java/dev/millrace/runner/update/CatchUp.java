@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * Runs the streams between the tables that statements are about to change. A stream passes over a statement on its source and still
@@ -24,6 +25,20 @@ import java.util.concurrent.CompletableFuture;
 record CatchUp(UpdateContext context, UpdatePlan plan) {
     /** Throws if one of them cannot catch up, unless the update is stopping. */
     void between(Set<TableName> edited) {
+        forEachBehind(edited, this::run);
+    }
+
+    /** Throws, before anything is written, if one of them is not able to run first. */
+    void check(Set<TableName> edited) {
+        forEachBehind(edited, flow -> {
+            if (!plan.refresh().emptied().contains(flow.target().name())
+                    && !context.writer().pending().restarts().contains(flow.id())) {
+                requireRunnable(flow);
+            }
+        });
+    }
+
+    private void forEachBehind(Set<TableName> edited, Consumer<FlowNode> action) {
         List<TableNode> tables = plan.graph().tables();
         Set<TableName> leadThere = new HashSet<>(edited);
         for (TableNode table : Lists.reverse(tables)) {
@@ -37,7 +52,7 @@ record CatchUp(UpdateContext context, UpdatePlan plan) {
                 if (leadThere.contains(table.name()) && !Collections.disjoint(flow.streamedUpstream(), reached)) {
                     reached.add(table.name());
                     if (isBehind(flow)) {
-                        run(flow);
+                        action.accept(flow);
                     }
                 }
             }
@@ -50,7 +65,7 @@ record CatchUp(UpdateContext context, UpdatePlan plan) {
         return !ledger.isFinished(flow) && new StatementCommits(context.spark(), folders, flow).isBehind();
     }
 
-    private void run(FlowNode flow) {
+    private void requireRunnable(FlowNode flow) {
         if (flow.definition().suspended() || !plan.runs(flow)) {
             throw refusal(flow, "this update does not run it", "Run it first, or in this update.");
         }
@@ -63,6 +78,10 @@ record CatchUp(UpdateContext context, UpdatePlan plan) {
         if (!lookups.isEmpty()) {
             throw refusal(flow, "it has to wait for " + lookups, "Run an update without statements first.");
         }
+    }
+
+    private void run(FlowNode flow) {
+        requireRunnable(flow);
         FlowRun.Outcome outcome = CompletableFuture.supplyAsync(
                         new FlowRun(context, plan, flow)::catchUp, work -> Threads.start(flow.key(), work))
                 .join();

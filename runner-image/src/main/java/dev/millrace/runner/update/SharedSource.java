@@ -28,6 +28,9 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
     /** The version of the table from before the flow's first batch, until the flow has caught up. */
     private static final String BEFORE = "before";
 
+    /** The version of the table at which a stream that was overtaken went on, until it has caught up. */
+    private static final String RESUMED = "resumed";
+
     private static final String QUERY = "query";
 
     /** The checks that this pass must make of its batches. */
@@ -47,9 +50,16 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
         List<Overlap> checks = new ArrayList<>();
         folders.noted(flow.key(), BEFORE)
                 .map(version -> version == stored.version() ? stored : stored.asOf(version))
-                .ifPresent(before -> checks.add(new Overlap(table(), flow, before, Optional.empty(), others(ledger))));
-        folders.noted(flow.key(), FlowFolders.OVERTAKEN)
-                .ifPresent(since -> checks.add(new Overlap(table(), flow, stored, Optional.of(since), others(ledger))));
+                .ifPresent(before ->
+                        checks.add(new Overlap(table(), flow, List.of(before), Optional.empty(), others(ledger))));
+        folders.noted(flow.key(), FlowFolders.OVERTAKEN).ifPresent(since -> {
+            long resumed = folders.noted(flow.key(), RESUMED).orElse(stored.version());
+            folders.note(flow.key(), RESUMED, Optional.of(resumed));
+            // What came later are its own rows. And a row that has been deleted since is no longer repeated.
+            List<TableVersion> versions =
+                    resumed == stored.version() ? List.of(stored) : List.of(stored.asOf(resumed), stored);
+            checks.add(new Overlap(table(), flow, versions, Optional.of(since), others(ledger)));
+        });
         return checks;
     }
 
@@ -103,6 +113,7 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
         for (FlowNode stream : appends() ? table().streamsBeside(flow) : List.<FlowNode>of()) {
             TableVersion stored = target().stored(context.spark()).orElseThrow();
             FlowFolders folders = folders(Ledger.of(stored));
+            folders.note(stream.key(), RESUMED, Optional.empty());
             if (folders.noted(stream.key(), FlowFolders.OVERTAKEN).isEmpty()) {
                 folders.note(stream.key(), FlowFolders.OVERTAKEN, Optional.of(stored.version()));
             }
@@ -111,8 +122,8 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
 
     void caughtUp(Ledger ledger) {
         if (appends()) {
-            folders(ledger).note(flow.key(), BEFORE, Optional.empty());
-            folders(ledger).note(flow.key(), FlowFolders.OVERTAKEN, Optional.empty());
+            Stream.of(BEFORE, FlowFolders.OVERTAKEN, RESUMED)
+                    .forEach(note -> folders(ledger).note(flow.key(), note, Optional.empty()));
         }
     }
 

@@ -107,9 +107,24 @@ final class Statements {
                 });
     }
 
-    /** Throws if a stream's state would undo one of them. It takes the flows' plans, and the lease. */
+    /** Throws if a stream's state or its unread rows would undo one of them. It takes the flows' plans, and the lease. */
     void checkStreams(UpdatePlan plan) {
         Edits edits = new Edits(context.spark(), context.writer());
+        if (areAllToRun(edits)) {
+            new CatchUp(context, plan).check(tables());
+        }
+        checkState(edits, plan);
+    }
+
+    private boolean areAllToRun(Edits edits) {
+        return !statements.isEmpty() && !isDone(edits, 0);
+    }
+
+    private Set<TableName> tables() {
+        return statements.stream().map(Checked::table).collect(Collectors.toSet());
+    }
+
+    private void checkState(Edits edits, UpdatePlan plan) {
         for (int i = 0; i < statements.size(); i++) {
             Checked statement = statements.get(i);
             if (!isDone(edits, i)) {
@@ -158,12 +173,13 @@ final class Statements {
 
     void run(UpdatePlan plan) {
         Edits edits = new Edits(context.spark(), context.writer());
-        if (!statements.isEmpty() && !isDone(edits, 0)) {
-            new CatchUp(context, plan)
-                    .between(statements.stream().map(Checked::table).collect(Collectors.toSet()));
+        if (areAllToRun(edits)) {
+            new CatchUp(context, plan).between(tables());
             if (context.isStopping()) {
                 return;
             }
+            // The rows that the streams have just read may have opened groups.
+            checkState(edits, plan);
         }
         Set<TableName> edited = new HashSet<>();
         for (int i = 0; i < statements.size(); i++) {

@@ -37,6 +37,12 @@ public record PlainReader(
 
     /** Why only Spark's reader can do this read. */
     public Optional<String> obstacle(boolean streaming) {
+        if (streaming
+                && archive()
+                        .filter(archive -> (archive + "/").startsWith(folder()))
+                        .isPresent()) {
+            return Optional.of("Only Spark archives into the folder that it reads.");
+        }
         Optional<String> own = options.entrySet().stream()
                 .filter(option -> option.getKey().matches(SPARKS_OWN)
                         || (option.getKey().matches(SPARKS_OWN_FLAGS) && Boolean.parseBoolean(option.getValue())))
@@ -55,24 +61,38 @@ public record PlainReader(
         Map<String, String> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         own.putAll(options);
         own.keySet().removeIf(key -> key.matches("(?i)cloudFiles\\..*|schema|" + BASE_PATH));
-        own.put("format", formatOf(format).orElseThrow().label());
+        DataFormat data = formatOf(format).orElseThrow();
+        if (data == DataFormat.JSON) {
+            // Spark infers the types of JSON whatever this says.
+            own.remove("inferSchema");
+        }
+        own.put("format", data.label());
         own.put("validateOptions", "false");
         Optional.ofNullable(schema).ifPresent(columns -> own.put("schema", columns));
         if ("false".equalsIgnoreCase(own.remove("ignoreExtension"))) {
             own.putIfAbsent("pathGlobFilter", "*.avro");
         }
-        String archive = own.remove("sourceArchiveDir");
-        if (archive != null && "archive".equalsIgnoreCase(own.get("cleanSource"))) {
-            // Spark's archive repeats each file's whole path.
-            Path folder = new Path(paths.get(0).replaceFirst("[^/]*[*?\\[{].*", "."));
+        own.remove("sourceArchiveDir");
+        archive().ifPresent(archive -> {
             own.put("cleanSource", "MOVE");
+            // Spark's archive repeats each file's whole path.
             own.put(
                     "cleanSource.moveDestination",
-                    archive + "/" + folder.toUri().getPath());
-        }
+                    archive + "/" + new Path(folder() + ".").toUri().getPath());
+        });
         if (streaming && own.containsKey("cleanSource")) {
             own.putIfAbsent("cleanSource.retentionDuration", "0 seconds");
         }
         return new FileRead(paths.get(0), own, Spelling.PATH, streaming, this);
+    }
+
+    private Optional<String> archive() {
+        return Optional.ofNullable(options.get("sourceArchiveDir"))
+                .filter(folder -> "archive".equalsIgnoreCase(options.get("cleanSource")));
+    }
+
+    /** The first path up to its first wildcard, with a slash at the end. */
+    private String folder() {
+        return (paths.get(0) + "/").replaceFirst("[^/]*[*?\\[{].*", "");
     }
 }

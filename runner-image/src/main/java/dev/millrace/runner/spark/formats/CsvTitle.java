@@ -50,13 +50,14 @@ record CsvTitle(List<Line> head, CsvDialect dialect, ReadOptions options) {
     private Optional<Line> headerNoWiderThanTitle() {
         Line first = head.get(0);
         boolean label = isLabel(first);
-        boolean dated = first.cells().stream().anyMatch(CsvHeader::isValue);
+        long dates = first.cells().stream().filter(CsvHeader::isValue).count();
         boolean onlyNotes = true;
         for (int i = 1; i < head.size() && width(first) > 1 && !startsWithValue(head.get(i)); i++) {
             Line line = head.get(i);
             boolean prose = isProse(first) && !isProse(line) && first.text().indexOf(dialect.quote()) < 0;
-            boolean title = (prose && PHRASE.matcher(first.text()).find()) || (label && dated);
-            boolean odd = prose || label || dated;
+            boolean title = (prose && PHRASE.matcher(first.text()).find()) || (label && dates > 0);
+            // Several years side by side are the names of columns.
+            boolean odd = prose || label || dates == 1;
             boolean gap = hasGap(i);
             boolean values = hasValuesBelow(i);
             if (isNames(line) && !isLabel(line)) {

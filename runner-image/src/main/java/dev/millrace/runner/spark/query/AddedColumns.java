@@ -8,21 +8,29 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
-/** Finds the columns of a query that say nothing of the source's row: constants, and those from the clock or from chance. */
+/**
+ * Finds the columns of a query that say nothing of the source's row: constants, and those from the clock or from chance. In
+ * {@code SELECT DATE'2026-01-31' AS day ... WHERE dt = '2026-01-31'} the constant does say something, as it stands for a column.
+ */
 public final class AddedColumns {
     private final Set<ExprId> varying = new HashSet<>();
     private final Map<ExprId, String> constant = new HashMap<>();
+    private final Set<String> filteredFor = new HashSet<>();
     private final List<Attribute> output;
 
     private AddedColumns(List<Attribute> output) {
@@ -63,10 +71,15 @@ public final class AddedColumns {
 
     private void visit(LogicalPlan plan) {
         Scala.list(plan.children()).forEach(this::visit);
+        if (plan instanceof Filter filter) {
+            noteEqualities(filter.condition());
+        }
         for (Expression expression : Scala.list(plan.expressions())) {
             if (expression instanceof Alias alias && varies(alias.child())) {
                 varying.add(alias.exprId());
-            } else if (expression instanceof Alias alias && alias.child().foldable()) {
+            } else if (expression instanceof Alias alias
+                    && alias.child().foldable()
+                    && literals(alias.child()).noneMatch(filteredFor::contains)) {
                 constant.put(alias.exprId(), alias.child().toString());
             } else if (expression instanceof Alias alias
                     && alias.child() instanceof Attribute column
@@ -81,6 +94,22 @@ public final class AddedColumns {
                 }
             }
         }
+    }
+
+    private void noteEqualities(Expression condition) {
+        List<Expression> parts = Scala.list(condition.children());
+        if (condition instanceof And) {
+            parts.forEach(this::noteEqualities);
+        } else if (condition instanceof EqualTo && !condition.foldable()) {
+            parts.stream()
+                    .filter(Expression::foldable)
+                    .flatMap(AddedColumns::literals)
+                    .forEach(filteredFor::add);
+        }
+    }
+
+    private static Stream<String> literals(Expression value) {
+        return Scala.list(value.collectLeaves()).stream().map(Expression::toString);
     }
 
     private boolean varies(Expression value) {

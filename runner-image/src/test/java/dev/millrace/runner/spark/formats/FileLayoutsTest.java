@@ -133,6 +133,7 @@ class FileLayoutsTest {
                 "name, date of birth\nAnn, n/a\nBob, 1990-01-31\nCy, n/a\n",
                 "name,age\nAnn,31\n\nBob,n/a\nCy,4\n",
                 "town,2025\nGraz,4\nLinz,n/a\nBern,5\n",
+                "town,code,2024,2025\nGraz,G,n/a,n/a\nLinz,L,4,5\nBern,B,6,7\n",
                 "Name:,Town:\n\nAnn,Graz\nBob,Linz\nCy,Bern\n")) {
             assertThat(csv(text).rows()).as(text).hasSize(3);
         }
