@@ -2,8 +2,8 @@ package dev.millrace.runner.plan;
 
 import com.google.common.collect.Streams;
 import dev.millrace.report.ProblemException;
+import dev.millrace.runner.spark.plan.FieldPaths;
 import dev.millrace.runner.spark.plan.Types;
-import dev.millrace.runner.spark.query.FieldPaths;
 import dev.millrace.runner.spark.stream.GainedColumns;
 import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.TableName;

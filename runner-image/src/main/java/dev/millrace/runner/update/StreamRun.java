@@ -5,6 +5,7 @@ import dev.millrace.runner.kafka.KafkaCheckpoint;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
 import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.spark.stream.BatchInput;
 import dev.millrace.runner.spark.stream.LateRows;
 import dev.millrace.runner.spark.stream.StreamBacklog;
 import dev.millrace.runner.table.Batch;
@@ -35,6 +36,11 @@ record StreamRun(UpdateContext context, FlowNode flow, BooleanSupplier stopped, 
         LateRows late = new LateRows();
         CompletableFuture<StreamingQuery> started = new CompletableFuture<>();
         VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> {
+            if (plan.mode() == Batch.Mode.REPLACE_ALL && id > 0 && BatchInput.isEmpty(started.get())) {
+                // The table has these rows already, but the stream's state moves on only if they are computed.
+                rows.write().format("noop").mode("append").save();
+                return;
+            }
             late.begin(started.get());
             write.accept(plan.batch(id, rows).counting(() -> Counts.NONE.plus(Counts.LATE, late.count())));
         };

@@ -1,6 +1,7 @@
 package dev.millrace.runner.spark.query;
 
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.FieldPaths;
 import dev.millrace.runner.spark.plan.Queries;
 import java.util.HashMap;
 import java.util.List;

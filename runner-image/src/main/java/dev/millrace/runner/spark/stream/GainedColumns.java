@@ -1,8 +1,8 @@
 package dev.millrace.runner.spark.stream;
 
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.FieldPaths;
 import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.spark.query.FieldPaths;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.millrace.runner.spark.query;
+package dev.millrace.runner.spark.plan;
 
 import java.util.Collection;
 import java.util.List;
@@ -11,7 +11,7 @@ public record FieldPaths(Set<String> paths) {
     public static final FieldPaths NONE = new FieldPaths(Set.of());
     public static final FieldPaths WHOLE = new FieldPaths(Set.of(""));
 
-    static FieldPaths all(Collection<FieldPaths> parts) {
+    public static FieldPaths all(Collection<FieldPaths> parts) {
         return new FieldPaths(
                 parts.stream().flatMap(part -> part.paths.stream()).collect(Collectors.toSet()));
     }
@@ -35,7 +35,7 @@ public record FieldPaths(Set<String> paths) {
     }
 
     /** The same, as parts of what has the value in this field. */
-    FieldPaths under(String field) {
+    public FieldPaths under(String field) {
         String name = field.toLowerCase(Locale.ROOT);
         return new FieldPaths(paths.stream()
                 .map(path -> path.isEmpty() ? name : name + "." + path)
