@@ -38,7 +38,7 @@ notifications:
   # A Secret in the operator's namespace with the mail server of Email receivers that name none.
   smtpSecretName: ""
 
-# Each of these gives something to everyone who may create a Pipeline, or to the servers. See docs/security.md.
+# Each of these gives something to everyone who may create a Pipeline, or to the servers. See docs/govern/security.md.
 security:
   # Privileged containers, added capabilities, hostPID, hostIPC, and unconfined seccomp, AppArmor or SELinux.
   allowPrivileged: false
@@ -56,7 +56,7 @@ console:
   enabled: true
 
 # Runs analysts' read-only queries, with row filters and masks, so that they need no storage credentials.
-# See docs/query-service.md.
+# See docs/govern/query-service.md.
 queryService:
   enabled: false
   # Where its claim and its Secrets are. Empty means the release's.
@@ -84,7 +84,7 @@ queryService:
 networkPolicy:
   enabled: true
 
-# See docs/monitoring.md. The first two need the CRDs of the Prometheus Operator.
+# See docs/operate/monitoring.md. The first two need the CRDs of the Prometheus Operator.
 monitoring:
   serviceMonitor:
     enabled: false

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.text.StringEscapeUtils;
 
-/** Plays one case file. docs/development.md has the format. */
+/** Plays one case file. docs/internals/development.md has the format. */
 final class Case {
     private final Workspace workspace;
     private JsonNode report = Json.MAPPER.createObjectNode();

@@ -16,7 +16,7 @@ class EventLogManualTest {
     @Test
     void itsQueriesGiveWhatTheySayAndOldEventsCanBeDeleted(@TempDir Path folder) throws IOException {
         List<String> queries = Pattern.compile("(?s)```sql\n(.*?)```")
-                .matcher(Files.readString(Path.of("../docs/event-log.md")))
+                .matcher(Files.readString(Path.of("../docs/operate/event-log.md")))
                 .results()
                 .map(block -> block.group(1))
                 .toList();

@@ -5,7 +5,7 @@ import dev.millrace.api.CatalogSpec;
 import java.util.List;
 import java.util.Map;
 
-/** The query service's one route, and what it is started with. See docs/query-service.md. */
+/** The query service's one route, and what it is started with. See docs/govern/query-service.md. */
 public final class QueryApi {
     public static final int PORT = 8080;
     public static final String PATH = "/v1/query";

@@ -164,7 +164,7 @@ class PipelineMetricsTest extends MetricsCase {
                     .isEmpty();
             assertThat(names("(?<=# TYPE )millrace_\\w+", page))
                     .hasSameElementsAs(
-                            names("(?<=`)millrace_\\w+(?=`)", Files.readString(Path.of("../docs/monitoring.md"))));
+                            names("(?<=`)millrace_\\w+(?=`)", Files.readString(Path.of("../docs/operate/monitoring.md"))));
         } finally {
             server.stop(0);
         }

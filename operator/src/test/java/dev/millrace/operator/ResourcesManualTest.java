@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** The manual's tables of fields come from the CRDs. {@code -Dcrds.write} makes this test write them anew. */
 class ResourcesManualTest {
-    private static final Path PAGE = Path.of("../docs/resources.md");
+    private static final Path PAGE = Path.of("../docs/reference/resources.md");
     private static final Pattern TABLE = Pattern.compile("(<!-- Generated: (\\w+)\\.(spec|status) -->\n)(\\|.*\n)*");
 
     @Test

@@ -38,7 +38,7 @@ public final class ApiErrors {
                 problem(
                         Reason.AccessDenied,
                         "The cluster refuses: " + answer,
-                        "Check --namespace and --context, or ask for this right; docs/commands.md lists what each command needs.");
+                        "Check --namespace and --context, or ask for this right; docs/reference/commands.md lists what each command needs.");
             case 404 -> missing(error, server, answer);
             case 400, 409, 422 ->
                 problem(Reason.InvalidOption, "The cluster refuses: " + answer, "Correct the arguments.");
@@ -60,7 +60,7 @@ public final class ApiErrors {
                 : problem(
                         Reason.ClusterUnavailable,
                         "Millrace is not installed in the cluster at %s: it has no such CRDs.".formatted(server),
-                        "Check --context, or install the chart as docs/operating.md shows.");
+                        "Check --context, or install the chart as docs/operate/operating.md shows.");
     }
 
     private static Problem problem(Reason reason, String message, String remedy) {

@@ -107,7 +107,7 @@ record Manifest(Path file, Place place, JsonNode json) {
                     && json.at("/spec/" + field.replace('.', '/')).isEmpty()) {
                 throw invalid(
                         "%s/%s has no spec.%s.".formatted(kind(), name(), field),
-                        "Add it; docs/resources.md lists the fields.");
+                        "Add it; docs/reference/resources.md lists the fields.");
             }
         }
         try {
@@ -130,7 +130,7 @@ record Manifest(Path file, Place place, JsonNode json) {
             return invalid(
                     subject + " has the unknown field " + field + ".",
                     Suggestions.orElse(
-                            unknown.getPropertyName(), known, "Remove it; docs/resources.md lists the fields."));
+                            unknown.getPropertyName(), known, "Remove it; docs/reference/resources.md lists the fields."));
         }
         boolean choice = error instanceof InvalidFormatException format
                 && format.getTargetType().isEnum();
@@ -141,7 +141,7 @@ record Manifest(Path file, Place place, JsonNode json) {
                                 + Arrays.toString(((InvalidFormatException) error)
                                         .getTargetType()
                                         .getEnumConstants()) + "."
-                        : "docs/resources.md shows what it takes.");
+                        : "docs/reference/resources.md shows what it takes.");
     }
 
     ProblemException invalid(String message, String remedy) {

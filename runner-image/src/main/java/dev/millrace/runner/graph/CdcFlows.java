@@ -70,7 +70,7 @@ final class CdcFlows {
 
     private static void check(FlowDefinition flow, CdcDefinition cdc) {
         if (cdc.keys().isEmpty() || (cdc.scdType() != 1 && cdc.scdType() != 2)) {
-            throw flow.invalid("needs at least one key, and the SCD type 1 or 2", "See docs/cdc.md.");
+            throw flow.invalid("needs at least one key, and the SCD type 1 or 2", "See docs/build/cdc.md.");
         } else if (cdc.keepsHistory() && cdc.truncateWhen() != null) {
             throw flow.invalid(
                     "has APPLY AS TRUNCATE, which needs SCD type 1", "Remove the clause, or store it as type 1.");

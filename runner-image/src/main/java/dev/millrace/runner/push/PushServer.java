@@ -33,7 +33,7 @@ import org.apache.commons.io.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP side of push ingest, in a pod of its own or beside a local run. It starts no Spark. See docs/push.md. */
+/** The HTTP side of push ingest, in a pod of its own or beside a local run. It starts no Spark. See docs/sources/push.md. */
 public final class PushServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PushServer.class);
     private static final Pattern ROUTE = Pattern.compile("(?:/zerobus)?/v1/tables/(.+)/insert");

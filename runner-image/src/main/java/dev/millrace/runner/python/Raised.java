@@ -33,7 +33,7 @@ final class Raised {
             return new ProblemException(syntaxError(said, place));
         }
         String remedy = type.equals("ModuleNotFoundError")
-                ? "Put the module beside the source or in a folder above it, or install it as Packages in docs/python.md shows."
+                ? "Put the module beside the source or in a folder above it, or install it as Packages in docs/build/python.md shows."
                 : "Correct the code there.";
         return new ProblemException(new Problem(Reason.PythonError, whole, remedy, place));
     }

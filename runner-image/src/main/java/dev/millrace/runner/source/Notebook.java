@@ -99,7 +99,7 @@ record Notebook(boolean isSql, List<Snippet> cells) {
                         Reason.Ignored,
                         code.placeOf(i + 1),
                         "%pip installs nothing here.",
-                        "Put the packages into the image, as Packages in docs/python.md shows.");
+                        "Put the packages into the image, as Packages in docs/build/python.md shows.");
                 lines[i] = "";
             } else if (magic.matches()) {
                 skipped(magic.group(1), code.placeOf(i + 1), findings);

@@ -53,7 +53,7 @@ public final class SparkErrors {
             remedy = "`secret`".equalsIgnoreCase(parameters.get("routineName"))
                     ? "A secret may stand only in an option of read_kafka."
                     : "Check its spelling. A function that the pipeline declares serves only row filters and masks,"
-                            + " and docs/sql.md lists the Databricks functions that do not run here.";
+                            + " and docs/build/sql.md lists the Databricks functions that do not run here.";
         }
         return new ProblemException(new Problem(reason, message, remedy, place), null, error);
     }

@@ -209,7 +209,7 @@ final class Cursor {
                 : Suggestions.orElse(
                         word(),
                         atAny(keywords) ? List.of() : List.of(keywords),
-                        "docs/sql.md shows the form of each statement.");
+                        "docs/build/sql.md shows the form of each statement.");
         return error(
                 Reason.SyntaxError,
                 "Expected " + what + ", but " + (atEnd() ? "the statement ends." : "found " + word() + "."),

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
-/** A storage root, and where things are in it. The layout is a stored format; see docs/storage.md. */
+/** A storage root, and where things are in it. The layout is a stored format; see docs/operate/storage.md. */
 public final class Storage {
     private static final int FORMAT = 1;
     private static final Pattern HAS_SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");

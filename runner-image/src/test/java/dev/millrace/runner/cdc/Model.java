@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** What docs/cdc.md says, done the plain way: all events in memory, one after another in sequence order. */
+/** What docs/build/cdc.md says, done the plain way: all events in memory, one after another in sequence order. */
 record Model(int scdType, boolean truncates, boolean ignoresNulls, boolean tracksB) {
     private static final Comparator<Event> TIE =
             Comparator.comparing((Event event) -> event.op().equals("U")).thenComparing(Event::hash);

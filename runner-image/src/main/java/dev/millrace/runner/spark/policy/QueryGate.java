@@ -162,7 +162,7 @@ public final class QueryGate {
         if (!listed) {
             throw refusal(
                     "The function %s does not exist, or is not allowed here.".formatted(name),
-                    "docs/query-service.md lists those that are.");
+                    "docs/govern/query-service.md lists those that are.");
         }
         Integer type = TYPE_ARGUMENTS.get(name);
         if (type != null
