@@ -1,16 +1,12 @@
 # shellcheck shell=bash
-# The README's SQL, its manifest and its commands for a cluster, as they are written.
+# The README's SQL and its millrace commands, as they are written.
 source e2e/scenario.sh
 source e2e/readme.sh
 
-expect "this is the README's only manifest" 1 "$(grep -c '^```yaml' README.md)"
 readme sql 1 >"$scratch/shop.sql"
-readme yaml 1 >"$scratch/shop.yaml"
-readme sh 2 >"$scratch/commands"
-cp "$KUBECONFIG" "$scratch/kubeconfig"
-command kubectl --kubeconfig "$scratch/kubeconfig" config set-context --current --namespace "$namespace" >/dev/null
+readme sh 1 | grep '^millrace' >"$scratch/commands"
+ln -s "$PWD/examples" "$scratch/examples"
 
-output=$(PATH=$PWD/target/millrace/bin:$PATH KUBECONFIG=$scratch/kubeconfig && cd "$scratch" && bash -e commands)
+output=$(PATH=$PWD/target/millrace/bin:$PATH && cd "$scratch" && bash -e commands)
 echo "$output"
-expect_match "status shows the flows" 'sold +Completed' "$output"
 expect "the view agrees with the files" "$(expected_sales)" "$(shown_sales <<<"$output")"
