@@ -215,7 +215,10 @@ class JdbcTest {
 
         assertThat(workspace.run(flags("--full-refresh=copy")).all())
                 .contains("RowsWouldBeLost", "deleted 1 of the rows");
+        declare("public.t", "cursor: id");
+        assertThat(workspace.run(flags("--full-refresh=copy")).all()).contains("RowsWouldBeLost", "is not known");
         assertThat(values()).isEqualTo("a b");
+        assertThat(written("--full-refresh=copy", "--accept-loss=copy")).isEqualTo(2);
     }
 
     @Test

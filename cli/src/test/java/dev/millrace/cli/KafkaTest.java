@@ -217,6 +217,9 @@ class KafkaTest {
                     .get();
         }
         assertThat(workspace.run("--full-refresh=numbers").all()).contains("deleted the offsets 0 to 0 of kept-0");
+        declare("successor");
+        send("successor", "3");
+        assertThat(workspace.run("--full-refresh=numbers").all()).contains("RowsWouldBeLost", "is not known");
         assertThat(workspace.rows("SELECT n FROM numbers ORDER BY n")).containsExactly("[1]", "[2]");
     }
 

@@ -55,6 +55,11 @@ record FormerSource(String source) {
         return source.startsWith("push[");
     }
 
+    /** Whether it is a topic or a database's table, whose server can be found only with its options. */
+    boolean isOnServer() {
+        return source.matches("(?is)(kafka|jdbc)\\[.*");
+    }
+
     private static boolean isPath(String name) {
         return !name.startsWith("the changes of ")
                 && !TABLE.matcher(name).matches()

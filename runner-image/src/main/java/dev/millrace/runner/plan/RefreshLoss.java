@@ -192,6 +192,10 @@ public final class RefreshLoss {
     private Optional<String> ofFormerSources(Signature stored) {
         if (formerSources(stored).anyMatch(FormerSource::wasPushed)) {
             return Optional.of(PUSHED);
+        } else if (formerSources(stored).anyMatch(FormerSource::isOnServer)) {
+            return Optional.of(
+                    "the flow %s has read a topic or a database in another way than it does now, so it is not known whether those rows are still there"
+                            .formatted(stored.flow()));
         }
         return formerSources(stored)
                 .flatMap(former ->
