@@ -48,7 +48,9 @@ class ManualLinksTest {
     void everyPageThatTheCodeNamesExists() throws IOException {
         for (Path source : files(".java", ".py", ".yaml")) {
             for (MatchResult mention : find(MENTION, source)) {
-                assertThat(ROOT.resolve(mention.group())).as("named in %s", source).exists();
+                assertThat(ROOT.resolve(mention.group()))
+                        .as("named in %s", source)
+                        .exists();
             }
         }
     }

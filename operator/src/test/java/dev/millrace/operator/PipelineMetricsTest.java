@@ -163,8 +163,8 @@ class PipelineMetricsTest extends MetricsCase {
             assertThat(Tool.run(page, List.of("promtool", "check", "metrics")).succeeded())
                     .isEmpty();
             assertThat(names("(?<=# TYPE )millrace_\\w+", page))
-                    .hasSameElementsAs(
-                            names("(?<=`)millrace_\\w+(?=`)", Files.readString(Path.of("../docs/operate/monitoring.md"))));
+                    .hasSameElementsAs(names(
+                            "(?<=`)millrace_\\w+(?=`)", Files.readString(Path.of("../docs/operate/monitoring.md"))));
         } finally {
             server.stop(0);
         }

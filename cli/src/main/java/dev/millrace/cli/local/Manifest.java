@@ -130,7 +130,9 @@ record Manifest(Path file, Place place, JsonNode json) {
             return invalid(
                     subject + " has the unknown field " + field + ".",
                     Suggestions.orElse(
-                            unknown.getPropertyName(), known, "Remove it; docs/reference/resources.md lists the fields."));
+                            unknown.getPropertyName(),
+                            known,
+                            "Remove it; docs/reference/resources.md lists the fields."));
         }
         boolean choice = error instanceof InvalidFormatException format
                 && format.getTargetType().isEnum();
