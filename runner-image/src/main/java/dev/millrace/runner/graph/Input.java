@@ -9,6 +9,7 @@ import dev.millrace.runner.definition.JdbcRead;
 import dev.millrace.runner.definition.Relation;
 import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.files.options.Glob;
 import dev.millrace.runner.files.options.PlainReader;
 import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.storage.TableName;
@@ -152,7 +153,7 @@ public record Input(Origin origin, List<String> alias, boolean streaming, Map<St
     private static String root(String source) {
         // A read by one of PySpark's readers is named as in json[/in].
         String path = source.replaceFirst("^[\\w.]+\\[((?:\\w+:)?/[^,]*).*]$", "$1");
-        return (path + "/").replaceFirst("[^/]*[*?\\[{].*", "");
+        return Glob.folderOf(path);
     }
 
     private static String withoutSlash(String path) {

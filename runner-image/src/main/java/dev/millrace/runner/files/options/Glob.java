@@ -23,6 +23,11 @@ public record Glob(String root, Pattern below) {
         return new Glob(root, Pattern.compile(wildcards + "(?:" + inside + (foldersOnly ? ")" : ")?"), Pattern.DOTALL));
     }
 
+    /** The path up to the folder that holds its first wildcard, with a slash at the end. */
+    public static String folderOf(String path) {
+        return (path + "/").replaceFirst("[^/]*[*?\\[{].*", "");
+    }
+
     public static Pattern forNames(String glob) {
         return Pattern.compile(regex(glob, true), Pattern.DOTALL);
     }

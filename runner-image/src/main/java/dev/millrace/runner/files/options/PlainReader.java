@@ -91,8 +91,7 @@ public record PlainReader(
                 .filter(folder -> "archive".equalsIgnoreCase(options.get("cleanSource")));
     }
 
-    /** The first path up to its first wildcard, with a slash at the end. */
     private String folder() {
-        return (paths.get(0) + "/").replaceFirst("[^/]*[*?\\[{].*", "");
+        return Glob.folderOf(paths.get(0));
     }
 }
