@@ -2,6 +2,7 @@ package dev.millrace.runner.plan;
 
 import dev.millrace.report.Place;
 import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.files.options.PlainReader;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.TableName;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
 
 /** Finds a source that no flow of the table reads any more, by the words of {@link Input#source}. Its options are not known. */
@@ -44,11 +46,16 @@ record FormerSource(String source) {
     Optional<FileRead> files() {
         return Optional.of(source)
                 .filter(FormerSource::isPath)
+                .or(this::pathOfPlainReader)
                 .map(path -> new FileRead(
                         path,
                         Map.of("format", "binaryFile", "useStrictGlobber", "false"),
                         FileRead.Spelling.READ_FILES,
                         true));
+    }
+
+    boolean isPlainReader() {
+        return pathOfPlainReader().isPresent();
     }
 
     boolean wasPushed() {
@@ -58,6 +65,14 @@ record FormerSource(String source) {
     /** Whether it is a topic or a database's table, whose server can be found only with its options. */
     boolean isOnServer() {
         return source.matches("(?is)(kafka|jdbc)\\[.*");
+    }
+
+    /** A stream of one of PySpark's readers of files is named as in json[/in]. */
+    private Optional<String> pathOfPlainReader() {
+        return Optional.of(source)
+                .filter(EXTERNAL.asMatchPredicate())
+                .flatMap(name -> PlainReader.formatOf(StringUtils.substringBefore(name, "[")))
+                .map(format -> source.substring(source.indexOf('[') + 1, source.length() - 1));
     }
 
     private static boolean isPath(String name) {

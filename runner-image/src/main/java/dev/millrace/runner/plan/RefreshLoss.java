@@ -128,6 +128,11 @@ public final class RefreshLoss {
                             one.stream().filter(Set.copyOf(other)::contains).toList())
                     .ifPresent(gone::addAll);
         }
+        if (stored.sources().stream().map(FormerSource::new).anyMatch(FormerSource::isPlainReader)) {
+            new SparkFileLog(folders.writer().files(), folders.checkpoint(flow))
+                    .gone()
+                    .forEach(file -> gone.add(LandedFile.display(file.toString())));
+        }
         folders.filesTaken(flow).parallelStream()
                 .filter(file -> !isThere(file))
                 .map(LandedFile::display)
