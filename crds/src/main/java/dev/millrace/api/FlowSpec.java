@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 @ValidationRule(
         value =
-                "[has(self.query), has(self.files), has(self.jdbc), has(self.push), has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)",
-        message = "set exactly one of query, files, jdbc, push and autoCdc.source")
+                "[has(self.query), has(self.files), has(self.jdbc), has(self.push), has(self.source), has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)",
+        message = "set exactly one of query, files, jdbc, push, source and autoCdc.source")
 @ValidationRule(
         value = "!has(self.push) || has(self.push.schema) || has(self.target.schema)",
         message = "push needs the columns of its rows, in push.schema or target.schema")
@@ -45,6 +45,9 @@ public record FlowSpec(
 
         @JsonPropertyDescription("An HTTP endpoint that takes rows as JSON, in place of a query.") @Nullable
         PushSpec push,
+
+@JsonPropertyDescription("A connector to read, in place of a query.") @Nullable
+ConnectorSpec source,
 
         @JsonPropertyDescription("Applies the rows to a streaming table as change events.") @Nullable
         AutoCdcSpec autoCdc,

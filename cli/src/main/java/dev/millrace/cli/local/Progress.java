@@ -7,6 +7,7 @@ import dev.millrace.cli.terminal.OutputOptions;
 import dev.millrace.cli.terminal.Stopwatch;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.cli.terminal.TextTable;
+import dev.millrace.connector.Source;
 import dev.millrace.report.Excerpt;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Report;
@@ -98,9 +99,7 @@ public final class Progress implements Consumer<Event> {
     }
 
     private static String source(Input input) {
-        String name = input.origin() instanceof Input.FromFiles files
-                ? files.read().path()
-                : input.alias().get(input.alias().size() - 1);
+        String name = input.external().flatMap(Source::path).orElse(input.alias().get(input.alias().size() - 1));
         return input.streaming() ? "STREAM " + name : name;
     }
 

@@ -6,13 +6,12 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.api.ExpectationSpec;
+import dev.millrace.connector.Source;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.graph.FlowNode;
-import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.plan.FeedColumns;
@@ -103,10 +102,7 @@ public final class Admission {
     }
 
     private static Set<String> rescuedColumns(FlowNode flow) {
-        Stream<String> named = flow.query().leaves().stream()
-                .flatMap(input -> input.origin() instanceof Input.FromFiles files
-                        ? files.read().checked().options("UTC", false).rescuedColumn().stream()
-                        : Stream.empty());
-        return Stream.concat(Stream.of(ReadOptions.RESCUED_DATA), named).collect(Collectors.toSet());
+        Stream<String> named = flow.query().sources().stream().flatMap(source -> source.rescuedColumn().stream());
+        return Stream.concat(Stream.of(Source.RESCUED_DATA), named).collect(Collectors.toSet());
     }
 }

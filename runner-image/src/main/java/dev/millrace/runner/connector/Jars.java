@@ -1,9 +1,11 @@
 package dev.millrace.runner.connector;
 
+import dev.millrace.connector.Connectors;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.storage.Storage;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -13,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
@@ -40,6 +43,11 @@ public final class Jars {
             }
         }
         Thread.currentThread().setContextClassLoader(loader);
+try {
+Connectors.load(loader);
+} catch (ServiceConfigurationError | LinkageError e) {
+throw problem(Reason.InvalidDefinition, "A connector in the jars cannot be loaded: " + SparkErrors.summary(e), "Build it against this release's connector API, and add the jars that it needs.");
+}
     }
 
     /** Has executors fetch the jars from the driver. */

@@ -44,11 +44,16 @@ public record FlowDefinition(
 
     public record Sql(Snippet text) implements Query {}
 
-    public record FromFiles(String path, Map<String, String> options) implements Query {}
+    /**
+     * @param type the connector's name
+     * @param selectList the columns to take, in SQL
+     * @param digest of the fields as they are written. It is stored.
+     */
+    public record FromSource(String type, Map<String, String> options, String selectList, long digest) implements Query {}
 
-    public record FromJdbc(JdbcRead read) implements Query {}
 
-    public record FromPush(PushedColumns columns) implements Query {}
+
+
 
     public record Code(QueryFunction function) implements Query {}
 
@@ -65,11 +70,8 @@ public record FlowDefinition(
 
     /** A number for this flow as it is written, by its text or else by its settings. It is stored. */
     public long digest() {
-        return Digest.of(
-                        query instanceof Sql sql
-                                ? sql.text().text()
-                                : query instanceof FromFiles || query instanceof FromJdbc ? query : scope.settings())
-                >>> 15;
+        long whole = query instanceof FromSource source ? source.digest() : Digest.of(query instanceof Sql sql ? sql.text().text() : scope.settings());
+return whole >>> 15;
     }
 
     /** The same flow under a name of its own for this range, and so with its own checkpoint and its own end. */

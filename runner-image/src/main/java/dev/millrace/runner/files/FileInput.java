@@ -1,10 +1,10 @@
 package dev.millrace.runner.files;
 
 import com.google.common.base.Suppliers;
+import dev.millrace.connector.ReadContext.Purpose;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.files.Reading.Purpose;
 import dev.millrace.runner.files.landing.Checksums;
 import dev.millrace.runner.files.landing.Ending;
 import dev.millrace.runner.files.landing.LandedFile;
@@ -15,7 +15,7 @@ import dev.millrace.runner.files.landing.Unfinished;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
-import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.formats.Rescues;
 import dev.millrace.runner.spark.formats.Scan;
 import java.util.List;
@@ -53,7 +53,7 @@ final class FileInput {
             Optional<StructType> stored) {
         this.options = options;
         this.reading = reading;
-        this.hadoop = FileFrames.hadoop(spark);
+        this.hadoop = SparkSettings.hadoop(spark);
         this.paths = paths;
         this.landing = paths.first();
         this.cleaner = SourceCleaner.of(options, landing, hadoop);
@@ -69,7 +69,7 @@ final class FileInput {
     /** Lists the files only if the format or the columns are neither given nor stored, or folders may add columns. */
     static FileInput resolve(SparkSession spark, FileRead read, @Nullable SchemaStore store, Reading reading) {
         ReadOptions typed = options(spark, read);
-        var paths = new ReadPaths(read, typed, FileFrames.hadoop(spark));
+        var paths = new ReadPaths(read, typed, SparkSettings.hadoop(spark));
         Supplier<List<LandedFile>> listing = Suppliers.memoize(() -> {
             Landing.Listing found = paths.listing();
             if (!read.streaming() && reading.purpose() == Purpose.TABLE && Unfinished.isAnyActive(found.uploads())) {
@@ -91,7 +91,7 @@ final class FileInput {
 
     static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read, @Nullable Long until) {
         ReadOptions options = options(spark, read);
-        Configuration hadoop = FileFrames.hadoop(spark);
+        Configuration hadoop = SparkSettings.hadoop(spark);
         return new CutOver(options, until)
                 .passedOver(() -> new Landing(read.path(), options, hadoop).list(), new Checksums(hadoop));
     }

@@ -1,15 +1,16 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.connector.ReadContext;
+import dev.millrace.connector.ReadContext.Purpose;
 import dev.millrace.report.Problem;
-import dev.millrace.runner.files.Reading.Purpose;
 import dev.millrace.runner.files.landing.Checksums;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.landing.Landing;
 import dev.millrace.runner.files.landing.SourceCleaner;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.formats.FileFrames;
-import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.runner.storage.StateFiles;
 import dev.millrace.runner.storage.StorageSettings;
@@ -27,42 +28,44 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the reads of files in one update. What it learns of a file's columns serves all later reads of that file. */
-public final class FileInputs {
+/** Opens the reads of files in one plan of a query. */
+final class FileInputs implements ReadContext.Progress {
     private final Reading reading;
 
-    /** @param notes takes warnings, also while a stream runs */
-    public FileInputs(Consumer<Problem> notes) {
-        this(new Reading(new SurveyCache(), notes, Purpose.QUERY, null, new AtomicBoolean()));
-    }
-
-    private FileInputs(Reading reading) {
-        this.reading = reading;
-    }
-
     /**
-     * For the reads of one plan of a flow.
-     *
-     * @param isView whether the flow is that of a materialized view
-     * @param rescued the folder for copies of its rescued values, or null if the plan is only checked
-     * @param cover what policies leave of those copies
+     * @param notes takes warnings, also while a stream runs
+     * @param rescued null unless the query's rows are committed
      */
-    public FileInputs forFlow(
-            SparkSession spark, String flow, boolean isView, @Nullable Path rescued, RescuedCover cover) {
-        return new FileInputs(new Reading(
-                reading.surveys(),
-                reading.notes(),
-                isView ? Purpose.VIEW : Purpose.TABLE,
-                rescued == null ? null : new RescuedValues(spark, flow, rescued, isView, cover, reading.notes()),
-                new AtomicBoolean()));
+    FileInputs(SurveyCache surveys, Consumer<Problem> notes, Purpose purpose, @Nullable RescuedValues rescued) {
+        this.reading = new Reading(surveys, notes, purpose, rescued, new AtomicBoolean());
     }
 
-    /** The number of rows with rescued values since the last call. Call it once a batch is computed, before its commit. */
+
+
+    /** Those of one plan of a query. */
+    static FileInputs of(ReadContext context) {
+        return context.sharedInPlan(FileInputs.class, () -> {
+            RescuedValues rescued = context.write()
+                    .map(write -> new RescuedValues(
+                            context.spark(),
+                            context.flow().orElseThrow().flow(),
+                            context.flow().orElseThrow().rescued(),
+                            context.purpose() == Purpose.VIEW,
+                            write.cover(),
+                            context::warn))
+                    .orElse(null);
+            var inputs = new FileInputs(context.sharedInUpdate(SurveyCache.class, SurveyCache::new), context::warn, context.purpose(), rescued);
+            context.report(inputs);
+            return inputs;
+        });
+    }
+
+    @Override
     public long takeRescued() {
         return reading.rescued() == null ? 0 : reading.rescued().take();
     }
 
-    /** Whether a file was left for later, so that the flow has work even if its files stay as they are. */
+    @Override
     public boolean waits() {
         return reading.waits().get();
     }
@@ -133,7 +136,7 @@ public final class FileInputs {
     public static List<String> gone(
             SparkSession spark, FileRead read, Path state, Path checkpoint, LongPredicate written) {
         StateFiles files = stateFiles(spark);
-        Configuration hadoop = FileFrames.hadoop(spark);
+        Configuration hadoop = SparkSettings.hadoop(spark);
         var landing = new Landing(read.path(), FileInput.options(spark, read), hadoop);
         return FileLedger.sources(files, state).stream()
                 .map(source -> new FileLedger(files, state, source)
@@ -148,6 +151,6 @@ public final class FileInputs {
     }
 
     private static StateFiles stateFiles(SparkSession spark) {
-        return new StateFiles(FileFrames.hadoop(spark));
+        return new StateFiles(SparkSettings.hadoop(spark));
     }
 }

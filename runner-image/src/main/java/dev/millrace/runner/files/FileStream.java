@@ -1,5 +1,7 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.connector.Batches;
+import dev.millrace.connector.SchemaChangedException;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.FileLedger.Entry;
@@ -12,7 +14,6 @@ import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Growth;
 import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.formats.Scan;
-import dev.millrace.runner.spark.stream.Batches;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.connector.ReadContext.Purpose;
 import dev.millrace.report.Problem;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -18,13 +19,5 @@ record Reading(
         @Nullable RescuedValues rescued,
         AtomicBoolean waits) {
 
-    /** It decides what a batch read does about a file that is still being written. */
-    enum Purpose {
-        /** Refuses it, having no report to tell of it. */
-        QUERY,
-        /** Takes its whole lines, since the next refresh reads it again. */
-        VIEW,
-        /** Waits for it, since a ONCE flow would never get the rest, and a snapshot would delete it. */
-        TABLE
-    }
+
 }

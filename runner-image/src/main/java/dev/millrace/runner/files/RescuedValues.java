@@ -1,12 +1,12 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.connector.RescuedCover;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.landing.LandedFile;
-import dev.millrace.runner.spark.formats.FileFrames;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.formats.Rescues;
 import dev.millrace.runner.spark.formats.Rescues.Part;
-import dev.millrace.runner.spark.policy.RescuedCover;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -39,7 +39,7 @@ final class RescuedValues {
             Consumer<Problem> notes) {
         this.flow = flow;
         this.folder = folder;
-        this.copies = new RescuedFolder(FileFrames.hadoop(spark), folder);
+        this.copies = new RescuedFolder(SparkSettings.hadoop(spark), folder);
         this.replaces = replaces;
         this.rescues = new Rescues(
                 spark.sparkContext().collectionAccumulator(), copies.drafts().toString(), cover);

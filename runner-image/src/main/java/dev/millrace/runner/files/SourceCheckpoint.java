@@ -1,7 +1,7 @@
 package dev.millrace.runner.files;
 
+import dev.millrace.runner.storage.Checkpoint;
 import dev.millrace.runner.storage.StateFiles;
-import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.fs.Path;
@@ -12,13 +12,12 @@ import org.apache.hadoop.fs.Path;
  * @param folder the source's own folder, {@code <checkpoint>/sources/<n>}
  */
 record SourceCheckpoint(StateFiles files, Path folder) {
-    /** In the log of offsets, a version and the query's settings come before the line of each source. */
-    private static final int HEAD_LINES = 2;
+
 
     /** The batch that was planned last, unless it has finished. */
     OptionalLong unfinishedBatch() {
         return lastBatch().stream()
-                .filter(id -> !files.exists(log("commits/" + id)))
+                .filter(id -> !files.exists(new Path(checkpoint().folder(), "commits/" + id)))
                 .findFirst();
     }
 
@@ -31,23 +30,17 @@ record SourceCheckpoint(StateFiles files, Path folder) {
         long batch = last.getAsLong() - (unfinishedBatch().stream().allMatch(written) ? 0 : 1);
         return batch < 0
                 ? OptionalLong.of(0)
-                : files.content(log("offsets/" + batch)).stream()
-                        .flatMap(bytes -> new String(bytes, StandardCharsets.UTF_8).lines())
-                        .skip(HEAD_LINES + Long.parseLong(folder.getName()))
+                : checkpoint().offsets(batch).stream().skip( Long.parseLong(folder.getName()))
                         .limit(1)
                         .mapToLong(line -> line.matches("\\d+") ? Long.parseLong(line) : 0)
                         .findFirst();
     }
 
     private OptionalLong lastBatch() {
-        return files.list(log("offsets")).stream()
-                .map(Path::getName)
-                .filter(name -> name.matches("\\d+"))
-                .mapToLong(Long::parseLong)
-                .max();
+        return checkpoint().planned().stream().mapToLong(Long::longValue).max();
     }
 
-    private Path log(String name) {
-        return new Path(folder.getParent().getParent(), name);
+    private Checkpoint checkpoint() {
+        return new Checkpoint(files, folder.getParent().getParent());
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.runner.graph;
 
 import dev.millrace.report.Place;
 import dev.millrace.runner.definition.DatasetDefinition;
+import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.SnapshotFunction;
 import dev.millrace.runner.definition.Snippet;
@@ -85,7 +86,18 @@ public record FlowNode(FlowDefinition definition, DatasetDefinition target, Quer
         return new FlowNode(definition.asBackfill(range()), target, query);
     }
 
-    public boolean isOnce() {
+    public FlowKind kind() {
+if (target.isSink()) {
+return FlowKind.SINK;
+} else if (definition.cdc() != null) {
+return query.body() instanceof Query.Versions ? FlowKind.SNAPSHOT_VERSIONS : FlowKind.AUTO_CDC;
+} else if (target.kind() == DatasetKind.MaterializedView) {
+return FlowKind.MATERIALIZED_VIEW;
+}
+return definition.replaceWhere() == null ? FlowKind.APPEND : FlowKind.REPLACE_WHERE;
+}
+
+public boolean isOnce() {
         return definition.mode() == FlowDefinition.Mode.ONCE;
     }
 }

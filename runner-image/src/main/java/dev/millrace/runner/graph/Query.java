@@ -1,5 +1,6 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.connector.Source;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -54,7 +55,12 @@ public record Query(Snippet text, Scope scope, Body body, List<Input> inputs) {
                 .toList();
     }
 
-    /** The views that it reads, directly or through others, once for each use. */
+    /** Those of the leaves that connectors read. */
+public List<Source> sources() {
+return leaves().stream().flatMap(input -> input.external().stream()).toList();
+}
+
+/** The views that it reads, directly or through others, once for each use. */
     public List<Input.View> views() {
         return inputs.stream()
                 .flatMap(input -> input.origin() instanceof Input.View view

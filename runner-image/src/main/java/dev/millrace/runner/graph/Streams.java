@@ -36,12 +36,10 @@ final class Streams {
 
     static FlowNode settle(FlowDefinition flow, DatasetDefinition target, Query query, Findings findings) {
         TriggerIntervals.of(flow, target);
-        boolean ownStream = query.inputs().stream()
-                .anyMatch(input -> input.streaming()
-                        && (input.origin() instanceof Input.Pushed || input.origin() instanceof Input.Database));
+        boolean ownStream = flow.query() instanceof FlowDefinition.FromSource && query.streams();
         if (ownStream && (target.kind() != DatasetKind.StreamingTable || flow.isBatch())) {
             throw flow.invalid(
-                    "has push or a cursor, and so gives each row only once",
+                    "has a source that gives each row only once, as push and a cursor do",
                     "Make its target a streaming table, and leave out autoCdc.snapshots.");
         } else if (flow.mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
             DatasetKind kind = query.streams() ? DatasetKind.StreamingTable : DatasetKind.MaterializedView;
@@ -73,10 +71,7 @@ final class Streams {
         List<Input> leaves = query.leaves();
         if (!(query.body() instanceof Query.Parsed)) {
             return query.asStream();
-        } else if (leaves.stream().anyMatch(input -> input.origin() instanceof Input.Database)) {
-            throw flow.invalid(
-                    "would add the whole table of a database to a streaming table on each update",
-                    "Set jdbc.cursor, autoCdc.snapshots or once; or make the target a materialized view.");
+        
         } else if (leaves.size() != 1) {
             throw new ProblemException(
                     Reason.InvalidQuery,
@@ -95,8 +90,7 @@ final class Streams {
     }
 
     private static void checkVisible(Input input, DatasetDefinition view) {
-        boolean hidden = input.origin() instanceof Input.FromFiles
-                || input.origin() instanceof Input.External
+        boolean hidden =  input.origin() instanceof Input.External
                 || (input.origin() instanceof Input.Declared table
                         && table.table().isPrivate())
                 || (input.origin() instanceof Input.View other

@@ -1,11 +1,13 @@
 package dev.millrace.runner.graph;
 
+import dev.millrace.connector.UnknownConnectorException;
 import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.report.Place;
 import dev.millrace.runner.definition.ColumnDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.Findings;
+import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.source.PythonReader;
@@ -51,7 +53,7 @@ public final class SyntaxCheck {
         definitions
                 .flows()
                 .forEach(flow -> findings.check(flow.place(), () -> {
-                    queries.read(flow);
+                    read(queries, flow, pipeline);
                     parse(flow.replaceWhere());
                     Optional.ofNullable(flow.cdc())
                             .ifPresent(cdc -> cdc.expressions().forEach(SyntaxCheck::parse));
@@ -72,7 +74,18 @@ public final class SyntaxCheck {
         return findings;
     }
 
-    /** Readings are compared by statement: where its dataset could not be read, a rule was not seen to pass. */
+    /** The pipeline's jars are not fetched for this check, so it takes a connector that it does not know to be in them. */
+private static void read(QueryReader queries, FlowDefinition flow, PipelineBundle pipeline) {
+try {
+queries.read(flow);
+} catch (UnknownConnectorException e) {
+if (pipeline.spec().compute().jars().isEmpty()) {
+throw e;
+}
+}
+}
+
+/** Readings are compared by statement: where its dataset could not be read, a rule was not seen to pass. */
     private static Place statementOf(RuleDefinition rule, Definitions definitions) {
         return definitions.datasets().stream()
                 .map(DatasetDefinition::place)

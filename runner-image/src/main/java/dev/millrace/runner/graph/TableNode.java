@@ -1,10 +1,10 @@
 package dev.millrace.runner.graph;
 
 import dev.millrace.api.ExpectationSpec.Action;
+import dev.millrace.connector.Source;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.DatasetDefinition;
 import dev.millrace.runner.definition.DatasetKind;
-import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.storage.TableName;
@@ -83,7 +83,7 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
 
     /**
      * By the table's property, or else by the settings of its flows. Any value but true protects the rows, and so does
-     * none if they were pushed: nothing else has them.
+     * none if nothing else has them, as with pushed rows.
      */
     public boolean allowsReset() {
         String property = definition.shape().properties().get(DatasetDefinition.RESET_ALLOWED);
@@ -96,7 +96,7 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
                                 .getOrDefault(
                                         DatasetDefinition.RESET_ALLOWED,
                                         String.valueOf(
-                                                !(flow.definition().query() instanceof FlowDefinition.FromPush))));
+                                                flow.query().sources().stream().noneMatch(Source::leavesNoCopy))));
         return values.allMatch(value -> Boolean.parseBoolean(value.strip()));
     }
 }

@@ -29,7 +29,7 @@ import org.apache.spark.sql.SparkSession;
  *   <li>A grouping brings the groups that are kept up to date, and gives them as they are, less as they were.
  * </ul>
  */
-final class Derivation {
+final class Derivation implements Step.Visitor<Optional<Change>> {
     private final SparkSession spark;
     private final Map<SourceTable, TableChanges> changes;
     private final GroupStore store;
@@ -66,43 +66,58 @@ final class Derivation {
     Optional<Change> of(Step step) {
         Optional<Change> change = derived.get(step);
         if (change == null) {
-            change = derive(step);
+            change = step.accept(this);
             derived.put(step, change);
         }
         return change;
     }
 
-    private Optional<Change> derive(Step step) {
-        if (step instanceof Step.Source source) {
-            return source(source);
-        } else if (step instanceof Step.RowWise each) {
-            return of(each.input()).map(change -> rowWise(each, change));
-        } else if (step instanceof Step.Concatenation all) {
-            return Change.sum(all.inputs().stream().map(this::of));
-        } else if (step instanceof Step.Match match) {
-            return join(match);
-        } else if (step instanceof Step.FullMatch match) {
-            return of(match.inParts());
-        } else if (step instanceof Step.Partitioned window) {
-            return of(window.input()).flatMap(change -> partitions(window, change));
-        } else if (step instanceof Step.Grouping grouping) {
-            return of(grouping.input())
-                    .flatMap(change ->
-                            new Groups(grouping, store, fixed).update(change, () -> now.of(grouping.input())));
-        } else if (step instanceof Step.Judged view) {
-            return of(view.input()).map(change -> judge(view, change));
-        }
-        return Optional.empty();
-    }
+    @Override
+    public Optional<Change> constant(Step.Constant constant) {
+return Optional.empty();
+}
 
-    private Change rowWise(Step.RowWise each, Change change) {
+    @Override
+    public Optional<Change> rowWise(Step.RowWise each) {
+return of(each.input()).map(change -> through(each, change));
+}
+
+    @Override
+    public Optional<Change> union(Step.Union union) {
+return Change.sum(union.inputs().stream().map(this::of));
+}
+
+    @Override
+    public Optional<Change> fullJoin(Step.FullJoin join) {
+return of(join.inParts());
+}
+
+    @Override
+    public Optional<Change> window(Step.Window window) {
+return of(window.input()).flatMap(change -> partitions(window, change));
+}
+
+    @Override
+    public Optional<Change> grouping(Step.Grouping grouping) {
+return of(grouping.input()).flatMap(change -> new Groups(grouping, store, fixed).update(change, () -> now.of(grouping.input())));
+}
+
+    @Override
+    public Optional<Change> expectations(Step.Expectations view) {
+return of(view.input()).map(change -> judge(view, change));
+}
+
+
+
+    private Change through(Step.RowWise each, Change change) {
         each.hidden()
                 .ifPresent(filter -> hidden.accept(
                         filter.dataset(), change.through(filter.pick()).net().added()));
         return change.through(each.work());
     }
 
-    private Optional<Change> source(Step.Source source) {
+    @Override
+public Optional<Change> source(Step.Source source) {
         TableChanges log = changeOf(source.table());
         return Change.sum(log.rows(spark, SIGN).stream()
                 .map(part ->
@@ -113,29 +128,30 @@ final class Derivation {
      * Say an order and its customer both change. The first step takes out the old order with the new customer, a pair
      * that never was, and the second step puts that pair back. So where both sides change, the sum is padded.
      */
-    private Optional<Change> join(Step.Match match) {
-        Optional<Change> left = of(match.left()).map(Change::trimmed);
-        Optional<Change> right = of(match.right()).map(Change::trimmed);
+    @Override
+public Optional<Change> join(Step.Join join) {
+        Optional<Change> left = of(join.left()).map(Change::trimmed);
+        Optional<Change> right = of(join.right()).map(Change::trimmed);
         Optional<Change> sum = Change.sum(Stream.of(
-                left.map(change -> change.through(rows -> Rows.join(match, rows, now.of(match.right())))),
-                right.map(change -> rightSide(match, change))));
+                left.map(change -> change.through(rows -> Rows.join(join, rows, now.of(join.right())))),
+                right.map(change -> rightSide(join, change))));
         return sum.map(change -> left.isPresent() && right.isPresent() && change.form() != Form.ADDS
                 ? new Change(change.rows(), Form.PADDED)
                 : change);
     }
 
     /** Whether a left row is in an outer, semi or anti join depends on all its partners, so it is joined anew. */
-    private Change rightSide(Step.Match match, Change change) {
-        Dataset<Row> left = before.of(match.left());
-        if (match.kind() == Step.Match.Kind.INNER) {
-            return change.through(rows -> Rows.join(match, left, rows));
+    private Change rightSide(Step.Join join, Change change) {
+        Dataset<Row> left = before.of(join.left());
+        if (join.kind() == Step.Join.Kind.INNER) {
+            return change.through(rows -> Rows.join(join, left, rows));
         }
-        Dataset<Row> touched = fixed.of(Rows.join(left, change.rows(), match.condition(), "left_semi"));
+        Dataset<Row> touched = fixed.of(Rows.join(left, change.rows(), join.condition(), "left_semi"));
         return Change.replacing(
-                Rows.join(match, touched, before.of(match.right())), Rows.join(match, touched, now.of(match.right())));
+                Rows.join(join, touched, before.of(join.right())), Rows.join(join, touched, now.of(join.right())));
     }
 
-    private Optional<Change> partitions(Step.Partitioned window, Change change) {
+    private Optional<Change> partitions(Step.Window window, Change change) {
         if (window.keys().isEmpty()) {
             return Optional.of(Change.replacing(before.of(window), now.of(window)));
         }
@@ -149,7 +165,7 @@ final class Derivation {
     }
 
     /** The new rows are judged in a job of their own, since the steps above may use the change several times or never. */
-    private Change judge(Step.Judged view, Change change) {
+    private Change judge(Step.Expectations view, Change change) {
         Change net = change.net().through(fixed::of);
         Rows.underOwnNames(view, net.added(), rules::judged)
                 .write()

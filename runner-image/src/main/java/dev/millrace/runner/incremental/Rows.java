@@ -11,7 +11,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** All rows of each step of a query, at one moment. */
-final class Rows {
+final class Rows implements Step.Visitor<Dataset<Row>> {
     private final Function<SourceTable, Dataset<Row>> tables;
     private final BiFunction<Step.Grouping, Rows, Dataset<Row>> groups;
     private final BiFunction<String, Dataset<Row>, Dataset<Row>> rules;
@@ -30,38 +30,61 @@ final class Rows {
     Dataset<Row> of(Step step) {
         Dataset<Row> rows = made.get(step);
         if (rows == null) {
-            rows = make(step);
+            rows = step.accept(this);
             made.put(step, rows);
         }
         return rows;
     }
 
-    private Dataset<Row> make(Step step) {
-        if (step instanceof Step.Source source) {
-            return source.pick().apply(tables.apply(source.table()));
-        } else if (step instanceof Step.RowWise each) {
-            return each.work().apply(of(each.input()));
-        } else if (step instanceof Step.Concatenation all) {
-            return all.inputs().stream()
-                    .map(this::of)
-                    .reduce(Dataset::unionByName)
-                    .orElseThrow();
-        } else if (step instanceof Step.Match match) {
-            return join(match, of(match.left()), of(match.right()));
-        } else if (step instanceof Step.FullMatch match) {
-            return join(of(match.left()), of(match.right()), match.condition(), "full");
-        } else if (step instanceof Step.Partitioned window) {
-            return window.work().apply(of(window.input()));
-        } else if (step instanceof Step.Grouping grouping) {
-            return groups.apply(grouping, this);
-        } else if (step instanceof Step.Judged view) {
-            return underOwnNames(view, of(view.input()), rules);
-        }
-        return ((Step.Constant) step).rows();
-    }
+    @Override
+    public Dataset<Row> source(Step.Source source) {
+return source.pick().apply(tables.apply(source.table()));
+}
 
-    static Dataset<Row> join(Step.Match match, Dataset<Row> left, Dataset<Row> right) {
-        return join(left, right, match.condition(), match.kind().name());
+    @Override
+    public Dataset<Row> constant(Step.Constant constant) {
+return constant.rows();
+}
+
+    @Override
+    public Dataset<Row> rowWise(Step.RowWise each) {
+return each.work().apply(of(each.input()));
+}
+
+    @Override
+    public Dataset<Row> union(Step.Union union) {
+return union.inputs().stream().map(this::of).reduce(Dataset::unionByName).orElseThrow();
+}
+
+    @Override
+    public Dataset<Row> join(Step.Join join) {
+return join(join, of(join.left()), of(join.right()));
+}
+
+    @Override
+    public Dataset<Row> fullJoin(Step.FullJoin join) {
+return join(of(join.left()), of(join.right()), join.condition(), "full");
+}
+
+    @Override
+    public Dataset<Row> window(Step.Window window) {
+return window.work().apply(of(window.input()));
+}
+
+    @Override
+    public Dataset<Row> grouping(Step.Grouping grouping) {
+return groups.apply(grouping, this);
+}
+
+    @Override
+    public Dataset<Row> expectations(Step.Expectations view) {
+return underOwnNames(view, of(view.input()), rules);
+}
+
+
+
+    static Dataset<Row> join(Step.Join join, Dataset<Row> left, Dataset<Row> right) {
+        return join(left, right, join.condition(), join.kind().name());
     }
 
     static Dataset<Row> join(Dataset<Row> left, Dataset<Row> right, Formula condition, String how) {
@@ -70,7 +93,7 @@ final class Rows {
 
     /** A sign, which is the last column, keeps its name. */
     static Dataset<Row> underOwnNames(
-            Step.Judged view, Dataset<Row> rows, BiFunction<String, Dataset<Row>, Dataset<Row>> rules) {
+            Step.Expectations view, Dataset<Row> rows, BiFunction<String, Dataset<Row>, Dataset<Row>> rules) {
         String[] names = Stream.concat(view.names().stream(), Stream.of(Step.SIGN))
                 .limit(rows.columns().length)
                 .toArray(String[]::new);

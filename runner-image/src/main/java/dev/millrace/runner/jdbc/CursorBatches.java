@@ -1,16 +1,15 @@
 package dev.millrace.runner.jdbc;
 
+import dev.millrace.connector.Batches;
+import dev.millrace.connector.SchemaChangedException;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.spark.plan.Types;
-import dev.millrace.runner.spark.stream.Batches;
 import dev.millrace.runner.spark.stream.OwnStreams;
 import dev.millrace.runner.storage.Incompatible;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -192,10 +191,7 @@ final class CursorBatches implements Batches {
         return OwnStreams.batch(unseen(read(poll.get().folder()), lowest, log.batch(end - 1)));
     }
 
-    @Override
-    public Optional<LongSummaryStatistics> waiting() {
-        return Optional.empty();
-    }
+
 
     /** How many of the rows that were taken the database no longer has, at least. It reads the whole table. */
     long gone() {

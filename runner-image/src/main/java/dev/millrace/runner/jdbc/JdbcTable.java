@@ -1,13 +1,11 @@
 package dev.millrace.runner.jdbc;
 
 import com.google.common.hash.Hashing;
-import dev.millrace.runner.connector.ConnectorOptions;
-import dev.millrace.runner.definition.JdbcRead;
+import dev.millrace.connector.ConnectorOptions;
+import dev.millrace.connector.ReadContext;
+import dev.millrace.connector.StreamHistory;
 import dev.millrace.runner.spark.CommandSessions;
 import dev.millrace.runner.spark.plan.Types;
-import dev.millrace.runner.spark.stream.OwnStreams;
-import dev.millrace.runner.storage.StateFiles;
-import dev.millrace.runner.table.Writer;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.Timestamp;
@@ -18,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -36,36 +33,33 @@ public final class JdbcTable {
             List.of("partitionColumn", "lowerBound", "upperBound", "numPartitions", "customSchema");
 
     private final SparkSession spark;
-    private final JdbcRead read;
+    private final JdbcSource read;
     private final String url;
 
-    private JdbcTable(SparkSession spark, JdbcRead read) {
+    private JdbcTable(SparkSession spark, JdbcSource read) {
         this.spark = spark;
         this.read = read;
-        this.url = options().getOrDefault(JdbcRead.URL, "");
+        this.url = options().getOrDefault(JdbcSource.URL, "");
     }
 
-    public static Dataset<Row> open(SparkSession spark, JdbcRead read, Writer writer) {
+    static Dataset<Row> open(ReadContext context, JdbcSource read) {
+SparkSession spark = context.spark();
         if (read.cursor() == null) {
             return new JdbcTable(spark, read).rows();
         }
         JdbcTable table = withCursor(spark, read);
         StructType columns = Types.bare(table.rows().schema());
         Cursor cursor = table.cursor(columns);
-        return OwnStreams.of(
-                spark,
-                columns,
-                "jdbc[" + read.table() + "]",
-                folder -> new CursorBatches(
-                        table.spark, table, columns, cursor, writer.fence(), new PollLog(writer.files(), folder)));
+        return context.stream("jdbc[" + read.table() + "]", columns, (flow, folder) -> new CursorBatches(table.spark, table, columns, cursor, flow.fence(), new PollLog(flow.files(), folder)));
     }
 
-    /** Describes the rows that the cursor with this folder has read, and that have since been changed or deleted. */
-    public static Optional<String> lost(SparkSession spark, JdbcRead read, StateFiles files, Path folder) {
-        JdbcTable table = withCursor(spark, read);
+    /** Describes the rows that the cursor has read, and that have since been changed or deleted. */
+    static Optional<String> lost(StreamHistory history, JdbcSource read) {
+PollLog log = new PollLog(history.flow().files(), history.flow().checkpoint().source(history.number()));
+JdbcTable table = withCursor(history.spark(), read);
         StructType columns = Types.bare(table.rows().schema());
         long gone = new CursorBatches(
-                        table.spark, table, columns, table.cursor(columns), () -> {}, new PollLog(files, folder))
+                        table.spark, table, columns, table.cursor(columns), () -> {}, log)
                 .gone();
         return gone <= 0
                 ? Optional.empty()
@@ -73,7 +67,7 @@ public final class JdbcTable {
                         .formatted(gone, table.label()));
     }
 
-    private static JdbcTable withCursor(SparkSession spark, JdbcRead read) {
+    private static JdbcTable withCursor(SparkSession spark, JdbcSource read) {
         // Otherwise a time in a condition is written in the session's zone, and the database reads it in the JVM's.
         SparkSession own = CommandSessions.from(spark);
         own.conf().set("spark.sql.datetime.java8API.enabled", "false");
@@ -117,13 +111,13 @@ public final class JdbcTable {
     }
 
     private Dataset<Row> query(String query, Map<String, String> options) {
-        options.put(JdbcRead.TABLE, "(" + query + ") answer");
+        options.put(JdbcSource.TABLE, "(" + query + ") answer");
         return spark.read().format("jdbc").options(options).load();
     }
 
     /** What follows FROM. */
     String name() {
-        return options().getOrDefault(JdbcRead.TABLE, "");
+        return options().getOrDefault(JdbcSource.TABLE, "");
     }
 
     /** For a message. */

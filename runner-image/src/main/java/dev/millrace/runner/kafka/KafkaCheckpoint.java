@@ -1,15 +1,13 @@
 package dev.millrace.runner.kafka;
 
 import com.google.common.collect.Maps;
+import dev.millrace.connector.StreamHistory;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.connector.KafkaReads;
-import dev.millrace.runner.graph.FlowNode;
-import dev.millrace.runner.graph.Input;
+import dev.millrace.runner.storage.Checkpoint;
 import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.StateFiles;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +17,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.spark.sql.SparkSession;
 
 /** Compares how far one stream of a flow has read Kafka with what the brokers have now. */
 public final class KafkaCheckpoint {
@@ -27,61 +24,40 @@ public final class KafkaCheckpoint {
     private record TopicIds(Map<String, String> ids) {}
 
     private final StateFiles files;
-    private final FlowNode flow;
+    private final StreamHistory history;
     private final Map<String, String> options;
     private final Path source;
     private final Map<TopicPartition, Long> planned;
 
-    private KafkaCheckpoint(
-            StateFiles files,
-            FlowNode flow,
-            Map<String, String> options,
-            Path source,
-            Map<TopicPartition, Long> planned) {
-        this.files = files;
-        this.flow = flow;
+    KafkaCheckpoint(StreamHistory history, Map<String, String> options) {
+        this.history = history;
+        this.files = history.flow().files();
         this.options = options;
-        this.source = source;
-        this.planned = planned;
+        Checkpoint checkpoint = history.flow().checkpoint();
+        List<Map<TopicPartition, Long>> sources = checkpoint.lastOffsets().stream()
+                .map(line -> Offsets.parse(line).orElse(Map.of()))
+                .toList();
+        Optional<Integer> number = Stream.concat(Stream.of(history.number()), IntStream.range(0, sources.size()).boxed())
+                .filter(n -> n < sources.size() && belongTo(sources.get(n), options))
+                .findFirst();
+        this.source = checkpoint.source(number.orElse(history.number()));
+        this.planned = number.map(sources::get).orElse(Map.of());
     }
 
-    /** One for each stream of Kafka. */
-    public static List<KafkaCheckpoint> of(StateFiles files, FlowNode flow, Path checkpoint) {
-        List<Input> streams =
-                flow.query().leaves().stream().filter(Input::streaming).toList();
-        List<KafkaCheckpoint> all = new ArrayList<>();
-        for (int place = 0; place < streams.size(); place++) {
-            if (streams.get(place).origin() instanceof Input.Connector bus
-                    && bus.format().equals(KafkaReads.FORMAT)) {
-                List<Map<TopicPartition, Long>> sources = lastBatch(files, checkpoint);
-                // Spark numbers the sources in the order of its plan, which is nearly always that of the query.
-                Optional<Integer> number = Stream.concat(
-                                Stream.of(place),
-                                IntStream.range(0, sources.size()).boxed())
-                        .filter(n -> n < sources.size() && belongTo(sources.get(n), bus.options()))
-                        .findFirst();
-                all.add(new KafkaCheckpoint(
-                        files,
-                        flow,
-                        bus.options(),
-                        new Path(checkpoint, "sources/" + number.orElse(place)),
-                        number.map(sources::get).orElse(Map.of())));
-            }
-        }
-        return all;
-    }
 
-    /** Throws unless the offsets mean the same records as before. It is called under the lease, before the stream starts. */
-    public void verify(SparkSession spark) {
-        Map<String, String> ids = Topics.ask(spark, options, topics -> {
+
+    /** Throws unless the offsets mean the same records as before. */
+void verify() {
+String flow = history.flow().flow();
+        Map<String, String> ids = Topics.ask(history.spark(), options, topics -> {
             if (!"false".equalsIgnoreCase(options.get("failOnDataLoss"))) {
                 replaced(topics).ifPresent(topic -> {
                     throw new ProblemException(
                             Reason.SourceChanged,
                             "The topic %s is not the one that the flow %s has read: it was made again, or the brokers are another cluster's."
-                                    .formatted(topic, flow.key()),
+                                    .formatted(topic, flow),
                             "Go back to the earlier brokers, or "
-                                    + Incompatible.refreshOrReset(flow.target().name(), flow.key()));
+                                    + Incompatible.refreshOrReset(history.table(), flow));
                 });
             }
             awaitTransactions(topics);
@@ -99,19 +75,14 @@ public final class KafkaCheckpoint {
         if (!planned.isEmpty() && isPast(topics.latest()) && !isPast(topics.latestUncommitted())) {
             throw new ProblemException(
                     Reason.WaitingForFiles,
-                    "The flow %s has read into a transaction that is still open in Kafka.".formatted(flow.key()),
+                    "The flow %s has read into a transaction that is still open in Kafka.".formatted(history.flow().flow()),
                     "It goes on once that has ended.");
         }
     }
 
-    /**
-     * Describes records that the stream has read, and would not if it started afresh.
-     *
-     * @param restarted whether the table also has rows from before this checkpoint
-     * @param keepsVersions whether the table keeps a record after a later one with its key
-     */
-    public Optional<String> lost(SparkSession spark, boolean restarted, boolean keepsVersions) {
-        Map<TopicPartition, Long> first = restarted ? Map.of() : initialOffsets();
+    /** Describes records that the stream has read, and would not if it started afresh. */
+Optional<String> lost() {
+        Map<TopicPartition, Long> first =  initialOffsets();
         List<TopicPartition> read = planned.keySet().stream()
                 .filter(partition -> planned.getOrDefault(partition, 0L) > first.getOrDefault(partition, 0L))
                 .sorted(Comparator.comparing(TopicPartition::toString))
@@ -119,7 +90,7 @@ public final class KafkaCheckpoint {
         if (read.isEmpty()) {
             return Optional.empty();
         }
-        return Topics.ask(spark, options, topics -> {
+        return Topics.ask(history.spark(), options, topics -> {
             Map<TopicPartition, Long> earliest = topics.earliest();
             Map<TopicPartition, Long> ends = topics.latestUncommitted();
             Map<TopicPartition, Long> starts = KafkaStarts.declared(topics, options);
@@ -142,7 +113,7 @@ public final class KafkaCheckpoint {
             return read.stream()
                     .map(TopicPartition::topic)
                     .distinct()
-                    .filter(topic -> keepsVersions && topics.isCompacted(topic))
+                    .filter(topic -> history.keepsVersions() && topics.isCompacted(topic))
                     .findFirst()
                     .map("the topic %s is compacted, so it may have only the last record of each key"::formatted);
         });
@@ -170,7 +141,7 @@ public final class KafkaCheckpoint {
     /** A partition that came later was read from its beginning. */
     private Map<TopicPartition, Long> initialOffsets() {
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        lines(files, new Path(source, "0"))
+        files.content(new Path(source, "0")).stream().flatMap(bytes -> new String(bytes, StandardCharsets.UTF_8).lines())
                 .skip(1)
                 .forEach(line -> Offsets.parse(line).ifPresent(offsets::putAll));
         return offsets;
@@ -181,18 +152,7 @@ public final class KafkaCheckpoint {
                 && offsets.keySet().stream().allMatch(partition -> KafkaReads.reads(options, partition));
     }
 
-    /** The file has its version, the batch's settings, and then a line for each source. */
-    private static List<Map<TopicPartition, Long>> lastBatch(StateFiles files, Path checkpoint) {
-        return files.list(new Path(checkpoint, "offsets")).stream()
-                .filter(file -> file.getName().matches("\\d+"))
-                .max(Comparator.comparing(file -> Long.valueOf(file.getName())))
-                .stream()
-                .flatMap(file -> lines(files, file).skip(2))
-                .map(line -> Offsets.parse(line).orElse(Map.of()))
-                .toList();
-    }
 
-    private static Stream<String> lines(StateFiles files, Path file) {
-        return files.content(file).stream().flatMap(bytes -> new String(bytes, StandardCharsets.UTF_8).lines());
-    }
+
+
 }

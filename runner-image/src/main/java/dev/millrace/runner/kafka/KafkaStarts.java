@@ -2,7 +2,6 @@ package dev.millrace.runner.kafka;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.connector.KafkaReads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,9 +1,8 @@
 package dev.millrace.runner.kafka;
 
 import com.google.common.collect.Maps;
-import dev.millrace.runner.connector.ConnectorFailures;
-import dev.millrace.runner.connector.ConnectorOptions;
-import dev.millrace.runner.connector.KafkaReads;
+import dev.millrace.connector.ConnectorOptions;
+import dev.millrace.connector.Connectors;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +54,7 @@ final class Topics {
         try (Admin admin = Admin.create(client(options))) {
             return question.apply(new Topics(options, admin));
         } catch (KafkaException e) {
-            throw ConnectorFailures.explained(e);
+            throw Connectors.explained(e);
         }
     }
 

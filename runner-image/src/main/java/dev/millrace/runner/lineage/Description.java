@@ -74,9 +74,7 @@ public final class Description {
         if (origin instanceof Input.View view) {
             view(view);
         } else if (!datasets.containsKey(input.dataset())) {
-            Kind kind = origin instanceof Input.FromFiles
-                    ? Kind.Files
-                    : origin instanceof Input.External ? Kind.Source : Kind.Table;
+            Kind kind = input.external().map(source -> source.path().isPresent() ? Kind.Files : Kind.Source).orElse(Kind.Table);
             add(input.dataset(), kind, null, null, List.of(), List.of());
         }
     }

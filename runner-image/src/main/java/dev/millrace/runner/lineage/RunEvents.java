@@ -4,7 +4,6 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
 import dev.millrace.lineage.PipelineGraph.Column;
 import dev.millrace.lineage.PipelineGraph.Source;
-import dev.millrace.runner.connector.KafkaReads;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
@@ -143,17 +142,10 @@ public final class RunEvents {
     }
 
     private List<DatasetIdentifier> identify(Input input) {
-        if (input.bySpark().origin() instanceof Input.Connector other) {
-            return switch (other.format()) {
-                case KafkaReads.FORMAT -> ExternalNames.kafka(other.options());
-                case "jdbc" -> List.of(ExternalNames.jdbc(other.options()));
-                default -> List.of(new DatasetIdentifier(input.dataset(), other.format()));
-            };
-        } else if (input.origin() instanceof Input.Database database) {
-            return List.of(ExternalNames.jdbc(database.read().options()));
-        } else if (input.origin() instanceof Input.Pushed) {
-            return List.of(new DatasetIdentifier(input.dataset(), "push"));
-        }
+        List<DatasetIdentifier> named = input.external().stream().flatMap(source -> source.lineage().stream()).map(name -> new DatasetIdentifier(Redaction.of(name.name()), Redaction.of(name.namespace()))).toList();
+if (!named.isEmpty()) {
+return named;
+}
         return List.of(at(reads.locate(input)
                 .orElseGet(() -> Storage.at(
                                 input.dataset(), writer.catalogs().main().hadoop())

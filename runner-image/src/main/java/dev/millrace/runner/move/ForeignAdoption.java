@@ -1,5 +1,6 @@
 package dev.millrace.runner.move;
 
+import dev.millrace.connector.Source;
 import dev.millrace.report.Place;
 import dev.millrace.runner.cdc.Seed;
 import dev.millrace.runner.definition.DatasetDefinition;
@@ -126,7 +127,7 @@ record ForeignAdoption(
 
     /** Empty for where the query says. */
     private Optional<String> from(SparkSession spark, TableReads reads, Input stream, boolean takesRepeats) {
-        if (stream.origin() instanceof Input.Pushed) {
+        if (stream.external().filter(Source::leavesNoCopy).isPresent()) {
             return Optional.empty();
         } else if (stream.origin() instanceof Input.Declared own) {
             if (writer.pending().adoptions().contains(own.name())) {

@@ -149,7 +149,7 @@ final class Binding implements ViewRules {
                 ? ((Query.Parsed) query.body()).plan()
                 : secrets.parse(settings -> Queries.inScope(Parsers.query(query.text(), settings), query.scope()));
         List<LogicalPlan> plans = query.inputs().stream()
-                .map(input -> Relations.named(input.alias(), open(input)))
+                .map(input -> Queries.aliased(input.alias(), open(input)))
                 .toList();
         return Queries.analyze(spark, Relations.replace(parsed, query.text(), plans), query.text());
     }

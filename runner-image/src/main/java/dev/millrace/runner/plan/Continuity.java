@@ -93,7 +93,7 @@ final class Continuity {
     private boolean hasProgress() {
         return ledger.batch(flow.key()) >= 0
                 || (!stored.orElseThrow().operators().isEmpty()
-                        && !folders.batches(flow.key(), "commits").isEmpty());
+                        && !folders.log(flow.key()).finished().isEmpty());
     }
 
     private void checkBeside(Signature now, Signature other) {
@@ -123,8 +123,8 @@ final class Continuity {
      * these lost, Spark would give the same number to other rows, and the table would pass over them or take some twice.
      */
     private void checkCheckpoint() {
-        TreeSet<Long> offsets = folders.batches(flow.key(), "offsets");
-        TreeSet<Long> commits = folders.batches(flow.key(), "commits");
+        TreeSet<Long> offsets = folders.log(flow.key()).planned();
+        TreeSet<Long> commits = folders.log(flow.key()).finished();
         long planned = offsets.isEmpty() ? -1 : offsets.last();
         long done = commits.isEmpty() ? -1 : commits.last();
         long needed = Math.max(done, ledger.batch(flow.key()));

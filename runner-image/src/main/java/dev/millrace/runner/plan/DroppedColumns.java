@@ -1,8 +1,8 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.connector.Source;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.TableNode;
@@ -44,7 +44,7 @@ final class DroppedColumns {
         for (Field dropped : missing(before, now)) {
             Optional<String> successor = fresh.stream()
                     .filter(added -> plan.mode() != Batch.Mode.REPLACE_ALL
-                            && !dropped.path().equals(ReadOptions.RESCUED_DATA))
+                            && !dropped.path().equals(Source.RESCUED_DATA))
                     .filter(added ->
                             added.type().equals(dropped.type()) || now.indexOf(added) == before.indexOf(dropped))
                     .findFirst()

@@ -1,12 +1,12 @@
 package dev.millrace.runner.plan;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.millrace.connector.Connectors;
+import dev.millrace.connector.SchemaChangedException;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.connector.ConnectorFailures;
-import dev.millrace.runner.files.SchemaChangedException;
 import dev.millrace.runner.spark.PythonTraces;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.storage.FullDisk;
@@ -101,7 +101,7 @@ public final class Failures {
                 .or(() -> ExactCast.explain(error))
                 .or(() -> FullDisk.explain(error))
                 .or(() -> PythonTraces.ofWorker(error))
-                .or(() -> ConnectorFailures.explain(error));
+                .or(() -> Connectors.explain(error));
     }
 
     private static @Nullable Problem known(Throwable cause, TableName table) {

@@ -1,10 +1,13 @@
 package dev.millrace.runner.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.connector.FlowStorage;
+import dev.millrace.connector.StreamHistory;
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.files.landing.LandedFile;
+import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.storage.Checkpoint;
 import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.table.Ledger;
@@ -20,12 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.TreeSet;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 
 /** What is kept for the flows of one generation of a table, besides its rows. */
 public record FlowFolders(Writer writer, String generation) {
@@ -38,14 +40,20 @@ public record FlowFolders(Writer writer, String generation) {
         return new Path(writer.checkpoints(generation), Storage.encode(flow));
     }
 
-    /** The state of the flow's streams of files, one folder for each. */
-    Path files(String flow) {
-        return new Path(state(flow), "files");
+
+
+    Checkpoint log(String flow) {
+        return new Checkpoint(writer.files(), checkpoint(flow));
     }
 
-    /** The copies of the values that the flow has rescued. */
-    public Path rescued(String flow) {
-        return new Path(state(flow), "rescued");
+    /** Of the flow's stream with this number. */
+public StreamHistory history(SparkSession spark, TableNode table, String flow, int number) {
+return new StreamHistory(spark, storage(flow), table.name(), number, table.cdc().map(CdcDefinition::keepsHistory).orElse(true));
+}
+
+/** As its sources see it. */
+    public FlowStorage storage(String flow) {
+        return new FlowStorage(writer.files(), writer.folder(), flow, log(flow), state(flow), writer.fence());
     }
 
     Optional<Signature> signature(String flow) {
@@ -66,20 +74,9 @@ public record FlowFolders(Writer writer, String generation) {
         writer.files().write(new Path(state(signature.flow()), "columns.json"), columns);
     }
 
-    /** The files that a batch query, which runs once, has read. */
-    List<LandedFile> filesTaken(String flow) {
-        return writer.files()
-                .read(new Path(state(flow), "taken.json"), LandedFile[].class)
-                .map(List::of)
-                .orElse(List.of());
-    }
 
-    public void recordFilesTaken(String flow, List<LandedFile> files) {
-        if (!files.isEmpty()) {
-            writer.fence().run();
-            writer.files().write(new Path(state(flow), "taken.json"), files);
-        }
-    }
+
+
 
     /** One for each form that the flow's query has had. Empty if it has not started since these are recorded. */
     public List<WrittenColumns> written(String flow) {
@@ -142,7 +139,7 @@ public record FlowFolders(Writer writer, String generation) {
     }
 
     public boolean hasStarted(String flow) {
-        return !batches(flow, "offsets").isEmpty();
+        return log(flow).hasStarted();
     }
 
     /** The sizes of the files in the checkpoint's logs of planned and of finished batches, by name. */
@@ -160,7 +157,7 @@ public record FlowFolders(Writer writer, String generation) {
                 || signature(flow)
                         .filter(old -> !old.sources().equals(signature.sources()))
                         .isPresent()) {
-            writer.files().delete(files(flow));
+            writer.files().delete(storage(flow).sources());
             writer.files().delete(checkpoint(flow));
         }
         writer.files().write(new Path(state(signature.flow()), "signature.json"), signature);
@@ -178,7 +175,7 @@ public record FlowFolders(Writer writer, String generation) {
         writer.files().delete(new Path(state(flow.key()), "signature.json"));
         writer.files().delete(checkpoint(flow.key()));
         note(flow.key(), OVERTAKEN, Optional.empty());
-        for (Path stream : writer.files().list(files(flow.key()))) {
+        for (Path stream : writer.files().list(storage(flow.key()).sources())) {
             writer.files().list(stream).stream()
                     .filter(part -> !sameSources || !part.getName().equals("schema.json"))
                     .forEach(writer.files()::delete);
@@ -190,14 +187,7 @@ public record FlowFolders(Writer writer, String generation) {
         table.flows().forEach(flow -> new Continuity(table, flow, ledger, this).checkSourcesAndName());
     }
 
-    /** The numbers of the batches in one of the checkpoint's logs: offsets or commits. */
-    TreeSet<Long> batches(String flow, String log) {
-        return writer.files().list(new Path(checkpoint(flow), log)).stream()
-                .map(Path::getName)
-                .filter(name -> name.matches("\\d+"))
-                .map(Long::valueOf)
-                .collect(Collectors.toCollection(TreeSet::new));
-    }
+
 
     /** The version of the Delta table with this id up to which a planned batch goes. */
     OptionalLong versionRead(String flow, long batch, String tableId) {

@@ -1,8 +1,6 @@
 package dev.millrace.runner.plan;
 
-import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.FlowDefinition;
-import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.incremental.ViewRules;
 import dev.millrace.runner.quality.Counts;
@@ -25,7 +23,7 @@ public final class FlowPlan {
     private final FlowNode flow;
     private final Dataset<Row> rows;
     private final Binding binding;
-    private final FileInputs files;
+    private final SourceReads sources;
     private final Signature signature;
     private final FlowFolders folders;
     private final boolean resumes;
@@ -34,7 +32,7 @@ public final class FlowPlan {
             FlowNode flow,
             Dataset<Row> rows,
             Binding binding,
-            FileInputs files,
+            SourceReads sources,
             Signature signature,
             FlowFolders folders,
             boolean resumes) {
@@ -42,7 +40,7 @@ public final class FlowPlan {
         this.flow = flow;
         this.rows = rows;
         this.binding = binding;
-        this.files = files;
+        this.sources = sources;
         this.signature = signature;
         this.resumes = resumes;
     }
@@ -61,14 +59,12 @@ public final class FlowPlan {
     }
 
     public Batch.Mode mode() {
-        if (flow.definition().cdc() != null) {
-            return Batch.Mode.MERGE;
-        }
-        if (flow.target().kind() == DatasetKind.MaterializedView
-                || signature.mode().equals(Signature.COMPLETE)) {
-            return Batch.Mode.REPLACE_ALL;
-        }
-        return flow.definition().replaceWhere() == null ? Batch.Mode.APPEND : Batch.Mode.REPLACE_WHERE;
+        return switch (flow.kind()) {
+            case APPEND, SINK -> signature.mode().equals(Signature.COMPLETE) ? Batch.Mode.REPLACE_ALL : Batch.Mode.APPEND;
+            case REPLACE_WHERE -> Batch.Mode.REPLACE_WHERE;
+            case AUTO_CDC, SNAPSHOT_VERSIONS -> Batch.Mode.MERGE;
+            case MATERIALIZED_VIEW -> Batch.Mode.REPLACE_ALL;
+        };
     }
 
     /** Spark's name for which rows each batch of the stream gives. */
@@ -129,7 +125,7 @@ public final class FlowPlan {
     }
 
     private void migrate(StateMigration migration, Optional<FlowColumns> earlier) {
-        TreeSet<Long> finished = folders.batches(flow.key(), "commits");
+        TreeSet<Long> finished = folders.log(flow.key()).finished();
         try {
             migration.run(outputMode(), finished.isEmpty() ? -1 : finished.last(), FlowColumns.gained(rows, earlier));
         } catch (Types.Conflict e) {
@@ -144,7 +140,7 @@ public final class FlowPlan {
 
     /** Whether a file that is still being written was left for a later pass. */
     public boolean waitsForFiles() {
-        return files.waits();
+        return sources.waits();
     }
 
     public ViewRules viewRules() {
@@ -153,6 +149,6 @@ public final class FlowPlan {
 
     /** Wraps all of {@link #rows}, or one batch of that stream. */
     public Batch batch(long id, Dataset<Row> part) {
-        return new Batch(flow, id, part, mode(), () -> binding.takeCounts().plus(Counts.RESCUED, files.takeRescued()));
+        return new Batch(flow, id, part, mode(), () -> binding.takeCounts().plus(Counts.RESCUED, sources.takeRescued()));
     }
 }

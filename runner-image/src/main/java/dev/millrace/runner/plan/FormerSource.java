@@ -1,8 +1,7 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.connector.Connectors;
 import dev.millrace.report.Place;
-import dev.millrace.runner.files.options.FileRead;
-import dev.millrace.runner.files.options.PlainReader;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.storage.TableName;
@@ -11,14 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
 
 /** Finds a source that no flow of the table reads any more, by the words of {@link Input#source}. Its options are not known. */
 record FormerSource(String source) {
     private static final String PART = "([a-z_][a-z0-9_]*|(`[^`]*`)+)";
     private static final Pattern TABLE = Pattern.compile(PART + "\\." + PART + "\\." + PART);
-    private static final Pattern EXTERNAL = Pattern.compile("[\\w.-]+\\[.*]");
+    private static final Pattern EXTERNAL = Pattern.compile("(?s)[\\w.-]+\\[.*]");
 
     /** A read of it as a Delta table. Empty for files, and for what cannot be reached without its options. */
     Optional<Input> input(Writer writer, Place place) {
@@ -42,38 +40,24 @@ record FormerSource(String source) {
         return origin.map(found -> new Input(found, List.of(), true, options, place));
     }
 
-    /** A read that finds each file that the flow can have found there. */
-    Optional<FileRead> files() {
-        return Optional.of(source)
-                .filter(FormerSource::isPath)
-                .or(this::pathOfPlainReader)
-                .map(path -> new FileRead(
-                        path,
-                        Map.of("format", "binaryFile", "useStrictGlobber", "false"),
-                        FileRead.Spelling.READ_FILES,
-                        true));
+
+
+
+
+
+
+    /** Whether it is a path, or is named as a connector names its sources. */
+    boolean mayBeExternal() {
+        return isPath(source) || EXTERNAL.matcher(source).matches();
     }
 
-    boolean isPlainReader() {
-        return pathOfPlainReader().isPresent();
+    /** Whether nothing can tell if it still has its rows, as with a server that can be found only by the read's options. */
+    boolean isOutOfReach() {
+        return EXTERNAL.matcher(source).matches()
+                && Connectors.all().stream().noneMatch(connector -> connector.checksFormer(source));
     }
 
-    boolean wasPushed() {
-        return source.startsWith("push[");
-    }
 
-    /** Whether it is a topic or a database's table, whose server can be found only with its options. */
-    boolean isOnServer() {
-        return source.matches("(?is)(kafka|jdbc)\\[.*");
-    }
-
-    /** A stream of one of PySpark's readers of files is named as in json[/in]. */
-    private Optional<String> pathOfPlainReader() {
-        return Optional.of(source)
-                .filter(EXTERNAL.asMatchPredicate())
-                .flatMap(name -> PlainReader.formatOf(StringUtils.substringBefore(name, "[")))
-                .map(format -> source.substring(source.indexOf('[') + 1, source.length() - 1));
-    }
 
     private static boolean isPath(String name) {
         return !name.startsWith("the changes of ")

@@ -2,7 +2,6 @@ package dev.millrace.runner.plan;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.Input;
@@ -31,15 +30,7 @@ public record MissingFiles(Graph graph, TableReads reads, SparkSession spark) {
     }
 
     private static Optional<String> own(FlowNode flow) {
-        return flow.query().leaves().stream()
-                .flatMap(input -> input.origin() instanceof Input.FromFiles files
-                                && FileInputs.settled(
-                                                files.read(),
-                                                flow.definition().scope().settings())
-                                        .isEmpty()
-                        ? Stream.of(files.read().path())
-                        : Stream.empty())
-                .findFirst();
+        return flow.query().sources().stream().flatMap(source -> source.path().filter(path -> source.version(flow.definition().scope().settings()).isEmpty()).stream()).findFirst();
     }
 
     /** Through the pipeline's tables that are empty for want of files. */

@@ -1,5 +1,8 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.connector.FlowWrite;
+import dev.millrace.connector.ReadContext;
+import dev.millrace.connector.Source;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -7,12 +10,10 @@ import dev.millrace.runner.cdc.Admission;
 import dev.millrace.runner.cdc.ChangeFeed;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
-import dev.millrace.runner.files.FileInputs;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.spark.stream.StreamOrder;
 import dev.millrace.runner.spark.stream.StreamShape;
 import dev.millrace.runner.table.Batch;
@@ -21,10 +22,11 @@ import dev.millrace.runner.table.Start;
 import dev.millrace.runner.table.Target;
 import dev.millrace.runner.table.Writer;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -33,13 +35,13 @@ import org.jspecify.annotations.Nullable;
 /** Turns a flow into a Dataset, and checks it against what is stored. For a validation it writes nothing. */
 public final class Planner {
     private final Writer writer;
-    private final FileInputs files;
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private final Consumer<Problem> notes;
     private final Admission admission = new Admission();
 
     /** @param notes takes the warnings that come up while sources are read */
     public Planner(Writer writer, Consumer<Problem> notes) {
-        this.files = new FileInputs(notes);
+        
         this.writer = writer;
         this.notes = notes;
     }
@@ -67,42 +69,17 @@ public final class Planner {
         }
         Continuity continuity = new Continuity(table, flow, ledger, folders);
         boolean usesState = continuity.hasSameSources();
-        FileSources sources = new FileSources(spark, folders, flow.key(), usesState, written != null);
-        Start start =
-                written == null || !table.isStreamingTable() ? Start.BEGINNING : Start.of(writer, ledger, flow.key());
-        FileInputs own = files.forFlow(
-                spark,
-                flow.key(),
-                !table.isStreamingTable(),
-                written == null ? null : folders.rescued(flow.key()),
-                written == null ? RescuedCover.NONE : writer.pending().copies().overRescued(flow));
-        Binding binding = new Binding(
-                spark,
-                read -> {
-                    Input input = sources.choose(read);
-                    if (input.origin() instanceof Input.FromFiles batch && !input.streaming()) {
-                        return own.open(spark, batch.read(), null);
-                    }
-                    if (!(input.origin() instanceof Input.FromFiles from) || !input.streaming() || !usesState) {
-                        return openWithoutState(
-                                spark,
-                                written == null
-                                        ? input
-                                        : new StatementCommits(spark, folders, flow).passOver(start.applyTo(input)),
-                                tables);
-                    }
-                    Path state = sources.nextState(input);
-                    return written == null
-                            ? own.open(spark, from.read(), state)
-                            : own.open(
-                                    spark,
-                                    from.read(),
-                                    state,
-                                    written,
-                                    start.filesUntil().get(input.source()));
-                },
-                written == null);
-        Dataset<Row> rows = admission.of(table, flow, binding.rows(flow));
+        Start start = written == null || !table.isStreamingTable() ? Start.BEGINNING : Start.of(writer, ledger, flow.key());
+SourceReads sources = new SourceReads(
+spark,
+table.isStreamingTable() ? ReadContext.Purpose.TABLE : ReadContext.Purpose.VIEW,
+notes,
+shared,
+usesState || written != null ? folders.storage(flow.key()) : null,
+written == null ? null : new FlowWrite(written, start.bySource(), writer.pending().copies().overRescued(flow)));
+Function<Input, Dataset<Row>> fromStart = written == null ? tables : input -> tables.apply(new StatementCommits(spark, folders, flow).passOver(start.applyTo(input)));
+Binding binding = new Binding(spark, input -> sources.open(input, fromStart), written == null);
+Dataset<Row> rows = admission.of(table, flow, binding.rows(flow));
         writer.pending().copies().note(flow, rows, () -> Batch.columns(flow, rows));
         if (written != null) {
             new MaskedReads(spark, writer).warning(flow).ifPresent(notes);
@@ -113,16 +90,21 @@ public final class Planner {
         return new FlowPlan(
                 flow,
                 rows,
-                binding,
-                own,
+                binding, sources,
                 signature,
                 folders,
                 !table.isStreamingTable() || continuity.resumes(signature, rows));
     }
 
-    /** For a view that no flow has been planned with, and for previews. */
+    /** For a statement outside any pipeline. */
+public static Dataset<Row> openForStatement(SparkSession spark, Source source, Consumer<Problem> notes) {
+return source.open(new SourceReads(spark, ReadContext.Purpose.QUERY, notes, new ConcurrentHashMap<>(), null, null));
+}
+
+/** For a view that no flow has been planned with, and for previews. */
     Binding rehearsal(SparkSession spark, Function<Input, Dataset<Row>> tables) {
-        return new Binding(spark, input -> openWithoutState(spark, input, tables), true);
+        SourceReads sources = new SourceReads(spark, ReadContext.Purpose.QUERY, notes, shared, null, null);
+return new Binding(spark, input -> sources.open(input, tables), true);
     }
 
     /**
@@ -130,18 +112,10 @@ public final class Planner {
      * snapshot, so it waits for uploads as a table's does.
      */
     public Dataset<Row> openAlone(SparkSession spark, Input read) {
-        Input input = FileSources.withoutState(spark, read);
-        return input.origin() instanceof Input.FromFiles from
-                ? files.forFlow(spark, "", false, null, RescuedCover.NONE).open(spark, from.read(), null)
-                : new TableReads(writer).open(spark, input);
+return new SourceReads(spark, ReadContext.Purpose.TABLE, notes, shared, null, null).open(read, input -> new TableReads(writer).open(spark, input));
     }
 
-    private Dataset<Row> openWithoutState(SparkSession spark, Input read, Function<Input, Dataset<Row>> tables) {
-        Input input = FileSources.withoutState(spark, read);
-        return input.origin() instanceof Input.FromFiles from
-                ? files.open(spark, from.read(), null)
-                : tables.apply(input);
-    }
+
 
     private FlowNode withNextSnapshot(SparkSession spark, FlowNode flow, Ledger ledger) {
         if (!(flow.query().body() instanceof Query.Versions versions)) {

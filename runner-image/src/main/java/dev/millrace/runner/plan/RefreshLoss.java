@@ -1,37 +1,29 @@
 package dev.millrace.runner.plan;
 
+import dev.millrace.connector.Connectors;
+import dev.millrace.connector.FlowHistory;
+import dev.millrace.connector.Source;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.CdcDefinition;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.external.ExternalHistory;
-import dev.millrace.runner.files.FileInputs;
-import dev.millrace.runner.files.landing.Checksums;
-import dev.millrace.runner.files.landing.LandedFile;
-import dev.millrace.runner.files.options.FileRead;
-import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.secret.Redaction;
 import dev.millrace.runner.spark.delta.TableVersion;
-import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.table.Ledger;
 import dev.millrace.runner.table.Writer;
-import java.io.FileNotFoundException;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -39,7 +31,7 @@ import org.apache.spark.sql.functions;
 
 /** Finds rows of a streaming table that its sources could not give again after a full refresh. */
 public final class RefreshLoss {
-    private static final String PUSHED = "nothing else has the rows that were pushed to it";
+
 
     private final SparkSession spark;
     private final TableReads reads;
@@ -66,7 +58,7 @@ public final class RefreshLoss {
             return outsideRange()
                     .or(() -> folders.writers(ledger).stream()
                             .flatMap(stored -> ofBackfill(stored)
-                                    .or(() -> ofFiles(stored))
+                                    .or(() -> ofConnectors(stored))
                                     .or(() -> ofOthers(stored))
                                     .or(() -> ofFormerSources(stored))
                                     .or(() -> ofExternal(stored))
@@ -112,59 +104,20 @@ public final class RefreshLoss {
                 : Optional.of("it has rows from a backfill of %s, which would not be run again".formatted(declared));
     }
 
-    /** Flows may have been renamed, rearranged or removed, so a file is there if any of the table's reads finds it, or a former one. */
-    private Optional<String> ofFiles(Signature stored) {
-        List<FileRead> all = Stream.concat(
-                        table.flows().stream().flatMap(RefreshLoss::files),
-                        formerSources(stored).flatMap(former -> former.files().stream()))
-                .toList();
-        String flow = stored.flow();
-        List<String> gone = new ArrayList<>();
-        for (Path state : folders.writer().files().list(folders.files(flow))) {
-            all.stream()
-                    .map(read -> FileInputs.gone(
-                            spark, read, state, folders.checkpoint(flow), batch -> ledger.batch(flow) >= batch))
-                    .reduce((one, other) ->
-                            one.stream().filter(Set.copyOf(other)::contains).toList())
-                    .ifPresent(gone::addAll);
-        }
-        if (stored.sources().stream().map(FormerSource::new).anyMatch(FormerSource::isPlainReader)) {
-            new SparkFileLog(folders.writer().files(), folders.checkpoint(flow))
-                    .gone()
-                    .forEach(file -> gone.add(LandedFile.display(file.toString())));
-        }
-        folders.filesTaken(flow).parallelStream()
-                .filter(file -> !isThere(file))
-                .map(LandedFile::display)
-                .distinct()
-                .forEachOrdered(gone::add);
-        return gone.stream()
-                .findFirst()
-                .map(first -> gone.size() == 1
-                        ? "the file %s, which it has read, is gone or was replaced".formatted(first)
-                        : "%d files that it has read are gone or were replaced, such as %s"
-                                .formatted(gone.size(), first));
+    private Optional<String> ofConnectors(Signature stored) {
+        var history = new FlowHistory(
+                spark,
+                folders.storage(stored.flow()),
+                batch -> ledger.batch(stored.flow()) >= batch,
+                stored.sources(),
+                formerSources(stored).filter(FormerSource::mayBeExternal).map(FormerSource::source).toList(),
+                table.flows().stream().flatMap(flow -> flow.query().sources().stream()).toList());
+        return Connectors.all().stream().flatMap(connector -> connector.loss(history).stream()).findFirst();
     }
 
-    /** A file that has only grown still has its rows. */
-    private boolean isThere(LandedFile taken) {
-        Configuration hadoop = FileFrames.hadoop(spark);
-        Path path = new Path(taken.path());
-        try {
-            long size = path.getFileSystem(hadoop).getFileStatus(path).getLen();
-            return new Checksums(hadoop).startsWith(new LandedFile(taken.path(), size, 0, null), taken);
-        } catch (FileNotFoundException e) {
-            return false;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
 
-    private static Stream<FileRead> files(FlowNode flow) {
-        return flow.query().leaves().stream()
-                .flatMap(input ->
-                        input.origin() instanceof Input.FromFiles from ? Stream.of(from.read()) : Stream.empty());
-    }
+
+
 
     private Optional<String> ofOthers(Signature stored) {
         CdcDefinition cdc = table.cdc().orElse(null);
@@ -195,13 +148,10 @@ public final class RefreshLoss {
 
     /** A full refresh is the way to change a source, so it is no loss while the former one still has the rows. */
     private Optional<String> ofFormerSources(Signature stored) {
-        if (formerSources(stored).anyMatch(FormerSource::wasPushed)) {
-            return Optional.of(PUSHED);
-        } else if (formerSources(stored).anyMatch(FormerSource::isOnServer)) {
-            return Optional.of(
-                    "the flow %s has read a topic or a database in another way than it does now, so it is not known whether those rows are still there"
-                            .formatted(stored.flow()));
-        }
+        Optional<FormerSource> unknown = formerSources(stored).filter(FormerSource::isOutOfReach).findFirst();
+if (unknown.isPresent()) {
+return Optional.of("the flow %s has read %s and no longer does, so it is not known whether those rows are still there".formatted(stored.flow(), Redaction.of(unknown.get().source())));
+}
         return formerSources(stored)
                 .flatMap(former ->
                         former.input(folders.writer(), table.definition().place()).stream())
@@ -209,45 +159,49 @@ public final class RefreshLoss {
                 .filter(input -> !(input.origin() instanceof Input.DeltaFolder)
                         || folders.writer()
                                 .files()
-                                .list(folders.files(stored.flow()))
+                                .list(folders.storage(stored.flow()).sources())
                                 .isEmpty())
                 .flatMap(input -> of(stored, input).stream())
                 .findFirst();
     }
 
+    /** Asks each source that is still read. Two flows may reach the same name on two servers, so the flow's own read comes first. */
     private Optional<String> ofExternal(Signature stored) {
-        return table.flows().stream()
-                .filter(flow -> Signature.sources(flow).equals(stored.sources()))
-                .findFirst()
-                .flatMap(flow -> ExternalHistory.lost(
-                        spark,
-                        folders.writer().files(),
-                        flow,
-                        folders.checkpoint(stored.flow()),
-                        ledger.restartToken(stored.flow()) != 0));
+        List<Source> sources = table.flows().stream()
+                .sorted(Comparator.comparing(flow -> !flow.key().equals(stored.flow())))
+                .flatMap(flow -> flow.query().sources().stream())
+                .toList();
+        return IntStream.range(0, stored.sources().size())
+                .boxed()
+                .flatMap(number -> sources.stream()
+                        .filter(source -> source.identity().equals(stored.sources().get(number)))
+                        .findFirst()
+                        .flatMap(source -> ofSource(source, stored.flow(), number))
+                        .stream())
+                .findFirst();
+    }
+
+    private Optional<String> ofSource(Source source, String flow, int number) {
+        if (!source.streams()) {
+            return Optional.of("it has read %s once, and has no record of those rows".formatted(source.label()))
+                    .filter(cause -> source.path().isEmpty());
+        }
+        try {
+            return source.loss(folders.history(spark, table, flow, number));
+        } catch (Exception e) {
+            throw Connectors.explained(e);
+        }
     }
 
     private Optional<String> of(Signature stored, Input input) {
-        if (input.origin() instanceof Input.Pushed) {
-            return Optional.of(PUSHED);
-        } else if (input.origin() instanceof Input.External && !input.streaming()) {
-            return Optional.of("it has read %s once, and has no record of those rows".formatted(input.dataset()));
-        } else if (input.origin() instanceof Input.FromFiles from) {
-            return Optional.of("it would pass over the files that are there, as includeExistingFiles is false")
-                    .filter(cause ->
-                            input.streaming() && skipsExisting(from.read().options()));
-        }
+        
         return reads.locate(input)
                 .flatMap(folder -> TableVersion.at(spark, folder)
                         .map(source -> ofTable(stored.flow(), input, source))
                         .orElseGet(() -> Optional.of(input.dataset() + ", which it has read, is gone")));
     }
 
-    private static boolean skipsExisting(Map<String, String> options) {
-        return options.entrySet().stream()
-                .anyMatch(option -> option.getKey().matches("(?i)(cloudFiles\\.)?includeExistingFiles")
-                        && option.getValue().equalsIgnoreCase("false"));
-    }
+
 
     private Optional<String> ofTable(String flow, Input input, TableVersion source) {
         Instant began = folders.began(flow);

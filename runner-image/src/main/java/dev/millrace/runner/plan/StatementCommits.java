@@ -52,7 +52,7 @@ public record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode
     }
 
     private boolean hasUnreadRows(TableVersion source, Path folder) {
-        TreeSet<Long> finished = folders.batches(flow.key(), "commits");
+        TreeSet<Long> finished = folders.log(flow.key()).finished();
         long read = finished.isEmpty()
                 ? -1
                 : folders.versionRead(flow.key(), finished.last(), source.id()).orElse(-1);
@@ -66,7 +66,7 @@ public record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode
             return false;
         }
         // Spark opens the last batch again on each start, even a finished one.
-        TreeSet<Long> planned = folders.batches(flow.key(), "offsets");
+        TreeSet<Long> planned = folders.log(flow.key()).planned();
         long next = NumberUtils.toLong(input.options().get("startingVersion"), Long.MAX_VALUE);
         if (!planned.isEmpty() && (planned.last() > 0 || next == Long.MAX_VALUE)) {
             next = folders.versionRead(flow.key(), Math.max(0, planned.last() - 1), source.id())

@@ -32,7 +32,7 @@ public final class TableReads {
         this.writer = writer;
     }
 
-    /** The table's folder; empty for files. */
+    /** The table's folder; empty for what a connector reads. */
     public Optional<Path> locate(Input input) {
         if (input.origin() instanceof Input.Declared own) {
             return Optional.of(own.quarantine() ? writer.catalogs().home(own.name()) : writer.locate(own.table()));
@@ -46,9 +46,7 @@ public final class TableReads {
     }
 
     public Dataset<Row> open(SparkSession spark, Input input) {
-        if (input.origin() instanceof Input.External external) {
-            return new ExternalReads(writer).open(spark, external, input.streaming());
-        } else if (input.origin() instanceof Input.OfPolicy table) {
+        if (input.origin() instanceof Input.OfPolicy table) {
             return new PolicyReads(spark, writer.catalogs()).table(table.name());
         }
         Path folder = locate(input).orElseThrow();

@@ -1,17 +1,14 @@
 package dev.millrace.runner.plan;
 
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.files.options.FileRead;
-import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Query;
 import dev.millrace.runner.spark.plan.SelectedColumns;
 import dev.millrace.runner.table.Schemas;
-import java.util.HashMap;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
 
-/** Tells a read of files the types that its dataset declares, so that 1.10 does not reach a STRING column by way of a DOUBLE. */
+/** Tells a source the types that its dataset declares, so that 1.10 does not reach a STRING column by way of a DOUBLE. */
 final class TableTypes {
     private TableTypes() {}
 
@@ -20,16 +17,14 @@ final class TableTypes {
         if (!dataset.shape().isTyped()
                 || query.inputs().size() != 1
                 || !(query.body() instanceof Query.Parsed parsed)
-                || !(query.inputs().get(0).origin() instanceof Input.FromFiles files)) {
+                || !(query.inputs().get(0).origin() instanceof Input.External read)) {
             return query;
         }
         StructType types = SelectedColumns.typedBy(Schemas.fresh(dataset, List.of()), parsed.plan());
-        FileRead read = files.read();
-        var options = new HashMap<>(read.options());
-        options.put(ReadOptions.TABLE_TYPES, types.toDDL());
+        
         Input input = query.inputs().get(0);
         var typed = new Input(
-                new Input.FromFiles(new FileRead(read.path(), options, read.spelling(), read.streaming())),
+                new Input.External(read.source().withTableTypes(types), read.options()),
                 input.alias(),
                 input.streaming(),
                 input.options(),

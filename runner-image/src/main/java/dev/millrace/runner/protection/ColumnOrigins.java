@@ -45,9 +45,7 @@ final class ColumnOrigins {
             add(origins.held, name.dotted(), whole);
         }
         for (Input input : query.leaves()) {
-            Map<String, String> options = input.origin() instanceof Input.FromFiles files
-                    ? files.read().options()
-                    : input.origin() instanceof Input.Connector other ? other.options() : Map.of();
+            Map<String, String> options = input.origin() instanceof Input.External read ? read.options() : Map.of();
             origins.ofFiles = origins.ofFiles.plus(new PolicyCopies(
                     values(options, "rescuedDataColumn"),
                     values(options, "columnNameOfCorruptRecord"),

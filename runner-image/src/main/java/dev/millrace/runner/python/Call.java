@@ -17,7 +17,6 @@ import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.Statement;
 import dev.millrace.runner.spark.catalog.WriteGuard;
-import dev.millrace.runner.spark.formats.FileFrames;
 import dev.millrace.runner.sql.Names;
 import dev.millrace.runner.sql.Parameters;
 import dev.millrace.runner.sql.SqlSource;
@@ -260,7 +259,7 @@ public final class Call {
 
     /** A folder's entries as JSON, under the path as the code has written it. */
     public String list(String path) throws IOException {
-        return Listing.of(path, around.paths().apply(path), FileFrames.hadoop(spark));
+        return Listing.of(path, around.paths().apply(path), SparkSettings.hadoop(spark));
     }
 
     private CodeReads codeReads() {

@@ -13,7 +13,6 @@ import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.spark.plan.Relations;
 import dev.millrace.runner.spark.policy.Barrier;
 import dev.millrace.runner.spark.policy.Enforcement;
 import dev.millrace.runner.spark.policy.QueryGate;
@@ -102,7 +101,7 @@ final class QueryReads {
                 .map(view -> view(name, view, table, scope))
                 .orElseGet(() -> table(name, table.options()));
         // The projection keeps the column _metadata, which names files, out of reach.
-        return Relations.named(List.of(name.catalog(), name.schema(), name.table()), rows.toDF(rows.columns()));
+        return Queries.aliased(List.of(name.catalog(), name.schema(), name.table()), rows.toDF(rows.columns()));
     }
 
     private Dataset<Row> table(TableName name, Map<String, String> options) {

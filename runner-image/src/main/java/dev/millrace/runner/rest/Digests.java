@@ -52,11 +52,18 @@ final class Digests {
                         .map(input -> List.of(
                                 input.streaming(),
                                 input.options(),
-                                input.origin() instanceof Input.View view ? describe(view) : input.origin()))
+                                describe(input.origin())))
                         .toList());
     }
 
-    private static List<Object> describe(Input.View view) {
+    private static Object describe(Input.Origin origin) {
+if (origin instanceof Input.External read) {
+return List.of(read.source().identity(), read.options());
+}
+return origin instanceof Input.View view ? describe(view) : origin;
+}
+
+private static List<Object> describe(Input.View view) {
         return List.of(view.definition(), view.rules(), describe(view.query()));
     }
 

@@ -29,7 +29,7 @@ record Note(
      * What a flow's inputs were before it ran, all of which it has therefore taken.
      *
      * @param tables by folder
-     * @param files a digest of the listings
+     * @param files a digest of the versions of its connectors' sources
      */
     record Inputs(Map<String, Commit> tables, long files) {}
 

@@ -1,12 +1,10 @@
 package dev.millrace.runner.rest;
 
+import dev.millrace.connector.Source;
 import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.files.FileInputs;
-import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
-import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.TableReads;
@@ -31,13 +29,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the flows of a triggered update that have nothing to do, from logs and listings and without Spark. What cannot be
+ * Finds the flows of a triggered update that have nothing to do, from logs and sources' versions and without Spark. What cannot be
  * read counts as changed, so that the flow runs and says what is wrong.
  */
 public final class Rest {
     private static final Logger LOG = LoggerFactory.getLogger(Rest.class);
 
-    private record Listing(FileRead read, Scope scope) {}
+    private record Read(Source source, Scope scope) {}
 
     private final Writer writer;
     private final TableReads reads;
@@ -46,7 +44,7 @@ public final class Rest {
     private final Note last;
     private final Map<FlowId, Long> digests = new HashMap<>();
     private final Map<FlowId, Note.Inputs> caughtUp = new ConcurrentHashMap<>();
-    private final Map<Listing, Optional<Long>> listings = new ConcurrentHashMap<>();
+    private final Map<Read, Optional<Long>> versions = new ConcurrentHashMap<>();
 
     /** Each materialized view as its flow left it, so that an edit during the rest of the update is still seen as one. */
     private final Map<String, Commit> views = new ConcurrentHashMap<>();
@@ -97,7 +95,7 @@ public final class Rest {
         return inputs != null
                 && (flow.isOnce()
                         || (tables(flow).stream().allMatch(folder -> isUnchanged(inputs.tables(), folder))
-                                && files(flow).equals(Optional.of(inputs.files()))));
+                                && versionOfSources(flow).equals(Optional.of(inputs.files()))));
     }
 
     /** For the flows of a table that is fully refreshed. */
@@ -109,25 +107,23 @@ public final class Rest {
     public Runnable before(SparkSession spark, TableNode table, FlowNode flow) {
         worked = true;
         caughtUp.remove(flow.id());
-        boolean unforeseeable =
-                flow.query().leaves().stream().anyMatch(input -> input.origin() instanceof Input.External)
-                        || (digests.containsKey(flow.id()) && !flow.isOnce() && reads.isGuarded(spark, flow.query()));
+        boolean unforeseeable = digests.containsKey(flow.id()) && !flow.isOnce() && reads.isGuarded(spark, flow.query());
         Optional<Note.Inputs> inputs = !digests.containsKey(flow.id()) || unforeseeable
                 ? Optional.empty()
                 : flow.isOnce()
                         ? Optional.of(new Note.Inputs(Map.of(), 0))
-                        : files(flow).map(files -> new Note.Inputs(commits(spark, tables(flow)), files));
-        return () -> inputs.filter(taken -> flow.isOnce() || hasSameFiles(flow)).ifPresent(taken -> {
+                        : versionOfSources(flow).map(version -> new Note.Inputs(commits(spark, tables(flow)), version));
+        return () -> inputs.filter(taken -> flow.isOnce() || hasSameSources(flow)).ifPresent(taken -> {
             caughtUp.put(flow.id(), taken);
             views.putAll(table.isStreamingTable() ? Map.of() : commits(spark, folders(table)));
         });
     }
 
-    /** A batch query may have read a file that came after the listing, and must run again if that file goes. */
-    private boolean hasSameFiles(FlowNode flow) {
-        return listings(flow)
-                .filter(listing -> !listing.read().streaming())
-                .allMatch(listing -> list(listing).equals(listings.get(listing)));
+    /** A batch query may have read a file that came after its source was asked, and must run again if that file goes. */
+    private boolean hasSameSources(FlowNode flow) {
+        return reads(flow)
+                .filter(read -> !read.source().streams())
+                .allMatch(read -> version(read).equals(versions.get(read)));
     }
 
     /** Writes the note. A whole update is one that has covered all tables, and maintained them. */
@@ -195,26 +191,23 @@ public final class Rest {
                 .isPresent();
     }
 
-    private static Stream<Listing> listings(FlowNode flow) {
-        return flow.query().leaves().stream()
-                .flatMap(input -> input.origin() instanceof Input.FromFiles from
-                        ? Stream.of(new Listing(from.read(), flow.definition().scope()))
-                        : Stream.empty());
+    private static Stream<Read> reads(FlowNode flow) {
+        return flow.query().sources().stream().map(source -> new Read(source, flow.definition().scope()));
     }
 
-    /** A folder is listed once in an update. An earlier listing can only make a stream run once more than it must. */
-    private Optional<Long> files(FlowNode flow) {
-        List<Optional<Long>> all = listings(flow)
-                .map(listing -> listings.computeIfAbsent(listing, this::list))
+    /** A source is asked once in an update. An earlier answer can only make a stream run once more than it must. */
+    private Optional<Long> versionOfSources(FlowNode flow) {
+        List<Optional<Long>> all = reads(flow)
+                .map(read -> versions.computeIfAbsent(read, this::version))
                 .toList();
         return all.contains(Optional.<Long>empty())
                 ? Optional.empty()
                 : Optional.of(Digest.of(all.stream().flatMap(Optional::stream).toList()));
     }
 
-    private Optional<Long> list(Listing listing) {
+    private Optional<Long> version(Read read) {
         return quietly(() ->
-                FileInputs.settled(listing.read(), listing.scope().settings()).map(Digest::of));
+                read.source().version(read.scope().settings()));
     }
 
     private long checkpoint(FlowNode flow, String generation) {

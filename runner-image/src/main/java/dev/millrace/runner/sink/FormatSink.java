@@ -1,8 +1,8 @@
 package dev.millrace.runner.sink;
 
+import dev.millrace.connector.ConnectorOptions;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.connector.ConnectorOptions;
 import dev.millrace.runner.definition.Sink;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Types;

@@ -6,7 +6,6 @@ import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.ColumnDefinition;
-import dev.millrace.runner.definition.PushedColumns;
 import dev.millrace.runner.definition.Snippet;
 import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.plan.Queries;

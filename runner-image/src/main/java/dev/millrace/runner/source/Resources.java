@@ -4,10 +4,8 @@ import com.google.common.collect.Maps;
 import dev.millrace.api.AutoCdcSpec;
 import dev.millrace.api.Durations;
 import dev.millrace.api.ExpectationSpec;
-import dev.millrace.api.FileSpec;
 import dev.millrace.api.FlowSpec;
 import dev.millrace.api.FlowTarget;
-import dev.millrace.api.JdbcSpec;
 import dev.millrace.protocol.EndpointSettings;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
@@ -20,7 +18,6 @@ import dev.millrace.runner.definition.DatasetKind;
 import dev.millrace.runner.definition.Definitions;
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.FlowDefinition.Mode;
-import dev.millrace.runner.definition.JdbcRead;
 import dev.millrace.runner.definition.RefreshPolicy;
 import dev.millrace.runner.definition.RuleDefinition;
 import dev.millrace.runner.definition.Scope;
@@ -91,51 +88,27 @@ final class Resources {
     }
 
     private FlowDefinition.Query query(String resource, FlowSpec spec, TableName target, Place place) {
-        FileSpec files = spec.files();
-        JdbcSpec jdbc = spec.jdbc();
         String events = spec.autoCdc() == null ? null : spec.autoCdc().source();
-        if (Stream.of(spec.query(), files, jdbc, spec.push(), events)
+        if (Stream.of(spec.query(), spec.files(), spec.jdbc(), spec.push(), spec.source(), events)
                         .filter(Objects::nonNull)
                         .count()
                 != 1) {
             throw new ProblemException(
                     Reason.InvalidDefinition,
-                    "A Flow needs exactly one of query, files, jdbc, push and autoCdc.source.",
+                    "A Flow needs exactly one of query, files, jdbc, push, source and autoCdc.source.",
                     "Set one.");
         } else if (events != null) {
             Snippet source = sql(events, place, "spec.autoCdc.source");
             return new FlowDefinition.Sql(source.withText("SELECT * FROM " + source.text()));
-        } else if (jdbc != null) {
-            return jdbc(jdbc, place);
         } else if (spec.push() != null) {
             return push(resource, spec, target, place);
-        } else if (files == null) {
-            return new FlowDefinition.Sql(
-                    parameters.fillQuery(written(Objects.requireNonNull(spec.query()), place, "spec.query")));
+        } else if (spec.query() != null) {
+            return new FlowDefinition.Sql(parameters.fillQuery(written(spec.query(), place, "spec.query")));
         }
-        Map<String, String> options = filled(files.options(), place);
-        if (files.format() != null) {
-            options.put("format", files.format());
-        }
-        return new FlowDefinition.FromFiles(parameters.fill(files.path(), place), options);
+        return new FlowSources(parameters, place).of(spec);
     }
 
-    private FlowDefinition.Query jdbc(JdbcSpec spec, Place place) {
-        if (spec.url() == null
-                || spec.table() == null
-                || (spec.cursor() == null && (spec.lookback() != null || spec.lookbackOnly() != null))) {
-            throw new ProblemException(
-                    Reason.InvalidDefinition,
-                    "spec.jdbc needs url and table, and with lookback or lookbackOnly also cursor.",
-                    "Set them.");
-        }
-        Map<String, String> options = new HashMap<>(spec.options());
-        options.put(JdbcRead.URL, spec.url());
-        options.replaceAll((key, value) -> parameters.fillOption(value, place));
-        options.put(JdbcRead.TABLE, parameters.fill(spec.table(), place));
-        return new FlowDefinition.FromJdbc(
-                new JdbcRead(options, spec.cursor(), spec.lookback(), Boolean.TRUE.equals(spec.lookbackOnly())));
-    }
+
 
     private FlowDefinition.Query push(String resource, FlowSpec spec, TableName target, Place place) {
         String other = pushFlows.putIfAbsent(target, resource);
@@ -149,7 +122,7 @@ final class Resources {
                     Reason.InvalidDefinition, "A Flow with push cannot run only once.", "Remove once.");
         }
         EndpointSettings.Table table = EndpointSettings.Table.of(resource, spec);
-        return new FlowDefinition.FromPush(PushSchemas.of(table, sql(table.columns(), place, table.columnsField())));
+        return FlowSources.push(target, PushSchemas.of(table, sql(table.columns(), place, table.columnsField())));
     }
 
     private Map<String, String> filled(Map<String, String> written, Place place) {

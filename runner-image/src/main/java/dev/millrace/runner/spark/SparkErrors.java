@@ -51,7 +51,7 @@ public final class SparkErrors {
         } else if (condition.equals("UNRESOLVED_ROUTINE")) {
             message = "There is no function " + parameters.get("routineName") + ".";
             remedy = "`secret`".equalsIgnoreCase(parameters.get("routineName"))
-                    ? "A secret may stand only in an option of read_kafka."
+                    ? "A secret may stand only in an option of a connector, such as read_kafka."
                     : "Check its spelling. A function that the pipeline declares serves only row filters and masks,"
                             + " and docs/build/sql.md lists the Databricks functions that do not run here.";
         }

@@ -1,12 +1,16 @@
 package dev.millrace.runner.spark;
 
+import com.google.common.base.Splitter;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.secret.Secrets;
 import dev.millrace.runner.storage.StorageSettings;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Sorts a pipeline's settings into those for Spark's start, those for a session, and those that Millrace keeps for itself. */
@@ -52,10 +56,15 @@ public final class SparkSettings {
 
     /** Whether Millrace depends on its own value of this setting. */
     public static boolean isReserved(String key) {
-        return key.equals(EXTENSIONS) || key.equals(FORGETS_BATCHES) || FIXED.containsKey(key);
+        return key.equals(FORGETS_BATCHES) || FIXED.containsKey(key);
     }
 
-    /** Of a pipeline's settings, those that Spark takes as it starts. */
+    /** The classes that a value of {@link #EXTENSIONS} names. */
+public static List<String> extensions(String value) {
+return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(value);
+}
+
+/** Of a pipeline's settings, those that Spark takes as it starts. */
     public static Map<String, String> forStart(Map<String, String> settings) {
         Map<String, String> taken = new TreeMap<>(Secrets.forSpark(StorageSettings.prefixed(settings)));
         taken.keySet().removeIf(key -> !isFixedAtStart(key));
@@ -99,7 +108,12 @@ public final class SparkSettings {
         return conf;
     }
 
-    /** A size such as 10g, as Spark reads it. */
+    /** Hadoop's settings with the session's on top. */
+public static Configuration hadoop(SparkSession spark) {
+return spark.sessionState().newHadoopConf();
+}
+
+/** A size such as 10g, as Spark reads it. */
     public static long bytes(String size) {
         return JavaUtils.byteStringAsBytes(size);
     }

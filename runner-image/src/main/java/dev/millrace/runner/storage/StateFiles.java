@@ -42,6 +42,10 @@ public final class StateFiles {
         this.hadoop = StorageSettings.hadoop(hadoop);
     }
 
+    public Configuration hadoop() {
+        return hadoop;
+    }
+
     /** Empty if the file is missing. One that is damaged is never taken for missing. */
     public <T> Optional<T> read(Path file, Class<T> type) {
         return attempt("read", file, fs -> {

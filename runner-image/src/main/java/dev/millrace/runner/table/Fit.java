@@ -1,8 +1,8 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.connector.Source;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.definition.DatasetDefinition;
-import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Types;
@@ -24,7 +24,7 @@ public final class Fit {
         List<String> differences = new ArrayList<>();
         for (StructField field : wanted.fields()) {
             Optional<StructField> old = Queries.field(stored.schema(), field.name());
-            if (old.isEmpty() && !field.name().equals(ReadOptions.RESCUED_DATA)) {
+            if (old.isEmpty() && !field.name().equals(Source.RESCUED_DATA)) {
                 differences.add("only the definition has " + describe(field));
             } else if (old.isPresent() && !merges(old.get(), field)) {
                 differences.add("the table has %s, and the definition %s"
@@ -33,7 +33,7 @@ public final class Fit {
         }
         Stream.of(stored.schema().fields())
                 .filter(field -> Queries.field(wanted, field.name()).isEmpty()
-                        && !field.name().equals(ReadOptions.RESCUED_DATA))
+                        && !field.name().equals(Source.RESCUED_DATA))
                 .forEach(field -> differences.add("only the table has " + describe(field)));
         if (differences.isEmpty()) {
             try {

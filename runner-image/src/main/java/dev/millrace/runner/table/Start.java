@@ -1,14 +1,14 @@
 package dev.millrace.runner.table;
 
+import dev.millrace.connector.ConnectorOptions;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.spark.delta.DeltaCommit;
 import dev.millrace.runner.storage.Incompatible;
 import dev.millrace.runner.storage.Storage;
-import java.util.Locale;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -16,7 +16,7 @@ import org.apache.hadoop.fs.Path;
  * ledger has its token, and counts only until the flow has a checkpoint.
  *
  * @param options by source, read options that replace any others of where to start
- * @param filesUntil by source, the time up to which files are passed over, in milliseconds since 1970
+ * @param filesUntil where release 0.1 kept the one option of a stream of files: the time up to which files are passed over, in milliseconds since 1970
  */
 public record Start(Map<String, Map<String, String>> options, Map<String, Long> filesUntil) {
     public static final Start BEGINNING = new Start(Map.of(), Map.of());
@@ -42,28 +42,20 @@ public record Start(Map<String, Map<String, String>> options, Map<String, Long> 
         ledger.restart(commit, flow, writer.update());
     }
 
-    public Input applyTo(Input input) {
-        Map<String, String> own = input.streaming() ? options.get(input.source()) : null;
-        if (own == null) {
-            return input;
-        } else if (input.origin() instanceof Input.Connector bus) {
-            return new Input(
-                    new Input.Connector(bus.format(), bus.paths(), with(bus.options(), own), bus.schema()),
-                    input.alias(),
-                    true,
-                    input.options(),
-                    input.place());
-        }
-        return input.withOptions(with(input.options(), own));
-    }
-
-    private static Map<String, String> with(Map<String, String> written, Map<String, String> own) {
-        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        all.putAll(written);
-        all.keySet().removeIf(key -> key.toLowerCase(Locale.ROOT).startsWith("starting"));
-        all.putAll(own);
+    /** For the sources of connectors. */
+    public Map<String, Map<String, String>> bySource() {
+        Map<String, Map<String, String>> all = new HashMap<>(options);
+        filesUntil.forEach((source, time) -> all.put(source, Map.of("filesUntil", time.toString())));
         return all;
     }
+
+    /** For a read of a Delta table. */
+    public Input applyTo(Input input) {
+        Map<String, String> own = input.streaming() ? options.get(input.source()) : null;
+        return own == null ? input : input.withOptions(ConnectorOptions.startingAt(input.options(), own));
+    }
+
+
 
     private static Path file(Writer writer, Ledger ledger, String flow, long token) {
         return new Path(writer.state(ledger.generation()), Storage.encode(flow) + "/start-" + token + ".json");

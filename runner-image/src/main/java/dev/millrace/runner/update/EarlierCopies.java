@@ -1,11 +1,9 @@
 package dev.millrace.runner.update;
 
-import dev.millrace.runner.files.RescuedFolder;
+import dev.millrace.connector.RescuedCover;
 import dev.millrace.runner.graph.FlowNode;
-import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.protection.MaskedCopies;
-import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.storage.TableProperties;
 import dev.millrace.runner.table.Writer;
 
@@ -19,21 +17,15 @@ final class EarlierCopies {
         masks.expect(plan.graph().flows());
         for (FlowNode flow : plan.graph().flows()) {
             RescuedCover cover = masks.overRescued(flow);
-            if (cover.hides() && flow.query().leaves().stream().anyMatch(EarlierCopies::isFiles)) {
+            if (cover.hides() && !flow.query().sources().isEmpty()) {
                 plan.target(flow.target().name())
                         .stored(context.spark())
                         .map(stored -> stored.property(TableProperties.GENERATION))
                         .filter(generation -> !generation.isEmpty())
-                        .map(generation -> new FlowFolders(writer, generation).rescued(flow.key()))
-                        .ifPresent(folder -> {
-                            writer.fence().run();
-                            new RescuedFolder(writer.catalogs().main().hadoop(), folder).cover(cover);
-                        });
+                        .map(generation -> new FlowFolders(writer, generation).storage(flow.key())).ifPresent(storage -> flow.query().sources().forEach(source -> source.coverRescued(storage, cover)));
             }
         }
     }
 
-    private static boolean isFiles(Input input) {
-        return input.origin() instanceof Input.FromFiles;
-    }
+
 }

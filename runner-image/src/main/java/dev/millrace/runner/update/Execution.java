@@ -191,7 +191,7 @@ final class Execution {
                             "It could repeat rows of the flow " + other.key() + ", which has not caught up.",
                             Objects.requireNonNull(firsts.get(other.id())).thenApply(Outcome::letsReadersRun)));
             CompletableFuture<Runnable> watch =
-                    all(sources.values()).thenApplyAsync(done -> new SharedSource(context, plan, flow).watch(), pool);
+                    all(sources.values()).thenApplyAsync(done -> plan.sharedSource(flow).watch(), pool);
             watches.put(run, watch);
             firsts.put(flow.id(), watch.thenApplyAsync(done -> start(run, sources), pool));
         }

@@ -1,11 +1,11 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.connector.Source;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.report.Technique;
-import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.TriggerIntervals;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
@@ -18,6 +18,7 @@ import dev.millrace.runner.spark.delta.TableVersion;
 import dev.millrace.runner.table.Target;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -33,9 +34,9 @@ final class FlowRun {
     /** A change that comes back this often with no batch in between is not one that planning again can follow. */
     private static final int MOST_REPLANS = 5;
 
-    private static final Duration PUSH_INTERVAL = Duration.ofSeconds(1);
+
     private static final Duration STREAM_INTERVAL = Duration.ofSeconds(5);
-    private static final Duration CURSOR_INTERVAL = Duration.ofMinutes(1);
+
     private static final Duration TABLES_INTERVAL = Duration.ofMinutes(1);
     private static final Duration FILES_INTERVAL = Duration.ofMinutes(10);
 
@@ -137,7 +138,7 @@ final class FlowRun {
     }
 
     private void pass(Trigger trigger) throws Exception {
-        FlowPass pass = new FlowPass(context, plan, flow, this::isStopped, () -> {
+        FlowPass pass = new FlowPass(context, plan.graph(), plan.analysis(), target, flow, this::isStopped, () -> {
             failures.set(0);
             replans.set(0);
         });
@@ -189,7 +190,7 @@ final class FlowRun {
         return Optional.of(retryable ? Outcome.OUT_OF_RETRIES : Outcome.FAILED);
     }
 
-    /** Empty if the query reads files, which have no version, or reads through a policy. */
+    /** Empty if the query reads more than tables, or reads through a policy. */
     private Optional<List<String>> inputVersions() {
         if (!readsOnlyTables() || flow.definition().replaceWhere() != null) {
             return Optional.empty();
@@ -207,9 +208,7 @@ final class FlowRun {
     }
 
     private boolean readsOnlyTables() {
-        return flow.query().leaves().stream()
-                .noneMatch(
-                        input -> input.origin() instanceof Input.FromFiles || input.origin() instanceof Input.External);
+        return flow.query().sources().isEmpty();
     }
 
     private Duration interval() {
@@ -217,12 +216,10 @@ final class FlowRun {
     }
 
     private Duration defaultInterval() {
-        if (flow.definition().query() instanceof FlowDefinition.FromPush) {
-            return PUSH_INTERVAL;
-        } else if (!flow.query().streams()) {
+        if (!flow.query().streams()) {
             return readsOnlyTables() ? TABLES_INTERVAL : FILES_INTERVAL;
         }
-        return flow.definition().query() instanceof FlowDefinition.FromJdbc ? CURSOR_INTERVAL : STREAM_INTERVAL;
+        return flow.query().leaves().stream().filter(Input::streaming).map(stream -> stream.external().flatMap(Source::triggerInterval).orElse(STREAM_INTERVAL)).min(Comparator.naturalOrder()).orElseThrow();
     }
 
     private boolean isStopped() {

@@ -11,6 +11,7 @@ import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.lineage.ColumnLineage;
 import dev.millrace.runner.lineage.RunEvents;
 import dev.millrace.runner.quality.Counts;
+import dev.millrace.runner.table.Writer;
 import io.openlineage.client.OpenLineage.RunEvent;
 import io.openlineage.client.OpenLineage.RunEvent.EventType;
 import io.openlineage.client.OpenLineageClient;
@@ -53,12 +54,8 @@ final class LineageFeed implements Consumer<Event> {
     private boolean begun;
     private @Nullable String error;
 
-    private LineageFeed(UpdateContext context, URI url) {
-        UpdateRequest request = context.request();
-        this.events = new RunEvents(
-                context.scope().settings().getOrDefault(NAMESPACE, "millrace"),
-                request.id() + "/" + request.attempt(),
-                context.writer());
+    private LineageFeed(RunEvents events, URI url, Consumer<Problem> warnings) {
+this.events = events;
         HttpConfig config = new HttpConfig();
         config.setUrl(url);
         config.setTimeoutInMillis(TIMEOUT_MILLIS);
@@ -77,24 +74,23 @@ final class LineageFeed implements Consumer<Event> {
                 String cause = e instanceof HttpTransportResponseException refusal
                         ? "HTTP " + refusal.getStatusCode()
                         : Throwables.getRootCause(e).getClass().getSimpleName();
-                context.events()
-                        .accept(new Event.Warned(new Problem(
+                warnings.accept(new Problem(
                                 Reason.LineageNotSent,
                                 "The OpenLineage server at %s did not take an event (%s)."
                                         .formatted(url.getHost(), cause),
                                 "The update goes on. Check %s, and %s in the environment.".formatted(URL, API_KEY),
-                                null)));
+                                null));
             }
         });
     }
 
     /** Empty if no server is set, or the update only validates. */
-    static Optional<LineageFeed> of(UpdateContext context) {
-        return Optional.ofNullable(context.scope().settings().get(URL))
+    static Optional<LineageFeed> of(UpdateRequest request, Writer writer, Map<String, String> settings, Consumer<Problem> warnings) {
+        return Optional.ofNullable(settings.get(URL))
                 .filter(text -> !text.isBlank())
                 .map(LineageFeed::parse)
-                .filter(url -> !context.request().validateOnly())
-                .map(url -> new LineageFeed(context, url));
+                .filter(url -> !request.validateOnly())
+                .map(url -> new LineageFeed(new RunEvents(settings.getOrDefault(NAMESPACE, "millrace"), request.id() + "/" + request.attempt(), writer), url, warnings));
     }
 
     private static URI parse(String text) {

@@ -6,6 +6,7 @@ import dev.millrace.runner.definition.EventHook;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.table.Writer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -22,11 +23,11 @@ final class Observers implements Consumer<Event> {
         this.journal = new Journal(request);
     }
 
-    void open(UpdateContext context) {
+    void open(Writer writer, Map<String, String> settings, Consumer<Problem> warnings) {
         if (!request.validateOnly()) {
-            journal.open(context.writer(), context.events()::warn);
+            journal.open(writer, warnings);
         }
-        lineage = LineageFeed.of(context);
+        lineage = LineageFeed.of(request, writer, settings, warnings);
     }
 
     void startHooks(List<EventHook> declared, Consumer<Problem> warnings) {

@@ -1,6 +1,7 @@
 package dev.millrace.runner.update;
 
 import dev.millrace.api.CheckpointReset;
+import dev.millrace.connector.Source;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -9,7 +10,6 @@ import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.graph.FlowId;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Graph;
-import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.repair.FlowNames;
 import dev.millrace.runner.repair.Starts;
@@ -59,11 +59,11 @@ final class Resets {
         } else if (!isDone(flow)) {
             FlowFolders folders = new FlowFolders(
                     context.writer(), target(flow).state(context.spark()).generation());
-            if (flow.query().leaves().stream().anyMatch(input -> input.origin() instanceof Input.Pushed)
+            if (flow.query().sources().stream().anyMatch(Source::leavesNoCopy)
                     && folders.hasStarted(flow.key())) {
                 throw flow.definition()
                         .invalid(
-                                "keeps the keys of pushed requests in its checkpoint, so a reset could repeat rows",
+                                "has in its checkpoint the only record of what it was sent, so a reset could repeat rows",
                                 "If it is damaged, delete " + folders.checkpoint(flow.key()) + " first.");
             }
             start(flow, reset.from());

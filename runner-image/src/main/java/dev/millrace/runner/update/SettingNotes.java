@@ -1,5 +1,6 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.connector.Connectors;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.definition.DatasetDefinition;
@@ -41,12 +42,19 @@ final class SettingNotes {
                                 Reason.Ignored, null, "The setting " + setting.getKey() + " has no effect.", remedy)));
     }
 
-    private static Optional<String> remedy(String key, String value, Scope pipeline) {
+    private static List<String> missingClasses(String extensions) {
+ClassLoader jars = Thread.currentThread().getContextClassLoader();
+return SparkSettings.extensions(extensions).stream().filter(name -> jars.getResource(name.replace('.', '/') + ".class") == null).toList();
+}
+
+private static Optional<String> remedy(String key, String value, Scope pipeline) {
         if (INSTEAD.containsKey(key)) {
             return Optional.of(INSTEAD.get(key));
         } else if (SparkSettings.isReserved(key)) {
             return Optional.of("Remove it: Millrace depends on its own value.");
-        } else if (SparkSettings.isLeftToDatabricks(key, value)) {
+        } else if (key.equals(SparkSettings.EXTENSIONS) && !missingClasses(value).isEmpty()) {
+return Optional.of("Spark passes over %s, which no jar has. Correct the name, or %s".formatted(String.join(", ", missingClasses(value)), Connectors.ADD_JAR));
+} else if (SparkSettings.isLeftToDatabricks(key, value)) {
             return Optional.of("Give a number, or remove it.");
         } else if (key.startsWith("pipelines.") && !HONOURED.contains(key)) {
             return Optional.of(Suggestions.orElse(

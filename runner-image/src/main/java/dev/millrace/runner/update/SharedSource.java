@@ -2,10 +2,11 @@ package dev.millrace.runner.update;
 
 import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.files.FileInputs;
+import dev.millrace.runner.graph.FlowKind;
 import dev.millrace.runner.graph.FlowNode;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.EarlierWriters;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.spark.delta.TableVersion;
@@ -24,7 +25,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** What a flow keeps from one pass to the next, so that a ONCE flow and the others of its table repeat none of each other's rows. */
-record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
+record SharedSource(UpdateContext context, Analysis analysis, Target target, FlowNode flow) {
     /** The version of the table from before the flow's first batch, until the flow has caught up. */
     private static final String BEFORE = "before";
 
@@ -90,7 +91,7 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
         return recorded.isEmpty()
                 ? table().flows().stream()
                         .filter(declared -> declared.key().equals(other))
-                        .flatMap(declared -> plan.analysis().rows(declared).stream())
+                        .flatMap(declared -> analysis.rows(declared).stream())
                         .map(WrittenColumns::of)
                         .toList()
                 : recorded;
@@ -161,8 +162,7 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
     private Optional<Long> content(Input input) {
         Scope scope = flow.definition().scope();
         try {
-            return input.origin() instanceof Input.FromFiles from
-                    ? FileInputs.settled(from.read(), scope.settings()).map(Digest::of)
+            return input.external().isPresent() ? input.external().get().version(scope.settings())
                     : context.reads()
                             .locate(input)
                             .flatMap(
@@ -198,7 +198,7 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
     private long query() {
         Object rows = flow.query().isSql()
                 ? flow.range()
-                : plan.analysis()
+                : analysis
                         .rows(flow)
                         .map(planned -> Queries.explain(planned).replaceAll("#\\d+", ""))
                         .orElse("");
@@ -212,19 +212,14 @@ record SharedSource(UpdateContext context, UpdatePlan plan, FlowNode flow) {
     }
 
     private boolean appends() {
-        return table().isStreamingTable()
-                && table().cdc().isEmpty()
-                && !table().definition().isSink()
-                && !flow.definition().isBatch();
+        return flow.kind() == FlowKind.APPEND;
     }
 
     private FlowFolders folders(Ledger ledger) {
         return new FlowFolders(context.writer(), ledger.generation());
     }
 
-    private Target target() {
-        return plan.target(flow.target().name());
-    }
+
 
     private TableNode table() {
         return target().node();

@@ -245,7 +245,7 @@ final class Statements {
     private Stream<String> rescuedCopies(TableNode table, UpdatePlan plan) {
         return plan.target(table.name()).stored(context.spark()).stream()
                 .map(stored -> new FlowFolders(context.writer(), stored.property(TableProperties.GENERATION)))
-                .flatMap(folders -> table.flows().stream().map(flow -> folders.rescued(flow.key())))
+                .flatMap(folders -> table.flows().stream().map(flow -> folders.storage(flow.key()).rescued()))
                 .filter(folder -> !context.writer().files().list(folder).isEmpty())
                 .map(Path::toString);
     }

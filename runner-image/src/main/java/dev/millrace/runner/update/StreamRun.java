@@ -1,7 +1,8 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.connector.StreamHistory;
 import dev.millrace.runner.graph.FlowNode;
-import dev.millrace.runner.kafka.KafkaCheckpoint;
+import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.FlowFolders;
 import dev.millrace.runner.plan.FlowPlan;
 import dev.millrace.runner.quality.Counts;
@@ -11,9 +12,9 @@ import dev.millrace.runner.spark.stream.StreamBacklog;
 import dev.millrace.runner.table.Batch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
@@ -23,16 +24,19 @@ import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 
 /** Runs a planned stream in Spark, and hands over its batches. */
-record StreamRun(UpdateContext context, FlowNode flow, BooleanSupplier stopped, Runnable onProgress) {
+record StreamRun(FlowPass pass) {
     private static final long STOP_CHECK_MILLIS = 100;
     private static final Duration BACKLOG_INTERVAL = Duration.ofSeconds(10);
 
     /** Returns whether the stream has come to its end, and was not stopped before. */
     boolean run(FlowPlan plan, Trigger trigger, FlowFolders folders, Consumer<Batch> write)
             throws StreamingQueryException, TimeoutException {
-        KafkaCheckpoint.of(context.writer().files(), flow, folders.checkpoint(flow.key()))
-                .forEach(source ->
-                        source.verify(context.sessions().of(flow.definition().scope())));
+        FlowNode flow = pass.flow();
+List<Input> streams = flow.query().leaves().stream().filter(Input::streaming).toList();
+for (int number = 0; number < streams.size(); number++) {
+StreamHistory history = folders.history(pass.spark(), pass.target().node(), flow.key(), number);
+streams.get(number).external().ifPresent(source -> source.verify(history));
+}
         LateRows late = new LateRows();
         CompletableFuture<StreamingQuery> started = new CompletableFuture<>();
         VoidFunction2<Dataset<Row>, Long> sink = (rows, id) -> {
@@ -63,12 +67,12 @@ record StreamRun(UpdateContext context, FlowNode flow, BooleanSupplier stopped, 
     private boolean await(StreamingQuery query) throws StreamingQueryException {
         Instant due = Instant.MIN;
         while (!query.awaitTermination(STOP_CHECK_MILLIS)) {
-            if (stopped.getAsBoolean()) {
+            if (pass.stopped().getAsBoolean()) {
                 return false;
             } else if (Instant.now().isAfter(due) && query.lastProgress() != null) {
                 measure(query);
                 // A quiet stream that reaches its source must not add up outages that are weeks apart.
-                onProgress.run();
+                pass.onProgress().run();
                 due = Instant.now().plus(BACKLOG_INTERVAL);
             }
         }
@@ -77,7 +81,6 @@ record StreamRun(UpdateContext context, FlowNode flow, BooleanSupplier stopped, 
     }
 
     private void measure(StreamingQuery query) {
-        StreamBacklog.of(query, context.writer().files())
-                .ifPresent(backlog -> context.events().accept(new Event.Lagged(flow.id(), backlog)));
+        StreamBacklog.of(query, pass.flow().query().sources(), pass.context().writer().files()).ifPresent(backlog -> pass.context().events().accept(new Event.Lagged(pass.flow().id(), backlog)));
     }
 }

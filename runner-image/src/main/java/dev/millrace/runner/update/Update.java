@@ -155,7 +155,7 @@ public final class Update {
                 sessions.apply(configuration),
                 events,
                 () -> stopAs.get() != null);
-        observers.open(context);
+        observers.open(writer, configuration, events::warn);
         python = new PythonPipeline(new Surroundings(
                 writer,
                 context.planner(),

@@ -30,11 +30,15 @@ record UpdatePlan(
                         .anyMatch(named -> named.id().equals(flow.id())
                                 || table.streamsBeside(named).stream()
                                         .anyMatch(stream -> stream.id().equals(flow.id())
-                                                && new SharedSource(repairs.context(), this, flow)
+                                                && sharedSource(flow)
                                                         .isUnchangedByParameters()));
     }
 
-    boolean isSelected(TableName dataset) {
+    SharedSource sharedSource(FlowNode flow) {
+return new SharedSource(repairs.context(), analysis, target(flow.target().name()), flow);
+}
+
+boolean isSelected(TableName dataset) {
         return refresh.selected().contains(dataset);
     }
 }

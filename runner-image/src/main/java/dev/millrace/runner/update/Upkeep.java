@@ -1,14 +1,14 @@
 package dev.millrace.runner.update;
 
+import dev.millrace.connector.Connectors;
+import dev.millrace.connector.Source;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.FlowDefinition;
 import dev.millrace.runner.events.EventTable;
 import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.plan.Failures;
-import dev.millrace.runner.push.inbox.StrandedRows;
 import dev.millrace.runner.spark.Jobs;
 import dev.millrace.runner.storage.TableName;
 import dev.millrace.runner.table.Target;
@@ -87,15 +87,9 @@ final class Upkeep {
 
     private void tendOwnFolder(Readers readers) {
         Writer writer = context.writer();
-        StrandedRows.find(
-                        writer.files(),
-                        writer.folder(),
-                        plan.graph().flows().stream()
-                                .filter(flow -> flow.definition().query() instanceof FlowDefinition.FromPush)
-                                .map(flow -> flow.target().name())
-                                .toList())
-                .forEach(this::note);
-        if (untended(writer) >= LOG_DUE && !context.isStopping()) {
+        List<Source> sources = plan.graph().flows().stream().flatMap(flow -> flow.query().sources().stream()).toList();
+Connectors.all().forEach(connector -> connector.leftovers(writer.files(), writer.folder(), sources).forEach(this::note));
+if (untended(writer) >= LOG_DUE && !context.isStopping()) {
             jobs.claim("upkeep of the event log");
             Maintenance.tend(context.spark(), writer.folder().events(), readers, pause, fence)
                     .forEach(this::note);

@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.connector.ReadContext;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.spark.session.Sessions;
 import java.io.IOException;
@@ -102,6 +103,6 @@ class FileScanTest {
 
     private Dataset<Row> open(Map<String, String> options) {
         var read = new FileRead(folder.toString(), options, FileRead.Spelling.READ_FILES, false);
-        return new FileInputs(note -> {}).open(spark, read, null);
+        return new FileInputs(new SurveyCache(), note -> {}, ReadContext.Purpose.QUERY, null).open(spark, read, null);
     }
 }

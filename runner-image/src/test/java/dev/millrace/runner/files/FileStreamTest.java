@@ -3,11 +3,12 @@ package dev.millrace.runner.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.connector.ReadContext;
+import dev.millrace.connector.RescuedCover;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.files.options.FileRead;
-import dev.millrace.runner.spark.policy.RescuedCover;
 import dev.millrace.runner.spark.session.Sessions;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -59,7 +60,7 @@ class FileStreamTest {
     private final Map<Long, List<Long>> table = new ConcurrentHashMap<>();
     private final List<Problem> notes = new CopyOnWriteArrayList<>();
     private String landing = "in";
-    private FileInputs inputs = new FileInputs(notes::add);
+    private FileInputs inputs = new FileInputs(new SurveyCache(), notes::add, ReadContext.Purpose.QUERY, null);
 
     @Test
     void aCrashAnywhereLeavesEachRowOnce() throws Exception {
@@ -227,7 +228,7 @@ class FileStreamTest {
         SparkSession spark = Sessions.start(Map.of());
         List<Long> counts = new CopyOnWriteArrayList<>();
         for (int attempt = 0; attempt < 2; attempt++) {
-            inputs = new FileInputs(notes::add).forFlow(spark, "t", false, path("rescued"), RescuedCover.NONE);
+            inputs = new FileInputs(new SurveyCache(), notes::add, ReadContext.Purpose.TABLE, new RescuedValues(spark, "t", path("rescued"), false, RescuedCover.NONE, notes::add));
             VoidFunction2<Dataset<Row>, Long> sink = (rows, batch) -> {
                 // A sort reads its input twice.
                 rows.select("id").union(rows.select("id")).sort("id").collect();

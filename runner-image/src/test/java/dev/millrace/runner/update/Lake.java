@@ -110,7 +110,7 @@ public final class Lake {
             Report report = new Engine(Sessions::start, point)
                     .start(request, event -> {
                         if (event instanceof Event.FlowProgressed
-                                && callSite().matches(".*FlowPass.(progress|refresh).*")) {
+                                && callSite().matches(".*FlowPass.progress.*")) {
                             point.run();
                         }
                     })

@@ -7,8 +7,8 @@ import dev.millrace.report.Reason;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.FileRead;
 import dev.millrace.runner.files.options.Glob;
-import dev.millrace.runner.files.options.OptionValues;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.text.Times;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -202,7 +202,7 @@ public final class Landing {
 
     private static long moment(ReadOptions options, String name, long otherwise) {
         return options.text(name)
-                .map(text -> OptionValues.moment(text, options.zone()).toEpochMilli())
+                .map(text -> Times.parse(text, options.zone()).toEpochMilli())
                 .orElse(otherwise);
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.runner.files.options;
 
+import dev.millrace.connector.Source;
 import dev.millrace.runner.files.options.FileRead.Spelling;
 import dev.millrace.runner.files.schema.Hints;
 import dev.millrace.runner.files.schema.Shapes;
@@ -17,7 +18,7 @@ import org.apache.spark.sql.types.StructType;
 /** Checked options under their usual names, and the defaults that depend on the spelling or on each other. */
 public record ReadOptions(Map<String, String> values, Spelling spelling, boolean streaming, boolean rescuesPath)
         implements Serializable {
-    public static final String RESCUED_DATA = "_rescued_data";
+    public static final String RESCUED_DATA = Source.RESCUED_DATA;
 
     /** No user's option: the types, as DDL, that the flow's table has for columns which the query only passes on. */
     public static final String TABLE_TYPES = "millrace.tableTypes";

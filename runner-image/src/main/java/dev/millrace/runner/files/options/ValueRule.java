@@ -1,6 +1,7 @@
 package dev.millrace.runner.files.options;
 
 import dev.millrace.runner.files.schema.Hints;
+import dev.millrace.runner.text.Times;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -27,9 +28,9 @@ record ValueRule(String expected, List<String> choices, Predicate<String> test) 
     static final ValueRule RATIO =
             of("a number above 0, up to 1", value -> Double.parseDouble(value) > 0 && Double.parseDouble(value) <= 1);
     static final ValueRule MOMENT =
-            parsed("a time such as 2025-01-31T08:00:00", value -> OptionValues.moment(value, "Z"));
+            parsed("a time such as 2025-01-31T08:00:00", value -> Times.parse(value, "Z"));
     static final ValueRule SPAN = parsed("a span such as 30 days", OptionValues::span);
-    static final ValueRule ZONE = parsed("a time zone such as Europe/Berlin", OptionValues::zone);
+    static final ValueRule ZONE = parsed("a time zone such as Europe/Berlin", Times::zone);
     static final ValueRule CHARSET = parsed("an encoding such as UTF-8, UTF-16 or windows-1252", Charset::forName);
     static final ValueRule PATTERN = parsed("a pattern such as dd.MM.yyyy HH:mm", DateTimeFormatter::ofPattern);
     static final ValueRule LOCALE =

@@ -1,11 +1,7 @@
 package dev.millrace.runner.push.inbox;
 
+import dev.millrace.connector.Batches;
 import dev.millrace.runner.spark.formats.JsonRanges;
-import dev.millrace.runner.spark.formats.StrictRows;
-import dev.millrace.runner.spark.stream.Batches;
-import dev.millrace.runner.spark.stream.OwnStreams;
-import dev.millrace.runner.storage.TableName;
-import dev.millrace.runner.table.Writer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -47,7 +43,7 @@ public final class InboxBatches implements Batches {
     private boolean hasListed;
     private long released = -1;
 
-    private InboxBatches(SparkSession spark, StructType columns, Inbox inbox, InboxLog log, Runnable fence) {
+    InboxBatches(SparkSession spark, StructType columns, Inbox inbox, InboxLog log, Runnable fence) {
         this.inbox = inbox;
         this.log = log;
         this.fence = fence;
@@ -56,19 +52,7 @@ public final class InboxBatches implements Batches {
         inbox.files().deleteDrafts(inbox.folder(), Instant.now().minus(LONGEST_WRITE));
     }
 
-    public static Dataset<Row> open(SparkSession spark, TableName table, StructType columns, Writer writer) {
-        Inbox inbox = new Inbox(writer.files(), writer.folder().inbox(table));
-        return OwnStreams.of(
-                spark,
-                StrictRows.columns(columns),
-                "push[" + table + "]",
-                folder -> new InboxBatches(
-                        spark,
-                        columns,
-                        inbox,
-                        new InboxLog(writer.files(), folder, InboxLog.Limits.DEFAULT),
-                        writer.fence()));
-    }
+
 
     @Override
     public void stopAtPresent() {

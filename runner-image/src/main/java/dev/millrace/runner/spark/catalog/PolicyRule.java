@@ -8,7 +8,6 @@ import dev.millrace.runner.definition.Policy;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.Trees;
 import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.spark.plan.Relations;
 import dev.millrace.runner.spark.policy.Barrier;
 import dev.millrace.runner.storage.TableProperties;
 import java.util.List;
@@ -83,7 +82,7 @@ public final class PolicyRule extends Rule<LogicalPlan> {
                         Policy.of(Scala.javaMap(table.properties()), name),
                         name,
                         Queries.ofRows(spark, unguarded(node, name)));
-        LogicalPlan result = Relations.named(List.of(name), Barrier.above(shown));
+        LogicalPlan result = Queries.aliased(List.of(name), Barrier.above(shown));
         List<Alias> columns = IntStream.range(0, node.output().size())
                 .mapToObj(i -> {
                     Attribute old = node.output().apply(i);

@@ -1,14 +1,14 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Queries;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.hadoop.conf.Configuration;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import org.apache.spark.sql.types.StructType;
@@ -18,18 +18,17 @@ import scala.Option;
 public final class FileFrames {
     private FileFrames() {}
 
-    /** Hadoop's settings with the session's on top. */
-    public static Configuration hadoop(SparkSession spark) {
-        return spark.sessionState().newHadoopConf();
-    }
+
 
     public static Dataset<Row> batch(SparkSession spark, Scan scan) {
         return scan(spark, scan, false);
     }
 
-    /** The files behind a relation that {@link #batch} has made. */
-    public static Optional<Scan> scanOf(FileIndex index) {
-        return index instanceof ScanIndex own ? Optional.of(own.scan()) : Optional.empty();
+    /** The files behind the relations in a query that {@link #batch} has made. */
+    public static List<LandedFile> filesOf(Dataset<Row> rows) {
+        return Queries.fileIndexes(rows).stream()
+                .flatMap(index -> index instanceof ScanIndex own ? own.versions().stream() : Stream.empty())
+                .toList();
     }
 
     /** The files as one batch of a stream. */

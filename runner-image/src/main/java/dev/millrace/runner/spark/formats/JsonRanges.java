@@ -4,6 +4,7 @@ import com.google.common.collect.AbstractIterator;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.spark.stream.OwnStreams;
 import java.io.IOException;
 import java.io.Serializable;
@@ -43,7 +44,7 @@ public final class JsonRanges {
     public JsonRanges(SparkSession spark, StructType declared) {
         this.spark = spark;
         this.declared = declared;
-        this.hadoop = SerializableConfiguration.broadcast(spark.sparkContext(), FileFrames.hadoop(spark));
+        this.hadoop = SerializableConfiguration.broadcast(spark.sparkContext(), SparkSettings.hadoop(spark));
     }
 
     /** One batch of a stream, with a task for each list. */

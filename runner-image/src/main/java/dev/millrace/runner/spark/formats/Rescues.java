@@ -1,6 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
-import dev.millrace.runner.spark.policy.RescuedCover;
+import dev.millrace.connector.RescuedCover;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.util.CollectionAccumulator;

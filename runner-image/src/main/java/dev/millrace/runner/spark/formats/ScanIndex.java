@@ -1,7 +1,9 @@
 package dev.millrace.runner.spark.formats;
 
+import dev.millrace.connector.FileListing;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.storage.Digest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -30,15 +32,31 @@ import scala.collection.immutable.Seq;
  * <p>Spark is told of no partition columns, because whether a value comes from the path is decided file by file. It
  * therefore applies every filter to the rows too, and leaving files out here only saves work.
  */
-final class ScanIndex implements FileIndex {
+final class ScanIndex implements FileIndex, FileListing {
     private final Scan scan;
 
     ScanIndex(Scan scan) {
         this.scan = scan;
     }
 
-    Scan scan() {
-        return scan;
+    @Override
+    public String folder() {
+        return LandedFile.display(scan.folders().root());
+    }
+
+    @Override
+    public List<String> paths() {
+        return scan.files().stream().map(LandedFile::path).toList();
+    }
+
+    @Override
+    public List<LandedFile> versions() {
+        return scan.files();
+    }
+
+    @Override
+    public long settings() {
+        return Digest.of(List.of(scan.folders(), scan.options()));
     }
 
     @Override

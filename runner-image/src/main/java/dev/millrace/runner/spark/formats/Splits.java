@@ -4,6 +4,7 @@ import dev.millrace.runner.files.landing.Compression;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.spark.SparkSettings;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ final class Splits {
             }
         }
         if (!parts.isEmpty()) {
-            var hadoop = SerializableConfiguration.broadcast(spark.sparkContext(), FileFrames.hadoop(spark));
+            var hadoop = SerializableConfiguration.broadcast(spark.sparkContext(), SparkSettings.hadoop(spark));
             List<Part> spanning = JavaSparkContext.fromSparkContext(spark.sparkContext())
                     .parallelize(parts, parts.size())
                     .filter(part -> spansLines(part, options, hadoop.value().value()))

@@ -3,6 +3,7 @@ package dev.millrace.runner.spark.formats;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.files.landing.LandedFile;
 import dev.millrace.runner.files.options.ReadOptions;
+import dev.millrace.runner.spark.SparkSettings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,7 +37,7 @@ public final class SurveyJob {
         if (files.isEmpty()) {
             return List.of();
         }
-        Configuration hadoop = FileFrames.hadoop(spark);
+        Configuration hadoop = SparkSettings.hadoop(spark);
         if (files.size() <= DRIVER_FILES
                 && files.stream().mapToLong(LandedFile::size).sum() <= DRIVER_BYTES) {
             return spark.withActive(() -> survey(options, files.iterator(), settled, hadoop));

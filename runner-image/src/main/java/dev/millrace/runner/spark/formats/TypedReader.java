@@ -5,6 +5,7 @@ import dev.millrace.runner.files.options.DataFormat;
 import dev.millrace.runner.files.options.ReadOptions;
 import dev.millrace.runner.files.schema.Shapes;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.SparkSettings;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -158,7 +159,7 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
                         StoredTypes.stored(wanted),
                         Scala.seq(filters),
                         Scala.scalaMap(settings),
-                        FileFrames.hadoop(spark));
+                        SparkSettings.hadoop(spark));
         boolean avro = options.format() == DataFormat.AVRO;
         return new Part(wanted, !filters.isEmpty(), slice -> {
             // Avro's reader takes the block after each marker that starts in the slice, even a block that came later.

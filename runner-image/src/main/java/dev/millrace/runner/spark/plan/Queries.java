@@ -31,10 +31,14 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias$;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.classic.Dataset$;
 import org.apache.spark.sql.classic.ExpressionUtils$;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -123,7 +127,7 @@ public final class Queries {
 
     /** The same rows, under a name by which their columns can be qualified. */
     public static Dataset<Row> named(List<String> name, Dataset<Row> rows) {
-        return ofRows(rows.sparkSession(), Relations.named(name, rows));
+        return ofRows(rows.sparkSession(), aliased(name, rows));
     }
 
     /** The analysed plan as a tree of text, without the names by which Millrace marks its parts. */
@@ -194,7 +198,21 @@ public final class Queries {
         }
     }
 
-    public static LogicalPlan planOf(Dataset<Row> rows) {
+    /** What a node of a plan takes its files from, if it reads any. */
+public static Optional<FileIndex> fileIndex(LogicalPlan node) {
+return node instanceof LogicalRelation relation && relation.relation() instanceof HadoopFsRelation files ? Optional.of(files.location()) : Optional.empty();
+}
+
+public static List<FileIndex> fileIndexes(Dataset<Row> rows) {
+return Scala.list(planOf(rows).collectWithSubqueries(Scala.partial(Queries::fileIndex)));
+}
+
+/** The rows as a plan, under a name by which a query can qualify their columns. */
+public static LogicalPlan aliased(List<String> name, Dataset<Row> rows) {
+return SubqueryAlias$.MODULE$.apply(Scala.seq(name), planOf(rows));
+}
+
+public static LogicalPlan planOf(Dataset<Row> rows) {
         return rows.queryExecution().analyzed();
     }
 

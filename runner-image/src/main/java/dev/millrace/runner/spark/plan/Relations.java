@@ -1,5 +1,8 @@
 package dev.millrace.runner.spark.plan;
 
+import dev.millrace.connector.Connectors;
+import dev.millrace.connector.SourceProvider;
+import dev.millrace.connector.SourceRequest;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import dev.millrace.runner.definition.Relation;
@@ -9,6 +12,7 @@ import dev.millrace.runner.spark.Constants;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.SparkErrors;
 import dev.millrace.runner.spark.Trees;
+import dev.millrace.runner.spark.dialect.AddedFunctions;
 import dev.millrace.runner.spark.dialect.Parsers;
 import dev.millrace.runner.spark.dialect.Respelling;
 import dev.millrace.runner.text.Suggestions;
@@ -24,8 +28,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.analysis.PlanWithUnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
@@ -34,14 +36,10 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedTableValuedFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias$;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 
 /** Finds what a parsed query reads, in subqueries too. A name that a WITH clause defines is not a read. */
 public final class Relations {
-    /** The table functions that read data. All others, such as explode and range, are left to Spark. */
-    private static final List<String> FUNCTIONS = List.of("read_files", "cloud_files", "read_kafka", "event_log");
-
     private static final Set<String> REFUSED =
             Set.of("read_kinesis", "read_pubsub", "read_pulsar", "cloud_files_state");
 
@@ -74,11 +72,7 @@ public final class Relations {
         return new Relations(sql, plans).visit(query, Set.of());
     }
 
-    /** The rows, under a name by which a query can qualify their columns. */
-    public static LogicalPlan named(List<String> name, Dataset<Row> rows) {
-        return SubqueryAlias$.MODULE$.apply(
-                Scala.seq(name), rows.queryExecution().analyzed());
-    }
+
 
     private LogicalPlan visit(LogicalPlan plan, Set<String> defined) {
         if (plan instanceof UnresolvedWith with) {
@@ -123,7 +117,7 @@ public final class Relations {
             String written = lower(String.join(".", Scala.list(function.name())));
             boolean streaming = written.startsWith(Respelling.STREAM_PREFIX);
             String name = streaming ? written.substring(Respelling.STREAM_PREFIX.length()) : written;
-            if (FUNCTIONS.contains(name)) {
+            if (reads(name, streaming)) {
                 return Optional.of(call(name, Scala.list(function.functionArgs()), streaming, Trees.line(plan)));
             } else if (REFUSED.contains(name)) {
                 throw new ProblemException(
@@ -141,10 +135,17 @@ public final class Relations {
                 throw new ProblemException(
                         Reason.InvalidQuery,
                         "The function " + name + " cannot be read as a stream.",
-                        Suggestions.orElse(name, FUNCTIONS, "Remove STREAM."));
+                        Suggestions.orElse(name, List.of("read_files", "cloud_files", "read_kafka"), "Remove STREAM."));
             }
         }
         return Optional.empty();
+    }
+
+    /** Of the table functions, those that read data: this one, and the connectors'. Others, such as range, are left to Spark. */
+    private static boolean reads(String function, boolean streaming) {
+        return function.equals(AddedFunctions.EVENT_LOG)
+                || Connectors.of(SourceRequest.Syntax.FUNCTION, function).isPresent()
+                || (streaming && function.startsWith("read_") && !REFUSED.contains(function));
     }
 
     private static Relation table(UnresolvedRelation table, Map<String, String> more) {
@@ -174,12 +175,13 @@ public final class Relations {
     public static Relation.Call call(String name, List<Expression> written, boolean streaming, int line) {
         List<String> arguments = new ArrayList<>();
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        boolean takesSecrets = Connectors.of(SourceRequest.Syntax.FUNCTION, name).map(SourceProvider::takesSecrets).orElse(name.startsWith("read_"));
         for (Expression argument : written) {
             if (argument instanceof NamedArgumentExpression named) {
                 option(
                         options,
                         named.key(),
-                        name.equals("read_kafka") ? SecretCalls.asReferences(named.value()) : named.value());
+                        takesSecrets ? SecretCalls.asReferences(named.value()) : named.value());
             } else if (argument instanceof UnresolvedFunction map
                     && lower(map.nameParts().last()).equals("map")
                     && map.arguments().size() % 2 == 0) {
@@ -193,7 +195,7 @@ public final class Relations {
                 arguments.add(Constants.text(argument));
             }
         }
-        if (!name.equals("read_kafka")
+        if (!takesSecrets
                 && Stream.concat(arguments.stream(), options.values().stream()).anyMatch(Secrets::areIn)) {
             throw new ProblemException(
                     Reason.InvalidOption,

@@ -235,7 +235,7 @@ public final class Enforcement {
             return analyzer.analyze(
                             use.apply(FunctionBodies.of(policy, function), scope), function.expression(), relation -> {
                                 TableName name = FunctionBodies.table(relation, function.scope());
-                                return Relations.named(
+                                return Queries.aliased(
                                         List.of(name.catalog(), name.schema(), name.table()), tables.apply(name));
                             })
                     .drop(parameters.keySet().toArray(String[]::new));

@@ -4,13 +4,11 @@ import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.secret.SecretVersions;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.storage.Digest;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -148,7 +146,7 @@ final class Fingerprint {
 
     private void relation(LogicalPlan plan) {
         int leaf = leaves++;
-        Leaves.files(plan).ifPresent(scan -> write(Digest.of(List.of(scan.folders(), scan.options()))));
+        Leaves.files(plan).ifPresent(listing -> write(listing.settings()));
         Optional<Metadata> table = Leaves.delta(plan).map(index -> index.metadata());
         table.ifPresent(metadata -> write(metadata.partitionColumns()));
         Leaves.delta(plan)

@@ -1,7 +1,7 @@
 package dev.millrace.runner.spark.query;
 
-import dev.millrace.runner.spark.formats.FileFrames;
-import dev.millrace.runner.spark.formats.Scan;
+import dev.millrace.connector.FileListing;
+import dev.millrace.runner.spark.plan.Queries;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -10,7 +10,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.delta.files.TahoeLogFileIndex;
-import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.Option;
@@ -25,12 +24,12 @@ final class Leaves {
     }
 
     static Optional<TahoeLogFileIndex> delta(LogicalPlan plan) {
-        return index(plan).filter(TahoeLogFileIndex.class::isInstance).map(TahoeLogFileIndex.class::cast);
+        return Queries.fileIndex(plan).filter(TahoeLogFileIndex.class::isInstance).map(TahoeLogFileIndex.class::cast);
     }
 
     /** Files that have been listed for this query. */
-    static Optional<Scan> files(LogicalPlan plan) {
-        return index(plan).flatMap(FileFrames::scanOf);
+    static Optional<FileListing> files(LogicalPlan plan) {
+return Queries.fileIndex(plan).filter(FileListing.class::isInstance).map(FileListing.class::cast);
     }
 
     static boolean isConstant(LogicalPlan plan) {
@@ -46,7 +45,7 @@ final class Leaves {
         HadoopFsRelation files = (HadoopFsRelation) old.relation();
         return new LogicalRelation(
                 files.copy(
-                        index(rows.queryExecution().logical()).orElseThrow(),
+                        Queries.fileIndex(rows.queryExecution().logical()).orElseThrow(),
                         files.partitionSchema(),
                         files.dataSchema(),
                         files.bucketSpec(),
@@ -59,9 +58,5 @@ final class Leaves {
                 Option.empty());
     }
 
-    private static Optional<FileIndex> index(LogicalPlan plan) {
-        return plan instanceof LogicalRelation relation && relation.relation() instanceof HadoopFsRelation files
-                ? Optional.of(files.location())
-                : Optional.empty();
-    }
+
 }

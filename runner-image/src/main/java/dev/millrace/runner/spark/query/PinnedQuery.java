@@ -1,17 +1,16 @@
 package dev.millrace.runner.spark.query;
 
-import dev.millrace.runner.files.SchemaChangedException;
-import dev.millrace.runner.files.landing.LandedFile;
-import dev.millrace.runner.spark.Scala;
+import dev.millrace.connector.FileListing;
+import dev.millrace.connector.SchemaChangedException;
 import dev.millrace.runner.spark.Trees;
 import dev.millrace.runner.spark.delta.SourceTable;
-import dev.millrace.runner.spark.formats.Scan;
 import dev.millrace.runner.spark.plan.Queries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -29,7 +28,7 @@ public final class PinnedQuery {
     private final Fingerprint fingerprint;
     private final Map<Path, SourceTable> tables = new HashMap<>();
     private final List<SourceTable> reads = new ArrayList<>();
-    private final List<LandedFile> files = new ArrayList<>();
+    private final List<Object> files = new ArrayList<>();
 
     /** Takes the versions that are the latest now. */
     public PinnedQuery(Dataset<Row> rows) {
@@ -49,7 +48,8 @@ public final class PinnedQuery {
         return reads;
     }
 
-    public List<LandedFile> files() {
+    /** The version of each file that it reads outside those tables. */
+public List<Object> files() {
         return files;
     }
 
@@ -65,22 +65,18 @@ public final class PinnedQuery {
 
     /** A folder in which the query has found no file. */
     public static Optional<String> emptyFolder(Dataset<Row> rows) {
-        return scans(rows).stream()
-                .filter(scan -> scan.files().isEmpty())
-                .map(scan -> LandedFile.display(scan.folders().root()))
+        return listings(rows).filter(listing -> listing.versions().isEmpty()).map(FileListing::folder)
                 .findFirst();
     }
 
     public static List<String> paths(Dataset<Row> rows) {
-        return filesOf(rows).stream().map(LandedFile::path).toList();
+        return listings(rows).flatMap(listing -> listing.paths().stream()).toList();
     }
 
-    public static List<LandedFile> filesOf(Dataset<Row> rows) {
-        return scans(rows).stream().flatMap(scan -> scan.files().stream()).toList();
-    }
 
-    private static List<Scan> scans(Dataset<Row> rows) {
-        return Scala.list(rows.queryExecution().analyzed().collectWithSubqueries(Scala.partial(Leaves::files)));
+
+    private static Stream<FileListing> listings(Dataset<Row> rows) {
+        return Queries.fileIndexes(rows).stream().filter(FileListing.class::isInstance).map(FileListing.class::cast);
     }
 
     public Dataset<Row> rows() {
@@ -103,7 +99,7 @@ public final class PinnedQuery {
     }
 
     private LogicalPlan pin(LogicalPlan node) {
-        Leaves.files(node).ifPresent(scan -> files.addAll(scan.files()));
+        Leaves.files(node).ifPresent(listing -> files.addAll(listing.versions()));
         source(node).ifPresent(reads::add);
         return Trees.below(node, this::pin);
     }

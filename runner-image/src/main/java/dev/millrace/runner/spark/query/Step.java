@@ -13,6 +13,29 @@ public sealed interface Step {
     /** The column of a change that says whether the row comes, 1, or goes, -1. */
     String SIGN = "__millrace_sign";
 
+    /** Has a method for each kind of step, so that a new kind fails to compile until each rule handles it. */
+    interface Visitor<T> {
+T source(Source step);
+
+T constant(Constant step);
+
+T rowWise(RowWise step);
+
+T union(Union step);
+
+T join(Join step);
+
+T fullJoin(FullJoin step);
+
+T window(Window step);
+
+T grouping(Grouping step);
+
+T expectations(Expectations step);
+}
+
+<T> T accept(Visitor<T> visitor);
+
     default List<Step> inputs() {
         return List.of();
     }
@@ -24,10 +47,22 @@ public sealed interface Step {
     }
 
     /** A Delta table. From its rows, {@code pick} takes the columns that the query needs, and their sign. */
-    record Source(SourceTable table, UnaryOperator<Dataset<Row>> pick) implements Step {}
+    record Source(SourceTable table, UnaryOperator<Dataset<Row>> pick) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.source(this);
+}
+
+}
 
     /** Rows that are written into the query. */
-    record Constant(Dataset<Row> rows) implements Step {}
+    record Constant(Dataset<Row> rows) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.constant(this);
+}
+
+}
 
     /** From the rows that a dataset's row filter is given, {@code pick} takes those that it hides. */
     record Hidden(String dataset, UnaryOperator<Dataset<Row>> pick) {}
@@ -38,6 +73,12 @@ public sealed interface Step {
      * @param hidden set if the work is a policy's row filter
      */
     record RowWise(Step input, UnaryOperator<Dataset<Row>> work, Optional<Hidden> hidden) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.rowWise(this);
+}
+
+
         RowWise(Step input, UnaryOperator<Dataset<Row>> work) {
             this(input, work, Optional.empty());
         }
@@ -49,10 +90,22 @@ public sealed interface Step {
     }
 
     /** Its inputs have the same columns. */
-    record Concatenation(@Override List<Step> inputs) implements Step {}
+    record Union(@Override List<Step> inputs) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.union(this);
+}
+
+}
 
     /** A join. A right join is a left one with its sides swapped. */
-    record Match(Step left, Step right, Kind kind, Formula condition) implements Step {
+    record Join(Step left, Step right, Kind kind, Formula condition) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.join(this);
+}
+
+
         public enum Kind {
             INNER,
             LEFT_OUTER,
@@ -67,7 +120,13 @@ public sealed interface Step {
     }
 
     /** A full join. In parts, it is a left join and the right rows that nothing matches. */
-    record FullMatch(Step left, Step right, Formula condition, Step inParts) implements Step {
+    record FullJoin(Step left, Step right, Formula condition, Step inParts) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.fullJoin(this);
+}
+
+
         @Override
         public List<Step> inputs() {
             return List.of(left, right);
@@ -75,7 +134,13 @@ public sealed interface Step {
     }
 
     /** Makes rows of the rows that share a key, or of all if there is none, and gives the same ones whatever order those come in. */
-    record Partitioned(Step input, List<Formula> keys, UnaryOperator<Dataset<Row>> work) implements Step {
+    record Window(Step input, List<Formula> keys, UnaryOperator<Dataset<Row>> work) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.window(this);
+}
+
+
         @Override
         public List<Step> inputs() {
             return List.of(input);
@@ -90,6 +155,12 @@ public sealed interface Step {
      * @param schema the keys and then the parts, under the names below
      */
     record Grouping(Step input, int number, List<Formula> keys, List<Part> parts, StructType schema) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.grouping(this);
+}
+
+
         public static String keyName(int index) {
             return "k" + index;
         }
@@ -105,7 +176,13 @@ public sealed interface Step {
     }
 
     /** The rules of a view, which know its columns by these names. */
-    record Judged(Step input, String view, List<String> names) implements Step {
+    record Expectations(Step input, String view, List<String> names) implements Step {
+@Override
+public <T> T accept(Visitor<T> visitor) {
+return visitor.expectations(this);
+}
+
+
         @Override
         public List<Step> inputs() {
             return List.of(input);

@@ -7,7 +7,7 @@ import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.delta.SourceTable;
 import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.policy.RowFilters;
-import dev.millrace.runner.spark.query.Step.Match.Kind;
+import dev.millrace.runner.spark.query.Step.Join.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,14 +73,14 @@ final class StepReader {
         Optional<String> view = RuleMarks.view(plan);
         if (view.isPresent()) {
             LogicalPlan input = RuleMarks.input(plan);
-            return new Step.Judged(
+            return new Step.Expectations(
                     renamed(input, plan), view.get(), List.of(plan.schema().fieldNames()));
         } else if (plan.children().isEmpty()) {
             return leaf(plan);
         } else if (plan instanceof Join join) {
             return join(join);
         } else if (plan instanceof Union union) {
-            return new Step.Concatenation(Scala.list(union.children()).stream()
+            return new Step.Union(Scala.list(union.children()).stream()
                     .map(child -> renamed(child, union))
                     .toList());
         } else if (plan instanceof Aggregate aggregate) {
@@ -101,7 +101,7 @@ final class StepReader {
         } else if (plan instanceof Sort sort && sort.global()) {
             Step input = read(sort.child());
             if (input.isOfGroups()) {
-                return new Step.Partitioned(
+                return new Step.Window(
                         input, List.of(), rows -> RowSteps.sorted(rows, sort).limit(count));
             }
         }
@@ -173,20 +173,20 @@ final class StepReader {
         Step right = read(join.right());
         Formula on = new Formula(Scala.optional(join.condition()).orElse(Literal.TrueLiteral()));
         return switch (join.joinType().sql()) {
-            case "INNER", "CROSS" -> new Step.Match(left, right, Kind.INNER, on);
-            case "LEFT OUTER" -> new Step.Match(left, right, Kind.LEFT_OUTER, on);
-            case "RIGHT OUTER" -> new Step.Match(right, left, Kind.LEFT_OUTER, on);
-            case "LEFT SEMI" -> new Step.Match(left, right, Kind.LEFT_SEMI, on);
-            case "LEFT ANTI" -> new Step.Match(left, right, Kind.LEFT_ANTI, on);
+            case "INNER", "CROSS" -> new Step.Join(left, right, Kind.INNER, on);
+            case "LEFT OUTER" -> new Step.Join(left, right, Kind.LEFT_OUTER, on);
+            case "RIGHT OUTER" -> new Step.Join(right, left, Kind.LEFT_OUTER, on);
+            case "LEFT SEMI" -> new Step.Join(left, right, Kind.LEFT_SEMI, on);
+            case "LEFT ANTI" -> new Step.Join(left, right, Kind.LEFT_ANTI, on);
             case "FULL OUTER" ->
                 padded(
-                        new Step.FullMatch(
+                        new Step.FullJoin(
                                 left,
                                 right,
                                 on,
-                                new Step.Concatenation(List.of(
-                                        padded(new Step.Match(left, right, Kind.LEFT_OUTER, on), join),
-                                        padded(new Step.Match(right, left, Kind.LEFT_ANTI, on), join)))),
+                                new Step.Union(List.of(
+                                        padded(new Step.Join(left, right, Kind.LEFT_OUTER, on), join),
+                                        padded(new Step.Join(right, left, Kind.LEFT_ANTI, on), join)))),
                         join);
             default ->
                 throw new NotIncremental(

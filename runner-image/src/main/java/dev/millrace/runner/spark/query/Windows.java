@@ -52,7 +52,7 @@ final class Windows {
         }
         List<NamedExpression> results = Scala.list(plan.windowExpressions());
         results.forEach(result -> Trees.up((Expression) result, Windows::check));
-        return new Step.Partitioned(
+        return new Step.Window(
                 input,
                 Scala.list(plan.partitionSpec()).stream()
                         .map(key -> new Formula(Aggregates.checkKey(key, "partitions")))

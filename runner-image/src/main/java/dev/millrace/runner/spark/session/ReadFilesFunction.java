@@ -1,12 +1,16 @@
 package dev.millrace.runner.spark.session;
 
+import dev.millrace.connector.Connectors;
+import dev.millrace.connector.Source;
+import dev.millrace.connector.SourceRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.runner.definition.Relation;
-import dev.millrace.runner.files.FileInputs;
-import dev.millrace.runner.files.options.FileRead;
+import dev.millrace.runner.plan.Planner;
 import dev.millrace.runner.spark.Scala;
+import dev.millrace.runner.spark.plan.Queries;
 import dev.millrace.runner.spark.plan.Relations;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -34,12 +38,8 @@ public final class ReadFilesFunction {
 
     private static LogicalPlan plan(Seq<Expression> arguments) {
         Relation.Call call = Relations.call(NAME, Scala.list(arguments), false, 1);
-        FileRead read = FileRead.ofReadFiles(call.arguments(), call.options(), false);
         Consumer<Problem> log = note -> LOG.warn("{}", note);
-        read.warnings().forEach(log);
-        return new FileInputs(log)
-                .open(SparkSession.active(), read, null)
-                .queryExecution()
-                .analyzed();
+Source source = Connectors.source(new SourceRequest(SourceRequest.Syntax.FUNCTION, NAME, call.arguments(), call.options(), null, false, UnaryOperator.identity(), log, true));
+return Queries.planOf(Planner.openForStatement(SparkSession.active(), source, log));
     }
 }

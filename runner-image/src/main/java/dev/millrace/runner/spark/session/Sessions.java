@@ -3,7 +3,10 @@ package dev.millrace.runner.spark.session;
 import dev.millrace.runner.spark.SparkSettings;
 import dev.millrace.runner.storage.StorageSettings;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +47,10 @@ public final class Sessions {
             // A flow's ledger is a set of Delta transaction ids. From the checksum file they are read with no job.
             Map.entry("spark.databricks.delta.setTransactionsInCrc.maxAllowed", "2000"));
 
-    private static @Nullable SparkSession started;
+    /** Ours replaces the parser, and so comes before Delta's, which wraps it. The user's own follow. */
+private static final List<String> EXTENSIONS = List.of(MillraceExtension.class.getName(), "io.delta.sql.DeltaSparkSessionExtension");
+
+private static @Nullable SparkSession started;
 
     private Sessions() {}
 
@@ -61,9 +67,7 @@ public final class Sessions {
             settings.putAll(StorageSettings.spark());
             settings.putAll(sparkSettings);
             settings.putAll(SparkSettings.FIXED);
-            settings.put(
-                    SparkSettings.EXTENSIONS,
-                    DialectExtension.class.getName() + ",io.delta.sql.DeltaSparkSessionExtension");
+            settings.put(SparkSettings.EXTENSIONS, Stream.concat(EXTENSIONS.stream(), SparkSettings.extensions(settings.getOrDefault(SparkSettings.EXTENSIONS, "")).stream()).distinct().collect(Collectors.joining(",")));
             int cores = cores(settings);
             SparkSettings.followPartitions(settings);
             // A stateful stream keeps this number for life, and pays for each partition in each batch.

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.stream;
 
+import dev.millrace.connector.Batches;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
@@ -58,9 +59,9 @@ final class BatchSource implements Source, SupportsTriggerAvailableNow, ReportsS
     public Map<String, String> metrics(Optional<org.apache.spark.sql.connector.read.streaming.Offset> consumed) {
         return batches.waiting()
                 .map(sizes -> Map.of(
-                        StreamBacklog.FILES,
+                        Batches.FILES_WAITING,
                         String.valueOf(sizes.getCount()),
-                        StreamBacklog.BYTES,
+                        Batches.BYTES_WAITING,
                         String.valueOf(sizes.getSum())))
                 .orElse(Map.of());
     }

@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.stream;
 
+import dev.millrace.connector.Batches;
 import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.spark.plan.Queries;
 import java.util.List;

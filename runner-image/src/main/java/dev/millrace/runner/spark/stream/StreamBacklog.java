@@ -2,11 +2,14 @@ package dev.millrace.runner.spark.stream;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.connector.Batches;
+import dev.millrace.connector.Source;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.Backlog;
 import dev.millrace.runner.storage.DeltaLogFiles;
 import dev.millrace.runner.storage.StateFiles;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -22,10 +25,9 @@ import org.slf4j.LoggerFactory;
 
 /** What a running stream has yet to read. */
 public final class StreamBacklog {
-    /** The metrics by which a source tells, as Databricks names them. */
-    public static final String FILES = "numFilesOutstanding";
 
-    public static final String BYTES = "numBytesOutstanding";
+
+
 
     private static final Logger LOG = LoggerFactory.getLogger(StreamBacklog.class);
     private static final Pattern DELTA = Pattern.compile("DeltaSource\\[(.*)]");
@@ -34,11 +36,11 @@ public final class StreamBacklog {
     private StreamBacklog() {}
 
     /** Empty before the first batch, and if no source tells. */
-    public static Optional<Backlog> of(StreamingQuery query, StateFiles files) {
+    public static Optional<Backlog> of(StreamingQuery query, List<Source> sources, StateFiles files) {
         try {
             return Stream.ofNullable(query.lastProgress())
                     .flatMap(progress -> Stream.of(progress.sources()))
-                    .flatMap(source -> of(source, files).stream())
+                    .flatMap(source -> of(source, sources, files).stream())
                     .reduce(StreamBacklog::plus);
         } catch (RuntimeException e) {
             LOG.warn("The backlog of {} was not measured", query.name(), e);
@@ -46,22 +48,19 @@ public final class StreamBacklog {
         }
     }
 
-    private static Optional<Backlog> of(SourceProgress source, StateFiles files) {
+    private static Optional<Backlog> of(SourceProgress source, List<Source> sources, StateFiles files) {
         Matcher delta = DELTA.matcher(source.description());
-        if (source.metrics().containsKey(FILES)) {
+        if (source.metrics().containsKey(Batches.FILES_WAITING)) {
             return Optional.of(new Backlog(
-                    Long.valueOf(source.metrics().get(FILES)),
-                    Long.valueOf(source.metrics().get(BYTES)),
+                    Long.valueOf(source.metrics().get(Batches.FILES_WAITING)),
+                    Long.valueOf(source.metrics().get(Batches.BYTES_WAITING)),
                     null));
         } else if (source.endOffset() == null) {
             return Optional.empty();
         } else if (delta.matches()) {
             return Optional.of(ofTable(new Path(delta.group(1)), json(source.endOffset()), files));
-        } else if (source.description().startsWith("Kafka") && source.latestOffset() != null) {
-            long records = offsets(source.latestOffset()) - offsets(source.endOffset());
-            return Optional.of(new Backlog(null, null, Math.max(0, records)));
         }
-        return Optional.empty();
+return sources.stream().flatMap(each -> each.backlog(source).stream()).findFirst();
     }
 
     /** The files of the commits that the stream has not begun. */
@@ -77,14 +76,7 @@ public final class StreamBacklog {
         return new Backlog(sizes.getCount(), sizes.getSum(), null);
     }
 
-    /** Kafka's are numbers by topic and partition. */
-    private static long offsets(String text) {
-        return json(text)
-                .valueStream()
-                .flatMap(JsonNode::valueStream)
-                .mapToLong(JsonNode::asLong)
-                .sum();
-    }
+
 
     private static JsonNode json(String text) {
         try {

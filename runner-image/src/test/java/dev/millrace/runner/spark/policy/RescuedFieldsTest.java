@@ -2,6 +2,7 @@ package dev.millrace.runner.spark.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.connector.RescuedCover;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,6 +19,6 @@ class RescuedFieldsTest {
             Bad: {"pay":1}                                 | [REDACTED]
             """)
     void keepsOnlyTheFieldsOfUnmaskedColumnsAsTheyAreWritten(String rescued, String shown) {
-        assertThat(RescuedFields.keep(rescued, "age"::equals)).isEqualTo(shown);
+        assertThat(RescuedCover.keep(rescued, "age"::equals)).isEqualTo(shown);
     }
 }
