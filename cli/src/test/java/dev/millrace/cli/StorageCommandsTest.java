@@ -122,6 +122,14 @@ class StorageCommandsTest extends ClusterCase {
         assertFails(logs("shop"), 2, "has not run", "sales/shop");
     }
 
+    @Test
+    void aPipelineWhoseNameIsEscapedInStorageIsFoundAndListedByThatName() throws IOException {
+        new Workspace(folder).write("pipelines/default/~53hop/logs/20260302T100000Z-a-1/00001.log", "first\n");
+
+        assertThat(logs("--update a").out().lines()).containsExactly("first");
+        assertFails(logs("other"), 2, "has not run", "default/Shop");
+    }
+
     private Workspace.Result logs(String words) {
         return millrace((Object[]) ("logs --storage " + folder + " " + words).split(" "));
     }

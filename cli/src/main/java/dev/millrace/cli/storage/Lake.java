@@ -94,12 +94,10 @@ record Lake(
                 return folder;
             }
         }
-        List<String> known = storage.files().list(new org.apache.hadoop.fs.Path(storage.root(), "pipelines")).stream()
-                .flatMap(namespace -> storage.files().list(namespace).stream())
-                .map(folder -> folder.getParent().getName() + "/" + folder.getName())
-                .toList();
+        List<String> known =
+                storage.pipelines().stream().map(PipelineFolder::id).toList();
         if (written == null && known.size() == 1) {
-            return pipeline(known.get(0));
+            return storage.pipeline(known.get(0));
         }
         throw new ProblemException(
                 Reason.ResourceNotFound,
