@@ -133,11 +133,9 @@ final class Watches {
 
     private Set<ResourceID> readersOf(ConfigMap configMap) {
         var reference = new Reference(Names.of(configMap));
-        return neighbours(configMap)
-                .filter(pipeline ->
-                        pipeline.getSpec().sources().stream().anyMatch(source -> reference.equals(source.configMap())))
-                .map(ResourceID::fromResource)
-                .collect(Collectors.toSet());
+        return ids(neighbours(configMap)
+                .filter(pipeline -> pipeline.getSpec().sources().stream()
+                        .anyMatch(source -> reference.equals(source.configMap()))));
     }
 
     Stream<Pipeline> neighbours(HasMetadata resource) {

@@ -3,7 +3,6 @@ package dev.millrace.operator.settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /**
  * What the chart says of notifications, and their waits.
@@ -19,10 +18,7 @@ public record NotificationSettings(
 
     public static NotificationSettings from(Map<String, String> environment) {
         return new NotificationSettings(
-                Pattern.compile(",")
-                        .splitAsStream(environment.getOrDefault("MILLRACE_NOTIFICATION_HOSTS", ""))
-                        .filter(host -> !host.isEmpty())
-                        .toList(),
+                List.copyOf(Settings.list(environment, "MILLRACE_NOTIFICATION_HOSTS")),
                 environment.getOrDefault("MILLRACE_SMTP_SECRET", ""),
                 Duration.ofSeconds(15),
                 List.of(Duration.ofSeconds(5), Duration.ofSeconds(30)),

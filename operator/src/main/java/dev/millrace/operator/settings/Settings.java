@@ -59,7 +59,7 @@ public record Settings(
         return own == null || own.isEmpty() ? runnerImage : own;
     }
 
-    private static Set<String> list(Map<String, String> environment, String name) {
+    static Set<String> list(Map<String, String> environment, String name) {
         return Pattern.compile(",")
                 .splitAsStream(environment.getOrDefault(name, ""))
                 .filter(item -> !item.isEmpty())

@@ -32,10 +32,15 @@ record Slice(PartitionedFile file, Configuration hadoop, ReadOptions options) {
         return new Slice(part(path(), 0, size, size, file.modificationTime()), hadoop, options);
     }
 
+    /** Another part of the same file. */
+    Slice cut(long start, long length) {
+        return new Slice(part(path(), start, length, file.fileSize(), file.modificationTime()), hadoop, options);
+    }
+
     /** The slice without what lies past this position. */
     PartitionedFile before(long end) {
         long length = Math.max(0, Math.min(file.length(), end - file.start()));
-        return part(path(), file.start(), length, file.fileSize(), file.modificationTime());
+        return cut(file.start(), length).file();
     }
 
     LandedFile landed() {

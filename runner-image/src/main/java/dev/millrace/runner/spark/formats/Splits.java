@@ -15,7 +15,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.FilePartition;
-import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
 
@@ -80,22 +79,8 @@ final class Splits {
         return Compression.of(path, scan.options()) != Compression.NONE;
     }
 
-    static Slice cut(Slice whole, long start, long length) {
-        PartitionedFile file = whole.file();
-        var part = new PartitionedFile(
-                file.partitionValues(),
-                file.filePath(),
-                start,
-                length,
-                file.locations(),
-                file.modificationTime(),
-                file.fileSize(),
-                file.otherConstantMetadataColumnValues());
-        return new Slice(part, whole.hadoop(), whole.options());
-    }
-
     private static boolean spansLines(Part part, ReadOptions options, Configuration hadoop) {
-        Slice slice = cut(Slice.whole(part.file(), hadoop, options), part.start(), part.length());
+        Slice slice = Slice.whole(part.file(), hadoop, options).cut(part.start(), part.length());
         try {
             return FormatReader.of(options).spansLines(slice);
         } catch (IOException | RuntimeException e) {

@@ -208,7 +208,7 @@ class FileLayoutsTest {
         for (int size = 1; size < 12; size++) {
             var lines = new ArrayList<String>();
             for (int start = 0; start < text.length(); start += size) {
-                Slice slice = Splits.cut(file.slice(), start, Math.min(size, text.length() - start));
+                Slice slice = file.slice().cut(start, Math.min(size, text.length() - start));
                 lines.addAll(new TextFile(slice, file.options()).rows());
             }
             assertThat(lines).containsExactly(text.split(separator.isEmpty() ? "\r\n|[\r\n]" : separator, -1));
