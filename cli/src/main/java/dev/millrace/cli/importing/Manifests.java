@@ -1,13 +1,13 @@
 package dev.millrace.cli.importing;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.fasterxml.jackson.dataformat.yaml.util.StringQuotingChecker;
-import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.io.function.Uncheck;
 
 /** Kubernetes objects as text for kubectl. */
 public final class Manifests {
@@ -51,14 +51,8 @@ public final class Manifests {
                 .enable(YAMLGenerator.Feature.INDENT_ARRAYS_WITH_INDICATOR)
                 .disable(YAMLGenerator.Feature.SPLIT_LINES)
                 .build());
-        StringBuilder text = new StringBuilder();
-        try {
-            for (ObjectNode manifest : manifests) {
-                text.append(yaml.writeValueAsString(manifest));
-            }
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
-        return text.toString();
+        return manifests.stream()
+                .map(manifest -> Uncheck.get(() -> yaml.writeValueAsString(manifest)))
+                .collect(Collectors.joining());
     }
 }

@@ -1,15 +1,14 @@
 package dev.millrace.cli.project;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.Resources;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -92,8 +91,6 @@ public final class InitCommand implements Callable<Integer> {
     }
 
     private static String template(String file) throws IOException {
-        try (InputStream in = requireNonNull(InitCommand.class.getResourceAsStream(file))) {
-            return new String(in.readAllBytes(), UTF_8);
-        }
+        return Resources.toString(Resources.getResource(InitCommand.class, file), UTF_8);
     }
 }

@@ -2,17 +2,16 @@ package dev.millrace.cli.storage;
 
 import static org.apache.spark.sql.functions.col;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.Json;
 import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.query.Results;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -67,12 +66,7 @@ record EventQuery(
     }
 
     private static void print(String text, PrintWriter out) {
-        JsonNode event;
-        try {
-            event = Json.MAPPER.readTree(text);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        JsonNode event = Uncheck.get(() -> Json.MAPPER.readTree(text));
         String message = event.path("message").asText("");
         out.println(Terminal.printable("%s  %-7s  %-20s  %s"
                 .formatted(

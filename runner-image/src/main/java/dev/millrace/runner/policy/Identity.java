@@ -1,11 +1,10 @@
 package dev.millrace.runner.policy;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.Json;
-import java.io.UncheckedIOException;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.sql.SparkSession;
 
 /** Who reads, as Kubernetes names users and groups. */
@@ -26,11 +25,8 @@ public record Identity(String user, List<String> groups) {
 
     /** Nobody, in a session that has not been told. */
     public static Identity of(SparkSession spark) {
-        try {
-            return Json.MAPPER.readValue(spark.conf().get(SETTING, new Identity("", List.of()).json()), Identity.class);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        String json = spark.conf().get(SETTING, new Identity("", List.of()).json());
+        return Uncheck.get(() -> Json.MAPPER.readValue(json, Identity.class));
     }
 
     public String json() {

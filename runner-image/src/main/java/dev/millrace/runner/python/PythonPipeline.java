@@ -8,8 +8,6 @@ import dev.millrace.runner.definition.Scope;
 import dev.millrace.runner.source.PythonReader;
 import dev.millrace.runner.spark.catalog.FolderCatalog;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
@@ -113,12 +112,9 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
     }
 
     private static boolean isShared(Path folder) {
-        try {
-            int sticky = 01000;
-            return ((Integer) Files.getAttribute(folder, "unix:mode") & sticky) != 0;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        int sticky = 01000;
+        int mode = (Integer) Uncheck.get(() -> Files.getAttribute(folder, "unix:mode"));
+        return (mode & sticky) != 0;
     }
 
     @Override

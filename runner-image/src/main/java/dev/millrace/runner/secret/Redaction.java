@@ -58,13 +58,6 @@ public final class Redaction {
                     line.reset();
                 }
             }
-
-            @Override
-            public void write(byte[] bytes, int start, int length) {
-                for (int i = start; i < start + length; i++) {
-                    write(bytes[i]);
-                }
-            }
         };
         return new PrintStream(lines, false, StandardCharsets.UTF_8);
     }

@@ -1,14 +1,11 @@
 package dev.millrace.runner.secret;
 
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * What a digest that is stored holds in place of a secret: its reference, and the version of its file. A digest of the value
@@ -33,15 +30,11 @@ public final class SecretVersions {
                 .sorted(Comparator.comparing((Read read) -> -read.value().length())
                         .thenComparing(Read::reference))
                 .toList();
-        if (found.isEmpty()) {
-            return text;
-        }
         // In one pass, since a short secret may be part of another's reference.
-        Map<String, String> references = new LinkedHashMap<>();
-        found.forEach(read -> references.putIfAbsent(read.value(), read.reference()));
-        return Pattern.compile(references.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|")))
-                .matcher(text)
-                .replaceAll(secret -> Matcher.quoteReplacement(references.getOrDefault(secret.group(), "")));
+        return StringUtils.replaceEach(
+                text,
+                found.stream().map(Read::value).toArray(String[]::new),
+                found.stream().map(Read::reference).toArray(String[]::new));
     }
 
     /** The text, followed by the version that was read of each secret that it refers to. */

@@ -2,12 +2,11 @@ package dev.millrace.runner.storage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.protocol.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.Path;
 
 /** Reads single commits of a Delta table, with neither Spark nor a snapshot. */
@@ -30,14 +29,10 @@ public final class DeltaLogFiles {
     }
 
     public static List<JsonNode> actions(byte[] commit) {
-        try {
-            return Json.MAPPER
-                    .readerFor(JsonNode.class)
-                    .<JsonNode>readValues(commit)
-                    .readAll();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> Json.MAPPER
+                .readerFor(JsonNode.class)
+                .<JsonNode>readValues(commit)
+                .readAll());
     }
 
     /** The commits that the log still has, in order. */

@@ -1,10 +1,9 @@
 package dev.millrace.runner.storage;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.google.common.hash.Hashing;
 import dev.millrace.protocol.Json;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 
 /** A number that stands for a value, and is the same in every process. It is not negative, and so fits a Delta commit. */
 public final class Digest {
@@ -12,14 +11,8 @@ public final class Digest {
 
     /** The value is anything that can be written as JSON. */
     public static long of(Object value) {
-        try {
-            return ofBytes(Json.MAPPER
-                    .writer()
-                    .with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-                    .writeValueAsBytes(value));
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        var writer = Json.MAPPER.writer().with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
+        return ofBytes(Uncheck.get(() -> writer.writeValueAsBytes(value)));
     }
 
     public static long ofBytes(byte[] bytes) {

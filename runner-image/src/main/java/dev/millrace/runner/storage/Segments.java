@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import java.io.ByteArrayOutputStream;
+import java.net.URLDecoder;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -43,14 +43,8 @@ final class Segments {
         if (!ENCODED.matcher(segment).matches()) {
             return Optional.empty();
         }
-        var bytes = new ByteArrayOutputStream();
-        int at = 0;
-        while (at < segment.length()) {
-            boolean escaped = segment.charAt(at) == '~';
-            bytes.write(escaped ? HexFormat.fromHexDigits(segment, at + 1, at + 3) : segment.charAt(at));
-            at += escaped ? 3 : 1;
-        }
-        return Optional.of(bytes.toString(UTF_8)).filter(name -> encode(name).equals(segment));
+        String name = URLDecoder.decode(segment.replace('~', '%'), UTF_8);
+        return encode(name).equals(segment) ? Optional.of(name) : Optional.empty();
     }
 
     /** {@code parent/catalog/schema/table}. Listings read these names back, so none may be hashed. */

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -272,13 +273,9 @@ public final class StateFiles {
         }
     }
 
-    private interface Operation<T> {
-        T on(FileSystem fs) throws IOException;
-    }
-
-    private <T> T attempt(String verb, Path path, Operation<T> operation) {
+    private <T> T attempt(String verb, Path path, IOFunction<FileSystem, T> operation) {
         try {
-            return operation.on(path.getFileSystem(hadoop));
+            return operation.apply(path.getFileSystem(hadoop));
         } catch (IOException e) {
             var problem = new Problem(
                     Reason.StorageUnavailable,

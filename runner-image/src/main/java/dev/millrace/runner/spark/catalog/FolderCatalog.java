@@ -1,6 +1,5 @@
 package dev.millrace.runner.spark.catalog;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.millrace.api.CatalogSpec;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
@@ -12,7 +11,6 @@ import dev.millrace.runner.spark.Scala;
 import dev.millrace.runner.storage.Storage;
 import dev.millrace.runner.storage.StoredTable;
 import dev.millrace.runner.storage.TableName;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -236,9 +235,7 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
 
     @Override
     public String[][] listNamespaces() {
-        return catalogs().schemas(name).stream()
-                .map(schema -> new String[] {schema})
-                .toArray(String[][]::new);
+        return listNamespaces(new String[] {name});
     }
 
     @Override
@@ -330,12 +327,8 @@ public final class FolderCatalog implements StagingTableCatalog, SupportsNamespa
         Opened current = opened;
         if (current == null || !current.roots().equals(setting)) {
             Configuration hadoop = CatalogTables.session().sessionState().newHadoopConf();
-            try {
-                Roots roots = Json.MAPPER.readValue(setting, Roots.class);
-                current = new Opened(setting, new Catalogs(Storage.at(roots.main(), hadoop), roots.others(), hadoop));
-            } catch (JsonProcessingException e) {
-                throw new UncheckedIOException(e);
-            }
+            Roots roots = Uncheck.get(() -> Json.MAPPER.readValue(setting, Roots.class));
+            current = new Opened(setting, new Catalogs(Storage.at(roots.main(), hadoop), roots.others(), hadoop));
             opened = current;
         }
         return current.catalogs();

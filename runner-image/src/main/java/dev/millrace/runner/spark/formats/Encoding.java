@@ -1,5 +1,6 @@
 package dev.millrace.runner.spark.formats;
 
+import com.google.common.primitives.Shorts;
 import dev.millrace.runner.spark.formats.StoredTypes.Decoder;
 import dev.millrace.runner.spark.plan.Types;
 import java.math.BigDecimal;
@@ -13,6 +14,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.arrow.memory.util.Float16;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -100,13 +102,8 @@ final class Encoding {
         return DateTimeUtils.microsToInstant(bytes.getLong()).plusNanos(bytes.getInt());
     }
 
-    /** IEEE 754's binary16, with the low byte first: a sign, five bits of exponent and ten of fraction. */
+    /** IEEE 754's binary16, with the low byte first. */
     private static float halfFloat(byte[] bytes) {
-        int exponent = (bytes[1] >> 2) & 0x1f;
-        int fraction = ((bytes[1] & 0x3) << 8) | Byte.toUnsignedInt(bytes[0]);
-        float size = exponent == 0x1f
-                ? (fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN)
-                : Math.scalb((float) (exponent == 0 ? 2 * fraction : 0x400 + fraction), exponent - 25);
-        return bytes[1] < 0 ? -size : size;
+        return Float16.toFloat(Shorts.fromBytes(bytes[1], bytes[0]));
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.io.CompressionCodec$;
@@ -53,16 +54,9 @@ public final class OperatorState {
         this.partitions = metadata.<Integer>getAs("numPartitions");
         this.version = batch + 1;
         byte[] offsets = files.content(new Path(checkpoint, "offsets/" + batch)).orElseThrow();
-        try {
-            this.settings = Json.MAPPER
-                    .readTree(new String(offsets, StandardCharsets.UTF_8)
-                            .lines()
-                            .toList()
-                            .get(1))
-                    .path("conf");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String header =
+                new String(offsets, StandardCharsets.UTF_8).lines().toList().get(1);
+        this.settings = Uncheck.get(() -> Json.MAPPER.readTree(header)).path("conf");
     }
 
     /** The operators that give out rows from their state. One that drops duplicates only holds rows back. */
