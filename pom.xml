@@ -16,6 +16,7 @@
 
   <modules>
     <module>crds</module>
+    <module>common/http</module>
     <module>operator</module>
     <module>runner-image</module>
     <module>cli</module>
