@@ -4,7 +4,7 @@ VERSION := $(shell sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml)
 DIST := target/millrace
 IMAGES ?= localhost/millrace
 # The tsc of conda-forge finds itself through CONDA_PREFIX.
-WEB := cd operator && export CONDA_PREFIX=$(MILLRACE_CACHE)/web PATH="$(MILLRACE_CACHE)/web/bin:$$PATH"
+WEB := cd studio && export CONDA_PREFIX=$(MILLRACE_CACHE)/web PATH="$(MILLRACE_CACHE)/web/bin:$$PATH"
 MILLRACE := $(DIST)/bin/millrace
 SCRIPTS = $(shell grep -rlE '^.!/.*\b(ba)?sh$$|^. shellcheck shell=' .ci cli e2e examples runner-image --exclude-dir=target --exclude-dir=src)
 
@@ -20,10 +20,10 @@ build: dist
 	tar -C target -cf - millrace | gzip -1 >target/millrace-$(VERSION).tar.gz
 
 dist:
-	rm -rf $(DIST) */target/lib
+	rm -rf $(DIST) */target/lib */target/own
 	$(MVN) -q package -Dmaven.test.skip
 	mkdir -p $(DIST)/bin $(DIST)/lib $(DIST)/libexec $(DIST)/conf
-	cp -p cli/target/lib/*.jar $(foreach module,crds runner-image cli,$(module)/target/millrace-*-$(VERSION).jar) $(DIST)/lib
+	cp -p cli/target/lib/*.jar cli/target/own/*.jar cli/target/millrace-cli-$(VERSION).jar $(DIST)/lib
 	cp runner-image/jvm.options $(DIST)/conf
 	cp runner-image/classes.sh $(DIST)/libexec
 	cp cli/bin/millrace $(DIST)/bin
@@ -90,4 +90,4 @@ bench: dist python
 	set -e; for benchmark in $$(find e2e/bench -maxdepth 1 -type f -perm -u+x | sort); do $$benchmark; done
 
 clean:
-	rm -rf target */target
+	rm -rf target */target */*/target

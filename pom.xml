@@ -17,6 +17,7 @@
   <modules>
     <module>crds</module>
     <module>common/http</module>
+    <module>studio</module>
     <module>operator</module>
     <module>runner-image</module>
     <module>cli</module>
@@ -99,6 +100,10 @@
           <configuration>
             <argLine>@${maven.multiModuleProjectDirectory}/runner-image/jvm.options -Xmx3g -XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <systemPropertyVariables>
+              <!-- The fakes on the JDK's HTTP server would otherwise delay each answer. -->
+              <sun.net.httpserver.nodelay>true</sun.net.httpserver.nodelay>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -115,6 +120,20 @@
                 <includeScope>runtime</includeScope>
                 <excludeGroupIds>dev.millrace</excludeGroupIds>
                 <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                <silent>true</silent>
+              </configuration>
+            </execution>
+            <!-- Apart from the libraries, so that an image's layer of those changes only with a dependency. -->
+            <execution>
+              <id>own</id>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <includeGroupIds>dev.millrace</includeGroupIds>
+                <outputDirectory>${project.build.directory}/own</outputDirectory>
                 <silent>true</silent>
               </configuration>
             </execution>

@@ -11,4 +11,4 @@ USER 185
 ENTRYPOINT ["java", "@/opt/millrace/jvm.options", "-cp", "/opt/millrace/lib/*", "dev.millrace.operator.Main"]
 
 COPY operator/jvm.options /opt/millrace/
-COPY crds/target/millrace-*.jar operator/target/millrace-*.jar /opt/millrace/lib/
+COPY operator/target/own/*.jar operator/target/millrace-*.jar /opt/millrace/lib/

@@ -2,7 +2,6 @@ package dev.millrace.operator;
 
 import dev.millrace.access.Servers;
 import dev.millrace.operator.cluster.Serialization;
-import dev.millrace.operator.console.ConsoleServer;
 import dev.millrace.operator.settings.Settings;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
@@ -14,6 +13,7 @@ import org.slf4j.LoggerFactory;
 /** The operator's process. It has no shutdown steps: any moment is a safe one to be killed at. */
 public final class Main {
     private static final int PORT = 8080;
+    private static final int CONSOLE_PORT = 8090;
 
     private Main() {}
 
@@ -27,7 +27,7 @@ public final class Main {
             Endpoints.serve(new InetSocketAddress(PORT), operator);
             if (Boolean.parseBoolean(System.getenv("MILLRACE_CONSOLE"))) {
                 operator.console(
-                        new InetSocketAddress(ConsoleServer.PORT),
+                        new InetSocketAddress(CONSOLE_PORT),
                         Boolean.parseBoolean(System.getenv(Servers.ACCEPT_API_TOKENS)),
                         InstantSource.system());
             }

@@ -1,8 +1,12 @@
 package dev.millrace.operator;
 
+import dev.millrace.access.Reviews;
+import dev.millrace.access.Servers;
+import dev.millrace.http.HttpException;
+import dev.millrace.http.HttpService;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.console.ConsoleServer;
+import dev.millrace.operator.console.ClusterBackend;
 import dev.millrace.operator.definition.SharedRules;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
@@ -10,6 +14,7 @@ import dev.millrace.operator.notification.Notifier;
 import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.status.SharedRuleStatuses;
+import dev.millrace.studio.StudioServer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
@@ -101,8 +106,15 @@ final class MillraceOperator implements AutoCloseable {
         metrics.showLeading(false);
     }
 
-    ConsoleServer console(InetSocketAddress address, boolean acceptsApiTokens, InstantSource clock) throws IOException {
-        return new ConsoleServer(cluster, this::isReady, acceptsApiTokens, address, clock);
+    HttpService console(InetSocketAddress address, boolean acceptsApiTokens, InstantSource clock) throws IOException {
+        var reviews = new Reviews(cluster.client(), Servers.CONSOLE, acceptsApiTokens, clock);
+        return StudioServer.serve(address, request -> {
+            var backend = new ClusterBackend(cluster, reviews, request);
+            if (!isReady()) {
+                throw new HttpException(503, "The operator is starting.");
+            }
+            return backend;
+        });
     }
 
     boolean isReady() {

@@ -5,7 +5,7 @@ import static dev.millrace.operator.Reports.flow;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.access.Servers;
 import dev.millrace.api.Condition;
-import dev.millrace.operator.console.ConsoleServer;
+import dev.millrace.http.HttpService;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.ErrorLines;
 import dev.millrace.report.Excerpt;
@@ -42,7 +42,7 @@ abstract class ConsoleCase extends OperatorCase {
 
     final List<String> log = new CopyOnWriteArrayList<>();
     volatile Instant now = Instant.EPOCH;
-    ConsoleServer console;
+    HttpService console;
 
     void serve() throws IOException {
         api.interceptor = this::answer;
@@ -60,7 +60,7 @@ abstract class ConsoleCase extends OperatorCase {
     }
 
     String url(String path) {
-        return "http://127.0.0.1:" + console.address().getPort() + path;
+        return "http://127.0.0.1:" + console.port() + path;
     }
 
     /** Lets the n-th attempt fail on a row that breaks a rule. */

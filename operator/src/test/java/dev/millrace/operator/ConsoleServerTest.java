@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
+import dev.millrace.http.SlowClients;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -29,10 +30,20 @@ class ConsoleServerTest extends ConsoleCase {
         assertThat(send("GET /api/pipelines", "Host: localhost")).startsWith("HTTP/1.1 401");
         assertThat(send("GET /api/pipelines", root)).startsWith("HTTP/1.1 200");
         assertThat(send("DELETE /api/pipelines/sales/shop", root)).startsWith("HTTP/1.1 405");
-        assertThat(send("GET /../console/index.html", root)).startsWith("HTTP/1.1 404");
+        assertThat(send("GET /../console/index.html", root)).startsWith("HTTP/1.1 400");
+        assertThat(send("GET /ui/../index.html", root)).startsWith("HTTP/1.1 404");
         assertThat(send("GET /api/pipelines?page=0", root)).startsWith("HTTP/1.1 400");
         assertThat(send("GET /api/pipelines?selector=" + "a".repeat(3000), root))
                 .startsWith("HTTP/1.1 414");
+    }
+
+    @Test
+    void answersBesideHalfSentRequests() throws IOException {
+        serve();
+        try (var slow = SlowClients.halfSent(console.port(), "GET /api/viewer", "token-" + ROOT)) {
+            assertThat(slow.answerBeside("GET /api/viewer", "token-" + ROOT, ""))
+                    .endsWith("{\"name\":\"root\"}");
+        }
     }
 
     @Test
@@ -150,10 +161,11 @@ class ConsoleServerTest extends ConsoleCase {
 
     /** On a socket, so that the request arrives as it is written. */
     private String send(String request, String headers) throws IOException {
-        try (var socket =
-                new Socket(InetAddress.getLoopbackAddress(), console.address().getPort())) {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), console.port())) {
+            String host = headers.startsWith("Host:") ? "" : "Host: localhost\r\n";
             socket.getOutputStream()
-                    .write((request + " HTTP/1.1\r\nConnection: close\r\n" + headers + "\r\n\r\n").getBytes(UTF_8));
+                    .write((request + " HTTP/1.1\r\nConnection: close\r\n" + host + headers + "\r\n\r\n")
+                            .getBytes(UTF_8));
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
         }
     }

@@ -211,12 +211,11 @@ class OperatorFaultsTest extends OperatorCase {
 
     private String scrape(String path) throws IOException {
         var server = Endpoints.serve(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), operator);
-        try (var body = URI.create("http://127.0.0.1:" + server.getAddress().getPort() + path)
-                .toURL()
-                .openStream()) {
+        try (var body =
+                URI.create("http://127.0.0.1:" + server.port() + path).toURL().openStream()) {
             return new String(body.readAllBytes(), UTF_8);
         } finally {
-            server.stop(0);
+            server.close();
         }
     }
 }

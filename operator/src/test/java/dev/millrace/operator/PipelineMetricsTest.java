@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
+import dev.millrace.http.SlowClients;
 import dev.millrace.naming.Labels;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Reason;
@@ -153,7 +154,7 @@ class PipelineMetricsTest extends MetricsCase {
         eventually(() -> assertThat(metrics()).contains("millrace_pipeline_last_completion"));
 
         var server = Endpoints.serve(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), operator);
-        var call = URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/metrics")
+        var call = URI.create("http://127.0.0.1:" + server.port() + "/metrics")
                 .toURL()
                 .openConnection();
         call.setRequestProperty("Accept-Encoding", "gzip");
@@ -166,7 +167,16 @@ class PipelineMetricsTest extends MetricsCase {
                     .hasSameElementsAs(names(
                             "(?<=`)millrace_\\w+(?=`)", Files.readString(Path.of("../docs/operate/monitoring.md"))));
         } finally {
-            server.stop(0);
+            server.close();
+        }
+    }
+
+    @Test
+    void answersProbesAndScrapesBesideHalfSentRequests() throws Exception {
+        try (var server = Endpoints.serve(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), operator);
+                var slow = SlowClients.halfSent(server.port(), "GET /metrics", "")) {
+            assertThat(slow.answerBeside("GET /healthz", "", "")).endsWith("\r\nok\n");
+            assertThat(slow.answerBeside("GET /metrics", "", "")).contains("# TYPE ");
         }
     }
 

@@ -46,7 +46,10 @@ record Exchange(
     private Request request() {
         try {
             var headers = in.getHeaders();
-            return new Request(in.getMethod(), new URI(in.getHttpURI().getPathQuery()), name -> Optional.ofNullable(headers.get(name)));
+            return new Request(
+                    in.getMethod(),
+                    new URI(in.getHttpURI().getPathQuery()),
+                    name -> Optional.ofNullable(headers.get(name)));
         } catch (URISyntaxException e) {
             throw new HttpException(400, "The address is not a valid URL.");
         }
@@ -96,7 +99,10 @@ record Exchange(
             var buffers = new ByteBufferPool.Sized(in.getComponents().getByteBufferPool(), false, WRITE_BYTES);
             var content = Content.Source.from(buffers, content(response.body()));
             unsent.add(connection, size);
-            Content.copy(content, out, Callback.from(() -> unsent.remove(connection), Callback.from(this::finish, done::failed)));
+            Content.copy(
+                    content,
+                    out,
+                    Callback.from(() -> unsent.remove(connection), Callback.from(this::finish, done::failed)));
         } catch (IOException e) {
             done.failed(e);
         }

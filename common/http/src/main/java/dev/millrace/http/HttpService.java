@@ -47,7 +47,8 @@ public final class HttpService implements AutoCloseable {
         var unsent = new UnsentResponses();
         requests.setHandler(new Handler.Abstract() {
             @Override
-            public boolean handle(org.eclipse.jetty.server.Request in, org.eclipse.jetty.server.Response out, Callback done) {
+            public boolean handle(
+                    org.eclipse.jetty.server.Request in, org.eclipse.jetty.server.Response out, Callback done) {
                 new Exchange(settings, routes, unsent, in, out, done).start();
                 return true;
             }
@@ -109,7 +110,9 @@ public final class HttpService implements AutoCloseable {
 
     /** Gives the requests that it holds this long to be answered, and answers new ones with 503 meanwhile. */
     public void stop(Duration timeout) {
-        requests.shutdown().completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+        requests.shutdown()
+                .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
         // Jetty would give up halfway on an interrupted thread.
         boolean interrupted = Thread.interrupted();
         LifeCycle.stop(server);

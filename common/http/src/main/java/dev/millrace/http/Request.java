@@ -23,11 +23,16 @@ public record Request(String method, URI uri, Function<String, Optional<String>>
 
     /** Empty unless the Authorization header has one of at most 16 KiB. */
     public Optional<String> bearerToken() {
-        return header("Authorization").map(BEARER::matcher).filter(Matcher::matches).map(bearer -> bearer.group(1));
+        return header("Authorization")
+                .map(BEARER::matcher)
+                .filter(Matcher::matches)
+                .map(bearer -> bearer.group(1));
     }
 
     public boolean hasBearerToken(String token) {
         // The time that isEqual takes depends only on the length of its first argument.
-        return bearerToken().filter(given -> MessageDigest.isEqual(given.getBytes(UTF_8), token.getBytes(UTF_8))).isPresent();
+        return bearerToken()
+                .filter(given -> MessageDigest.isEqual(given.getBytes(UTF_8), token.getBytes(UTF_8)))
+                .isPresent();
     }
 }

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param tls null for plain HTTP
  */
 public record ServerSettings(
-        String name, InetSocketAddress address, int threads, int connections, Duration timeout, @Nullable SSLContext tls) {
+        String name,
+        InetSocketAddress address,
+        int threads,
+        int connections,
+        Duration timeout,
+        @Nullable SSLContext tls) {
     public ServerSettings(String name, InetSocketAddress address, int threads, int connections) {
         this(name, address, threads, connections, Duration.ofMinutes(1), null);
     }

@@ -32,7 +32,8 @@ class BodyTest extends ServerCase {
             await().until(() -> memory.availablePermits() == 1_200);
             assertThat(post("x".repeat(1_200))).startsWith("HTTP/1.1 200");
             assertThat(post("x".repeat(1_201))).startsWith("HTTP/1.1 429");
-            assertThat(exchange(POST + CLOSE + "Transfer-Encoding: chunked\r\n\r\n7d0\r\n" + "x".repeat(2_000) + "\r\n0\r\n\r\n"))
+            assertThat(exchange(POST + CLOSE + "Transfer-Encoding: chunked\r\n\r\n7d0\r\n" + "x".repeat(2_000)
+                            + "\r\n0\r\n\r\n"))
                     .startsWith("HTTP/1.1 429");
 
             first.getOutputStream().write(new byte[100]);
@@ -46,7 +47,8 @@ class BodyTest extends ServerCase {
     @Test
     void limitsTheDecodedFormToo() throws IOException {
         serve(request -> new Reply.AfterBody(limit, body -> {
-            body.decode(size -> new ByteArrayInputStream(new byte[Integer.parseInt(new String(size.readAllBytes(), UTF_8))]));
+            body.decode(size ->
+                    new ByteArrayInputStream(new byte[Integer.parseInt(new String(size.readAllBytes(), UTF_8))]));
             return Response.text(200, body.content().remaining() + " of " + (MEMORY - memory.availablePermits()));
         }));
 
@@ -79,7 +81,8 @@ class BodyTest extends ServerCase {
         try (Socket socket = open(asking + "2\r\n" + CLOSE + "\r\n")) {
             assertThat(status(socket)).isEqualTo("HTTP/1.1 100");
             socket.getOutputStream().write("hi".getBytes(UTF_8));
-            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8)).endsWith("hi\n");
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .endsWith("hi\n");
         }
     }
 }

@@ -49,27 +49,42 @@ class HttpServiceTest extends ServerCase {
                 exchange(GET + "Cookie: " + "private".repeat(4_700) + "\r\n\r\n"),
                 exchange(GET + "a: private\r\n".repeat(200) + "\r\n"));
 
-        assertThat(answers).map(answer -> answer.substring(9, 12)).containsExactly("404", "500", "400", "400", "431", "431");
+        assertThat(answers)
+                .map(answer -> answer.substring(9, 12))
+                .containsExactly("404", "500", "400", "400", "431", "431");
         assertThat(answers.get(0)).endsWith("{\"message\":\"No \\\"such\\\" page.\"}");
         assertThat(answers.get(1)).endsWith("{\"message\":\"The sample failed. Its log says why.\"}");
-        assertThat(answers).allSatisfy(answer -> assertThat(answer)
-                .contains("Content-Type: application/json", "Cache-Control: no-store", "\r\n\r\n{\"message\":")
-                .doesNotContain("private", "Server:", "etty"));
+        assertThat(answers)
+                .allSatisfy(answer -> assertThat(answer)
+                        .contains("Content-Type: application/json", "Cache-Control: no-store", "\r\n\r\n{\"message\":")
+                        .doesNotContain("private", "Server:", "etty"));
     }
 
     @Test
     void readsEachBearerTokenOfAConnectionAsItWasSent() throws IOException {
-        serve(request -> Response.text(200, "is " + request.hasBearerToken("t") + " of " + request.bearerToken().orElse("").length()));
+        serve(request -> Response.text(
+                200,
+                "is " + request.hasBearerToken("t") + " of "
+                        + request.bearerToken().orElse("").length()));
         String longest = "x".repeat(16 << 10);
         var requests = new StringBuilder();
         for (String token : List.of("t", "T", "tt", "", longest, longest + "x")) {
-            requests.append(SlowClients.head("GET /", token)).append("a: b\r\n".repeat(100)).append("\r\n");
+            requests.append(SlowClients.head("GET /", token))
+                    .append("a: b\r\n".repeat(100))
+                    .append("\r\n");
         }
 
-        assertThat(exchange(requests + "GET / HTTP/1.0\r\nauthorization: bearer  t\r\n\r\n").lines())
+        assertThat(exchange(requests + "GET / HTTP/1.0\r\nauthorization: bearer  t\r\n\r\n")
+                        .lines())
                 .filteredOn(line -> line.startsWith("is "))
                 .containsExactly(
-                        "is true of 1", "is false of 1", "is false of 2", "is false of 0", "is false of 16384", "is false of 0", "is true of 1");
+                        "is true of 1",
+                        "is false of 1",
+                        "is false of 2",
+                        "is false of 0",
+                        "is false of 16384",
+                        "is false of 0",
+                        "is true of 1");
     }
 
     @Test
@@ -102,7 +117,11 @@ class HttpServiceTest extends ServerCase {
                 .build();
 
         try (var slow = new SlowClients(server.port(), "", "\u0016\u0003\u0001")) {
-            assertThat(HttpClient.newBuilder().sslContext(tls).build().send(request, BodyHandlers.ofString()).body())
+            assertThat(HttpClient.newBuilder()
+                            .sslContext(tls)
+                            .build()
+                            .send(request, BodyHandlers.ofString())
+                            .body())
                     .isEqualTo("hello\n");
             assertThat(slow.answerBeside("POST /", "t", "hello")).doesNotContain("hello");
         }
@@ -121,7 +140,8 @@ class HttpServiceTest extends ServerCase {
                 server.stop(MINUTE);
                 return Thread.interrupted();
             });
-            await().untilAsserted(() -> assertThat(post("")).startsWith("HTTP/1.1 503").contains("{\"message\":"));
+            await().untilAsserted(() ->
+                    assertThat(post("")).startsWith("HTTP/1.1 503").contains("{\"message\":"));
             held.getOutputStream().write('x');
             assertThat(status(held)).isEqualTo("HTTP/1.1 200");
             assertThat(stopped.join()).isTrue();
@@ -132,9 +152,21 @@ class HttpServiceTest extends ServerCase {
     }
 
     private static SSLContext selfSigned(Path file) throws Exception {
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        new ProcessBuilder(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=ip:127.0.0.1",
-                        "-storepass", "password", "-keystore", file.toString())
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        new ProcessBuilder(
+                        keytool,
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-dname",
+                        "CN=test",
+                        "-ext",
+                        "san=ip:127.0.0.1",
+                        "-storepass",
+                        "password",
+                        "-keystore",
+                        file.toString())
                 .start()
                 .waitFor();
         char[] password = "password".toCharArray();

@@ -43,7 +43,8 @@ abstract class ServerCase {
     }
 
     Reply echo(Request request) {
-        return new Reply.AfterBody(limit, body -> Response.text(200, UTF_8.decode(body.content()).toString()));
+        return new Reply.AfterBody(
+                limit, body -> Response.text(200, UTF_8.decode(body.content()).toString()));
     }
 
     String exchange(String text) throws IOException {

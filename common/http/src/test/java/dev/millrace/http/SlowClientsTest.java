@@ -45,7 +45,8 @@ class SlowClientsTest extends ServerCase {
     void dropsTheSlowestReaderOnceUnsentResponsesFillTheirShareOfTheHeap() throws IOException {
         serve(request -> LARGE);
         var readers = new ArrayList<Socket>();
-        while ((long) readers.size() * LARGE.body().length <= Runtime.getRuntime().maxMemory() / 4) {
+        while ((long) readers.size() * LARGE.body().length
+                <= Runtime.getRuntime().maxMemory() / 4) {
             readers.add(open(GET + CLOSE + "\r\n"));
             assertThat(status(readers.get(readers.size() - 1))).isEqualTo("HTTP/1.1 200");
         }

@@ -12,7 +12,8 @@ import dev.millrace.operator.cluster.Updates;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.report.ErrorLines;
 import dev.millrace.report.Excerpt;
-import dev.millrace.report.Problem;
+import dev.millrace.studio.StudioBackend.ErrorDetail;
+import dev.millrace.studio.StudioBackend.Errors;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -24,14 +25,6 @@ final class UpdateErrors {
     private static final int LOG_LINES = 2000;
     private static final int LOG_BYTES = 4 << 20;
 
-    /** @param notes why code or rows are missing */
-    record Explained(List<Entry> errors, List<String> notes) {}
-
-    record Entry(
-            Problem problem,
-            @Nullable Excerpt excerpt,
-            @Nullable String detail) {}
-
     private final Cluster cluster;
     private final AttachmentStore attachments;
 
@@ -40,21 +33,21 @@ final class UpdateErrors {
         this.attachments = attachments;
     }
 
-    Explained of(PipelineUpdate update, Viewer viewer) {
+    Errors of(PipelineUpdate update, Viewer viewer) {
         var problems = update.getStatus().problems;
         if (problems.isEmpty()) {
-            return new Explained(List.of(), List.of());
+            return new Errors(List.of(), List.of());
         }
         var notes = new ArrayList<String>();
         var excerpts = excerpts(update, viewer, notes);
         String log = log(update, viewer, notes);
         var errors = problems.stream()
-                .map(problem -> new Entry(
+                .map(problem -> new ErrorDetail(
                         problem,
                         Excerpt.of(problem, excerpts),
                         ErrorLines.detail(log, problem).orElse(null)))
                 .toList();
-        return new Explained(errors, notes);
+        return new Errors(errors, notes);
     }
 
     private List<Excerpt> excerpts(PipelineUpdate update, Viewer viewer, List<String> notes) {

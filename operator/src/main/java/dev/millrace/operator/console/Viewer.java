@@ -3,20 +3,31 @@ package dev.millrace.operator.console;
 import dev.millrace.access.Reviews;
 import dev.millrace.access.Right;
 import dev.millrace.access.Servers;
+import dev.millrace.http.HttpException;
+import dev.millrace.http.Request;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** Whoever has made a request. */
 record Viewer(String name, Predicate<Right> rights) {
-    static Viewer of(Reviews reviews, @Nullable String authorization) {
-        String token = Reviews.bearer(authorization)
-                .orElseThrow(() -> new Refusal(401, "Sign in with a Kubernetes token of at most 16 KiB."));
-        var user = reviews.user(token)
-                .orElseThrow(() -> new Refusal(
+    static Viewer of(Reviews reviews, Request request) {
+        String token = request.bearerToken()
+                .orElseThrow(() -> new HttpException(401, "Sign in with a Kubernetes token of at most 16 KiB."));
+        var user = fromApiServer(() -> reviews.user(token))
+                .orElseThrow(() -> new HttpException(
                         401,
                         "The console does not accept this token. It needs one for the audience " + Servers.CONSOLE
                                 + " that has not expired."));
-        return new Viewer(user.getUsername(), right -> reviews.has(user, right));
+        return new Viewer(user.getUsername(), right -> fromApiServer(() -> reviews.has(user, right)));
+    }
+
+    static <T> T fromApiServer(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (KubernetesClientException e) {
+            throw new HttpException(502, "The operator could not find the answer. Its log says why.", e);
+        }
     }
 
     boolean has(Right right) {
@@ -26,7 +37,7 @@ record Viewer(String name, Predicate<Right> rights) {
     /** Asked before anything is looked up, so that a refusal does not tell what exists. */
     void require(Right right) {
         if (!has(right)) {
-            throw new Refusal(403, right.denial());
+            throw new HttpException(403, right.denial());
         }
     }
 }

@@ -1,49 +1,34 @@
 package dev.millrace.operator.metrics;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpHandler;
-import java.io.ByteArrayInputStream;
+import dev.millrace.http.Response;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.List;
-import java.util.zip.GZIPInputStream;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * Serves the metrics. With many Pipelines their text has megabytes, so it is made for one caller at a time and held only
- * compressed. Sending it is outside that turn, so that a slow caller delays no other.
+ * With many Pipelines the metrics' text has megabytes, so it is held only compressed. Callers within one second share it,
+ * so that a crowd of them keeps no probe waiting for a thread.
  */
-public final class MetricsPage implements HttpHandler {
+public final class MetricsPage {
     private final Metrics metrics;
+    private byte[] page = new byte[0];
+    private long expiry = System.nanoTime();
 
     public MetricsPage(Metrics metrics) {
         this.metrics = metrics;
     }
 
-    @Override
-    public void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            byte[] page = compressed();
-            exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-            if (exchange.getRequestHeaders().getOrDefault("Accept-Encoding", List.of()).stream()
-                    .anyMatch(accepted -> accepted.contains("gzip"))) {
-                exchange.getResponseHeaders().set("Content-Encoding", "gzip");
-                exchange.sendResponseHeaders(200, page.length);
-                exchange.getResponseBody().write(page);
-            } else {
-                exchange.sendResponseHeaders(200, 0);
-                try (var text = new GZIPInputStream(new ByteArrayInputStream(page))) {
-                    text.transferTo(exchange.getResponseBody());
-                }
+    public synchronized Response response() throws IOException {
+        if (System.nanoTime() - expiry >= 0) {
+            var bytes = new ByteArrayOutputStream();
+            try (var gzip = new GZIPOutputStream(bytes)) {
+                metrics.write(gzip);
             }
+            page = bytes.toByteArray();
+            expiry = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
         }
-    }
-
-    private synchronized byte[] compressed() throws IOException {
-        var page = new ByteArrayOutputStream();
-        try (var gzip = new GZIPOutputStream(page)) {
-            metrics.write(gzip);
-        }
-        return page.toByteArray();
+        return Response.of(200, "text/plain; version=0.0.4; charset=utf-8", page)
+                .with("Content-Encoding", "gzip");
     }
 }

@@ -44,7 +44,6 @@ final class DriverCommand {
                 .addShutdownHook(() -> abandon(driver), BEFORE_SPARK, STOP_PATIENCE.toSeconds() + 1, TimeUnit.SECONDS);
         try (var server =
                 new DriverServer(new InetSocketAddress(DriverApi.PORT), token, driver, DriverServer.Limits.DEFAULT)) {
-            server.start();
             LOG.info("The driver takes updates on port {}.", server.port());
             driver.awaitClosing();
             driver.cancelAll(STOP_PATIENCE);

@@ -1,12 +1,14 @@
 package dev.millrace.runner.push;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.util.concurrent.Uninterruptibles;
-import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
+import dev.millrace.http.Body;
+import dev.millrace.http.HttpException;
+import dev.millrace.http.HttpService;
+import dev.millrace.http.Reply;
+import dev.millrace.http.Request;
+import dev.millrace.http.Response;
+import dev.millrace.http.Routes;
+import dev.millrace.http.ServerSettings;
 import dev.millrace.protocol.EndpointSettings;
-import dev.millrace.protocol.Json;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.runner.definition.Scope;
@@ -16,77 +18,66 @@ import dev.millrace.runner.storage.StorageSettings;
 import dev.millrace.runner.storage.TableName;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.io.IOUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP side of push ingest, in a pod of its own or beside a local run. It starts no Spark. See docs/sources/push.md. */
-public final class PushServer implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(PushServer.class);
+public final class PushServer implements Routes, AutoCloseable {
+    static final int BODY_LIMIT = 16 << 20;
+
     private static final Pattern ROUTE = Pattern.compile("(?:/zerobus)?/v1/tables/(.+)/insert");
-    private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S.*)");
     private static final int LONGEST_KEY = 255;
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
 
     /** Beyond those that hold a request, so that there are always some to say 429. */
     private static final int SPARE_THREADS = 56;
 
-    /** What it holds at once. Past either limit it answers 429. */
+    /** Each byte is held as it came, as a line to store, and in the spare half of a buffer that grows. */
+    private static final int COPIES = 3;
+
+    /** How many whole requests, and how many bytes of any, it holds at once. Past either limit it answers 429. */
     public record Limits(int requests, int bodyBytes) {
-        /** Half of the heap for bodies, within reason, and room for at least one of the largest. */
+        /** Half of the heap for bodies, within reason, and room for one of the largest before and after decompression. */
         public static Limits ofHeap() {
-            long share = Runtime.getRuntime().maxMemory() / 2 / Body.COPIES;
-            return new Limits(200, (int) Math.max(Body.LIMIT + 1, Math.min(share, 256 << 20)));
+            long share = Runtime.getRuntime().maxMemory() / 2 / COPIES;
+            return new Limits(200, (int) Math.max(2 * BODY_LIMIT, Math.min(share, 256 << 20)));
         }
     }
 
     private final Scope names;
     private final List<Intake> intakes = new ArrayList<>();
-    private final Limits limits;
     private final Semaphore requests;
-    private final Semaphore memory;
-    private final ThreadPoolExecutor threads;
-    private final HttpServer server;
-    private volatile boolean closing;
+    private final Body.Limit bodies;
+    private final HttpService server;
 
     /** It serves from now on. */
     public PushServer(InetSocketAddress address, EndpointSettings settings, Limits limits) throws IOException {
         Storage storage = Storage.at(settings.storage(), StorageSettings.hadoop(settings.configuration()));
-        int most = limits.requests() + SPARE_THREADS;
         this.names = new Scope(settings.catalog(), settings.schema(), Map.of());
-        this.limits = limits;
         this.requests = new Semaphore(limits.requests());
-        this.memory = new Semaphore(limits.bodyBytes());
-        this.threads = new ThreadPoolExecutor(most, most, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>());
-        threads.allowCoreThreadTimeOut(true);
+        this.bodies = new Body.Limit(BODY_LIMIT, new Semaphore(limits.bodyBytes()));
         try {
             settings.tables().forEach(table -> intakes.add(new Intake(settings, table, storage)));
             storage.initialize();
-            this.server = HttpServer.create(address, most);
+            this.server = new HttpService(
+                    new ServerSettings("endpoint", address, limits.requests() + SPARE_THREADS, 4096), this);
         } catch (IOException | RuntimeException e) {
             intakes.forEach(Intake::close);
             throw e;
         }
-        server.setExecutor(threads);
-        server.createContext("/", this::handle);
-        server.start();
     }
 
     public int port() {
-        return server.getAddress().getPort();
+        return server.port();
     }
 
     /** The path of each table. */
@@ -96,60 +87,58 @@ public final class PushServer implements AutoCloseable {
                 .toList();
     }
 
-    private void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            try {
-                route(exchange);
-            } catch (Refusal refusal) {
-                refuse(exchange, refusal);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            } catch (RuntimeException e) {
-                LOG.error("A request failed.", e);
-                refuse(exchange, new Refusal(Refusal.Code.INTERNAL_ERROR, "The endpoint failed. Its log says why."));
-            }
-        }
-    }
-
-    private void route(HttpExchange exchange) throws IOException, InterruptedException, Refusal {
-        String path = String.valueOf(exchange.getRequestURI().getPath());
+    @Override
+    public Reply handle(Request request) {
+        String path = request.uri().getPath();
         Matcher route = ROUTE.matcher(path);
-        if (closing) {
-            throw new Refusal(
-                    Refusal.Code.UNAVAILABLE,
-                    "This endpoint is stopping, and has stored nothing of this request. Send it again.");
-        } else if (path.equals("/healthz")) {
-            answer(exchange, 200, Json.MAPPER.createObjectNode());
-            return;
+        if (path.equals("/healthz")) {
+            return Response.json(200, "{}\n");
         } else if (!route.matches()) {
             throw new Refusal(
                     Refusal.Code.NOT_FOUND, "There is no such route. Rows go to POST /v1/tables/TABLE/insert.");
-        } else if (!exchange.getRequestMethod().equals("POST")) {
+        } else if (!request.method().equals("POST")) {
             throw new Refusal(Refusal.Code.METHOD_NOT_ALLOWED, "Rows are sent with POST.");
         }
-        Intake intake = intake(exchange, route.group(1));
-        String key = exchange.getRequestHeaders().getFirst("Idempotency-Key");
+        Intake intake = intake(request.bearerToken(), route.group(1));
+        String key = request.header("Idempotency-Key").orElse(null);
+        String encoding = request.header("Content-Encoding").orElse("identity");
+        boolean gzip = encoding.equalsIgnoreCase("gzip");
         if (key != null && (key.isBlank() || key.length() > LONGEST_KEY)) {
             throw new Refusal(
                     Refusal.Code.INVALID_PARAMETER_VALUE,
                     "An Idempotency-Key has 1 to " + LONGEST_KEY + " characters.");
-        } else if (!requests.tryAcquire()) {
+        } else if (!gzip && !encoding.equalsIgnoreCase("identity")) {
+            throw new Refusal(Refusal.Code.UNSUPPORTED_ENCODING, "The only Content-Encoding that is taken is gzip.");
+        }
+        return new Reply.AfterBody(bodies, body -> store(intake, body, gzip, key));
+    }
+
+    @Override
+    public Response error(HttpException error) {
+        return Refusal.of(error).response();
+    }
+
+    private Response store(Intake intake, Body body, boolean gzip, @Nullable String key) throws InterruptedException {
+        if (!requests.tryAcquire()) {
             throw Refusal.busy();
         }
-        try (Body body = new Body(memory)) {
-            body.read(exchange);
-            answer(exchange, 200, Json.MAPPER.createObjectNode().put("rows", intake.accept(body.content(), key)));
+        try {
+            if (gzip) {
+                // The JDK's own stream would pass over a damaged member after a good one.
+                body.decode(packed -> new GzipCompressorInputStream(packed, true));
+            }
+            return Response.json(200, "{\"rows\":" + intake.accept(body.content(), key) + "}\n");
+        } catch (IOException e) {
+            throw new Refusal(Refusal.Code.INVALID_PARAMETER_VALUE, "The body is cut short, or is not gzip.");
         } finally {
             requests.release();
         }
     }
 
     /** A caller learns only of the tables that its token is for. */
-    private Intake intake(HttpExchange exchange, String written) throws Refusal {
-        Matcher bearer =
-                BEARER.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
+    private Intake intake(Optional<String> token, String written) {
         List<Intake> allowed = intakes.stream()
-                .filter(intake -> bearer.matches() && intake.admits(bearer.group(1)))
+                .filter(intake -> token.filter(intake::admits).isPresent())
                 .toList();
         if (allowed.isEmpty()) {
             throw new Refusal(
@@ -176,36 +165,11 @@ public final class PushServer implements AutoCloseable {
         }
     }
 
-    /** The answer goes first. Then the body is passed over, since many clients read no answer until they have sent it all. */
-    private static void refuse(HttpExchange exchange, Refusal refusal) throws IOException {
-        Headers headers = exchange.getResponseHeaders();
-        switch (refusal.code) {
-            case UNAUTHENTICATED -> headers.set("WWW-Authenticate", "Bearer");
-            case METHOD_NOT_ALLOWED -> headers.set("Allow", "POST");
-            case RESOURCE_EXHAUSTED -> headers.set("Retry-After", "1");
-            case UNAVAILABLE -> headers.set("Connection", "close");
-            default -> {}
-        }
-        answer(exchange, refusal.code.status, refusal.json());
-        IOUtils.skip(exchange.getRequestBody(), 4L * Body.LIMIT);
-    }
-
-    private static void answer(HttpExchange exchange, int status, JsonNode json) throws IOException {
-        byte[] text = (json + "\n").getBytes(StandardCharsets.UTF_8);
-        exchange.getResponseHeaders().set("Content-Type", "application/json");
-        exchange.sendResponseHeaders(status, text.length);
-        exchange.getResponseBody().write(text);
-        exchange.getResponseBody().flush();
-    }
-
     /** Answers the requests that it holds, and refuses new ones meanwhile. */
     @Override
     public void close() {
-        closing = true;
         // One that takes longer gets no answer, so its producer sends it again.
-        boolean unused = Uninterruptibles.tryAcquireUninterruptibly(requests, limits.requests(), STOP_PATIENCE);
-        server.stop(0);
-        threads.shutdownNow();
+        server.stop(STOP_PATIENCE);
         intakes.forEach(Intake::close);
     }
 }

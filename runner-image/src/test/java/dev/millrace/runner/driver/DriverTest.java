@@ -3,6 +3,7 @@ package dev.millrace.runner.driver;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.http.SlowClients;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
@@ -54,7 +55,6 @@ class DriverTest {
         driver = new Driver(starter, new TerminationMessage(terminationLog), reused);
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         server = new DriverServer(address, "s3cret", driver, new DriverServer.Limits(10_000, longPoll));
-        server.start();
     }
 
     @AfterEach
@@ -78,6 +78,15 @@ class DriverTest {
                 .allMatch(response -> response.statusCode() == 401);
         assertThat(runs).isEmpty();
         assertThat(driver.awaitShutdownRequest(Duration.ZERO)).isFalse();
+    }
+
+    @Test
+    void takesAnUpdateBesideHalfSentRequests() throws Exception {
+        serve(false, PATIENCE);
+        try (var slow = SlowClients.halfSent(server.port(), "PUT /v1/updates/b", "s3cret")) {
+            assertThat(slow.answerBeside("PUT /v1/updates/a", "s3cret", body("a", false)))
+                    .startsWith("HTTP/1.1 202");
+        }
     }
 
     @Test
@@ -137,8 +146,10 @@ class DriverTest {
         assertThat(submit("b", false)).isEqualTo(503);
         assertThat(end("a").state()).isEqualTo(UpdateState.Completed);
         assertThat(driver.awaitShutdownRequest(Duration.ofMillis(1))).isFalse();
-        assertThat(call("POST", "/v1/shutdown", "", TOKEN).statusCode()).isEqualTo(202);
+        var shutdown = HTTP.sendAsync(request("POST", "/v1/shutdown", "", TOKEN), HttpResponse.BodyHandlers.ofString());
         assertThat(driver.awaitShutdownRequest(PATIENCE)).isTrue();
+        server.close();
+        assertThat(shutdown.get().statusCode()).isEqualTo(202);
     }
 
     @ParameterizedTest

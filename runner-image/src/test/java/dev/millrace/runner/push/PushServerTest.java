@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.primitives.Bytes;
+import dev.millrace.http.SlowClients;
 import dev.millrace.runner.push.Producer.Answer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -17,9 +18,13 @@ import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
@@ -133,11 +138,12 @@ class PushServerTest {
 
     @Test
     void takesABodyUpToTheLimitBeforeAndAfterDecompression() throws IOException {
-        byte[] most = StringUtils.rightPad("{\"id\":1}", Body.LIMIT).getBytes(UTF_8);
-        byte[] over = StringUtils.rightPad("{\"id\":2}", Body.LIMIT + 1).getBytes(UTF_8);
+        byte[] most = StringUtils.rightPad("{\"id\":1}", PushServer.BODY_LIMIT).getBytes(UTF_8);
+        byte[] over =
+                StringUtils.rightPad("{\"id\":2}", PushServer.BODY_LIMIT + 1).getBytes(UTF_8);
         byte[] empty = gzip(new byte[0]);
-        byte[] padding = Bytes.concat(
-                Collections.nCopies(Body.LIMIT / empty.length + 1, empty).toArray(byte[][]::new));
+        byte[] padding = Bytes.concat(Collections.nCopies(PushServer.BODY_LIMIT / empty.length + 1, empty)
+                .toArray(byte[][]::new));
 
         assertThat(List.of(producer.send(most), producer.send(gzip(most), GZIP), chunked(most)))
                 .extracting(Answer::status)
@@ -161,14 +167,14 @@ class PushServerTest {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource({"1, 1000000", "10, 1005"})
-    void saysBusyPastEitherLimitAndThenRecovers(int requests, int bytes) throws IOException {
+    @Test
+    void saysBusyWhileBodiesFillItsMemoryAndThenRecovers() throws IOException {
         producer.close();
-        producer = new Producer(folder, Producer.flow(COLUMNS), new PushServer.Limits(requests, bytes));
+        producer = new Producer(folder, Producer.flow(COLUMNS), new PushServer.Limits(10, 1005));
 
         await().untilAsserted(() -> {
-            try (Socket stalled = begin(1000)) {
+            try (Socket stalled = begin(1001)) {
+                stalled.getOutputStream().write(new byte[1000]);
                 Answer busy = producer.send("[      ]");
                 assertThat(busy.status()).isEqualTo(429);
                 assertThat(busy.response().headers().firstValue("Retry-After")).contains("1");
@@ -176,6 +182,42 @@ class PushServerTest {
         });
 
         await().until(() -> producer.send("{\"id\":1}").status() == 200);
+        assertThat(producer.stored()).containsExactly("{\"id\":1}");
+    }
+
+    @Test
+    void saysBusyPastItsNumberOfRequestsAndThenRecovers() throws IOException {
+        producer.close();
+        producer = new Producer(folder, Producer.flow(COLUMNS), new PushServer.Limits(1, 1_000_000));
+        List<Answer> answers = new ArrayList<>();
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            Stream.generate(() -> CompletableFuture.supplyAsync(
+                            () -> producer.send("{\"id\":1}"), task -> new Thread(task).start()))
+                    .limit(8)
+                    .toList()
+                    .forEach(sent -> answers.add(sent.join()));
+            return answers.stream().anyMatch(answer -> answer.status() == 429);
+        });
+
+        assertThat(answers).extracting(Answer::status).containsOnly(200, 429);
+        assertThat(answers)
+                .filteredOn(answer -> answer.status() == 429)
+                .allSatisfy(busy -> assertThat(busy.response().headers().firstValue("Retry-After"))
+                        .contains("1"));
+        assertThat(answers).filteredOn(answer -> answer.status() == 200).hasSameSizeAs(producer.stored());
+        assertThat(producer.send("{\"id\":2}").status()).isEqualTo(200);
+    }
+
+    @Test
+    void takesRowsBesideHalfSentRequestsThatAnnounceMoreThanItsMemory() throws IOException {
+        producer.close();
+        producer = new Producer(folder, Producer.flow(COLUMNS), new PushServer.Limits(1, 2000));
+
+        try (var slow = SlowClients.halfSent(producer.port(), "POST " + Producer.PATH, Producer.TOKEN)) {
+            assertThat(slow.answerBeside("POST " + Producer.PATH, Producer.TOKEN, "{\"id\":1}"))
+                    .endsWith("{\"rows\":1}\n");
+        }
         assertThat(producer.stored()).containsExactly("{\"id\":1}");
     }
 

@@ -1,7 +1,9 @@
-package dev.millrace.operator.console;
+package dev.millrace.studio;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.http.HttpException;
+import dev.millrace.http.Response;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Properties;
@@ -16,30 +18,31 @@ final class Assets {
             "css", "text/css; charset=utf-8",
             "svg", "image/svg+xml");
 
-    @SuppressWarnings("ArrayRecordComponent") // It is sent once, and never compared.
-    record Content(String type, byte[] bytes) {}
-
     private Assets() {}
 
-    static Content at(String path) throws IOException {
+    static Response at(String path) throws IOException {
         String resource = switch (path) {
             case "/" -> "/console/index.html";
             case "/lib/cytoscape.js" -> webJar("cytoscape", "dist/cytoscape.min.js");
             case "/lib/dagre.js" -> webJar("dagre", "dist/dagre.min.js");
             default -> {
                 if (!OWN.matcher(path).matches()) {
-                    throw Refusal.noSuchPage();
+                    throw noSuchPage();
                 }
                 yield "/console" + path;
             }
         };
         try (var file = Assets.class.getResourceAsStream(resource)) {
             if (file == null) {
-                throw Refusal.noSuchPage();
+                throw noSuchPage();
             }
             String ending = resource.substring(resource.lastIndexOf('.') + 1);
-            return new Content(requireNonNull(TYPES.get(ending)), file.readAllBytes());
+            return Response.of(200, requireNonNull(TYPES.get(ending)), file.readAllBytes());
         }
+    }
+
+    static HttpException noSuchPage() {
+        return new HttpException(404, "The console has no such page.");
     }
 
     /** The version is read from the jar, so that only the POM names it. */

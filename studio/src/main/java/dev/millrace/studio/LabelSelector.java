@@ -1,13 +1,14 @@
-package dev.millrace.operator.console;
+package dev.millrace.studio;
 
 import dev.millrace.api.Selector;
+import dev.millrace.http.HttpException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** A label selector as kubectl takes it. The list comes from the operator's cache, so no API server applies it. */
+/** A label selector as kubectl takes it. A backend gives the whole list, so no API server applies it. */
 final class LabelSelector {
     private static final String KEY = "(\\w[\\w./-]*)";
     private static final Pattern COMMA_BETWEEN_TERMS = Pattern.compile(",(?![^(]*\\))");
@@ -36,7 +37,7 @@ final class LabelSelector {
         }
         var match = (text.endsWith(")") ? IN : EQUALS).matcher(text);
         if (!match.matches()) {
-            throw new Refusal(
+            throw new HttpException(
                     400,
                     "\"%s\" is not a label selector. Write team=sales, tier!=test, env in (dev,prod), owner or !owner."
                             .formatted(text));

@@ -1,4 +1,4 @@
-// The answers of ConsoleApi, and the records of the crds module that they hold.
+// The answers of StudioServer, and the records of the crds module that they hold.
 
 interface PipelineSummary {
   namespace: string;

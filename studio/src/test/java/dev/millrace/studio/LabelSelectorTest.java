@@ -1,4 +1,4 @@
-package dev.millrace.operator.console;
+package dev.millrace.studio;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -4,43 +4,36 @@ import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineStatus;
+import dev.millrace.api.PipelineUpdate;
 import dev.millrace.naming.Names;
+import dev.millrace.operator.cluster.Updates;
 import dev.millrace.pod.PipelinePod;
 import dev.millrace.report.UpdateState;
+import dev.millrace.studio.PipelineSummary;
+import dev.millrace.studio.PipelineSummary.State;
+import dev.millrace.studio.UpdateSummary;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the console tells of a Pipeline. It leaves out the environment and the configuration, which may hold anything.
- *
- * @param update the update that best explains the state
- */
-record PipelineSummary(
-        String namespace,
-        String name,
-        Map<String, String> labels,
-        State state,
-        String reason,
-        String message,
-        PipelineSpec.Mode mode,
-        boolean development,
-        String serviceAccount,
-        @Nullable String update,
-        @Nullable String lastCompletionTime,
-        @Nullable String nextScheduleTime) {
+/** Picks from a resource what the console tells of it. */
+final class Summaries {
+    private Summaries() {}
 
-    /** In the order of the list: what needs a person comes first. */
-    enum State {
-        Failed,
-        Canceled,
-        Running,
-        Pending,
-        Ready,
-        Suspended
+    static UpdateSummary of(PipelineUpdate update) {
+        var status = update.getStatus();
+        return new UpdateSummary(
+                Names.of(update),
+                status.state,
+                status.reason,
+                Updates.cause(update),
+                Updates.validates(update),
+                Updates.refreshesFully(update),
+                status.outputRows,
+                status.startTime,
+                status.completionTime);
     }
 
     static PipelineSummary of(Pipeline pipeline) {

@@ -1,14 +1,12 @@
-package dev.millrace.operator.console;
+package dev.millrace.studio;
 
-import dev.millrace.access.Right;
-import dev.millrace.api.Pipeline;
+import dev.millrace.http.HttpException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * One page of the Pipelines that pass the filters.
@@ -26,14 +24,9 @@ record PipelineList(
         List<String> serviceAccounts) {
     private static final int PAGE_SIZE = 50;
 
-    static PipelineList of(Stream<Pipeline> pipelines, Viewer viewer, Map<String, String> query) {
+    static PipelineList of(List<PipelineSummary> visible, Map<String, String> query) {
         var selector = LabelSelector.parse(query.getOrDefault("selector", ""));
         String search = query.getOrDefault("search", "").strip().toLowerCase(Locale.ROOT);
-        boolean seesAll = viewer.has(Right.list(Right.PIPELINES, ""));
-        var visible = pipelines
-                .map(PipelineSummary::of)
-                .filter(pipeline -> seesAll || viewer.has(Right.list(Right.PIPELINES, pipeline.namespace())))
-                .toList();
         var inAnyState = visible.stream()
                 .filter(pipeline -> pipeline.name().contains(search)
                         && selector.test(pipeline.labels())
@@ -64,7 +57,7 @@ record PipelineList(
 
     private static int page(String text) {
         if (!text.matches("[1-9][0-9]{0,5}")) {
-            throw new Refusal(400, "The page must be a number from 1 to 999999.");
+            throw new HttpException(400, "The page must be a number from 1 to 999999.");
         }
         return Integer.parseInt(text);
     }
