@@ -13,12 +13,10 @@ import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Asks Kubernetes whose a token is and what they may see. The token is used for nothing else, and is not kept. */
 public final class Reviews {
-    private static final Pattern BEARER = Pattern.compile("(?i:Bearer) +(\\p{Graph}{1,16384})");
+
     private static final Duration LIFETIME = Duration.ofSeconds(10);
 
     private record Question(UserInfo user, Right right) {}
@@ -41,11 +39,7 @@ public final class Reviews {
         decisions = new BriefCache<>(10_000, LIFETIME, clock);
     }
 
-    /** The token in an Authorization header, if it has one of at most 16 KiB. */
-    public static Optional<String> bearer(@Nullable String authorization) {
-        var bearer = BEARER.matcher(authorization == null ? "" : authorization);
-        return bearer.matches() ? Optional.of(bearer.group(1)) : Optional.empty();
-    }
+
 
     /** Empty if Kubernetes does not accept the token. */
     public Optional<UserInfo> user(String token) {

@@ -1,6 +1,6 @@
 package dev.millrace.runner.incremental;
 
-import static dev.millrace.runner.spark.query.Step.SIGN;
+import static dev.millrace.runner.spark.query.Bags.SIGN;
 
 import dev.millrace.runner.incremental.Change.Form;
 import dev.millrace.runner.spark.Snapshots;

@@ -1,6 +1,7 @@
 package dev.millrace.runner.incremental;
 
 import dev.millrace.runner.spark.delta.SourceTable;
+import dev.millrace.runner.spark.query.Bags;
 import dev.millrace.runner.spark.query.Formula;
 import dev.millrace.runner.spark.query.Step;
 import java.util.IdentityHashMap;
@@ -94,7 +95,7 @@ return underOwnNames(view, of(view.input()), rules);
     /** A sign, which is the last column, keeps its name. */
     static Dataset<Row> underOwnNames(
             Step.Expectations view, Dataset<Row> rows, BiFunction<String, Dataset<Row>, Dataset<Row>> rules) {
-        String[] names = Stream.concat(view.names().stream(), Stream.of(Step.SIGN))
+        String[] names = Stream.concat(view.names().stream(), Stream.of(Bags.SIGN))
                 .limit(rows.columns().length)
                 .toArray(String[]::new);
         return rules.apply(view.view(), rows.toDF(names)).toDF(rows.columns());

@@ -12,7 +12,6 @@ import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.Input;
 import dev.millrace.runner.graph.Rule;
 import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.incremental.ViewQuery;
 import dev.millrace.runner.quality.Judge;
 import dev.millrace.runner.spark.delta.DeltaRules;
 import dev.millrace.runner.spark.plan.Queries;
@@ -45,6 +44,7 @@ public final class Analysis {
     private final TableReads reads;
     private final FlowSessions sessions;
     private final Findings findings;
+private final ViewCheck incremental;
     private final Map<TableName, StructType> schemas = new HashMap<>();
     private final Map<TableName, String> whyRowsChange = new HashMap<>();
     private final Map<FlowId, Dataset<Row>> rows = new HashMap<>();
@@ -58,7 +58,14 @@ public final class Analysis {
 
     private Graph graph = new Graph(List.of(), List.of());
 
-    public Analysis(Planner planner, TableReads reads, FlowSessions sessions, Findings findings) {
+    /** Throws unless a materialized view with these rows can be refreshed from changes. */
+@FunctionalInterface
+public interface ViewCheck {
+void run(TableNode view, FlowNode flow, Dataset<Row> rows);
+}
+
+public Analysis(Planner planner, TableReads reads, FlowSessions sessions, ViewCheck incremental, Findings findings) {
+this.incremental = incremental;
         this.planner = planner;
         this.reads = reads;
         this.sessions = sessions;
@@ -212,7 +219,7 @@ public final class Analysis {
         Optional.ofNullable(plan.flow().definition().replaceWhere())
                 .ifPresent(window -> Queries.condition(rows, window));
         if (table.definition().shape().refreshPolicy().insists() && rulesSuit) {
-            new ViewQuery(table, plan.flow(), plan.rows()).checkPolicy();
+            incremental.run(table, plan.flow(), plan.rows());
         }
     }
 

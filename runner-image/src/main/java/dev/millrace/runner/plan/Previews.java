@@ -39,7 +39,7 @@ public final class Previews implements Preview {
         this.reads = new TableReads(writer);
         this.sessions = sessions;
         this.emptied = emptied;
-        this.analysis = new Analysis(planner, reads, sessions, new Findings());
+        this.analysis = new Analysis(planner, reads, sessions, (view, flow, rows) -> {}, new Findings());
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.millrace.runner.table;
 
-import static dev.millrace.runner.spark.query.Step.SIGN;
+import static dev.millrace.runner.spark.query.Bags.SIGN;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;

@@ -32,7 +32,7 @@ public final class Engine {
     }
 
     /** @param beforeWrite runs before each commit and each write of state, which is where a test puts its crashes */
-    Engine(Function<Map<String, String>, SparkSession> starter, Runnable beforeWrite) {
+public Engine(Function<Map<String, String>, SparkSession> starter, Runnable beforeWrite) {
         this.starter = starter;
         this.beforeWrite = beforeWrite;
     }

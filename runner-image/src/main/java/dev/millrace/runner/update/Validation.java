@@ -17,6 +17,7 @@ import dev.millrace.runner.graph.Graph;
 import dev.millrace.runner.graph.PathMappings;
 import dev.millrace.runner.graph.Resolver;
 import dev.millrace.runner.graph.TableNode;
+import dev.millrace.runner.incremental.ViewQuery;
 import dev.millrace.runner.lineage.ColumnLineage;
 import dev.millrace.runner.plan.Analysis;
 import dev.millrace.runner.plan.Previews;
@@ -112,8 +113,8 @@ final class Validation {
                 new Statements(context, graph, ofRepairs));
         Analysis analysis;
         do {
-            analysis = new Analysis(context.planner(), context.reads(), context.sessions(), findings);
-            analysis.run(graph, targets, refresh.emptied());
+            analysis = new Analysis(context.planner(), context.reads(), context.sessions(), (view, flow, rows) -> new ViewQuery(view, flow, rows).checkPolicy(), findings);
+analysis.run(graph, targets, refresh.emptied());
         } while (findings.errors().isEmpty() && refresh.mend(incompatible(analysis), findings));
         if (findings.errors().isEmpty()) {
             adoptions.check(graph, analysis, findings);

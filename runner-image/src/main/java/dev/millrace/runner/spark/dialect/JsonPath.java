@@ -16,13 +16,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.catalyst.parser.ParserUtils;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code column:path} operator on strings. A bare key ignores letter case, and one in brackets does not. */
+/**
+ * The {@code column:path} operator on strings. A bare key ignores letter case, and one in brackets does not.
+ *
+ * <p>Its full name must not change: plans hold it, and so do stored fingerprints and the names of columns without an alias.
+ */
 public final class JsonPath {
     /** Spark's grammar has no {@code [*]}, so it is passed through as an index that no array can have. */
-    static final int EVERY_ELEMENT = Integer.MAX_VALUE;
+    public static final int EVERY_ELEMENT = Integer.MAX_VALUE;
 
     private static final Pattern STEP =
             Pattern.compile("\\[(\\d+)]|\\[(['\"].*?['\"])]|\\.`((?:[^`]|``)*)`|\\.([^.\\[]+)");
@@ -55,7 +60,7 @@ public final class JsonPath {
         MatchResult step = steps.get(0);
         List<MatchResult> rest = steps.subList(1, steps.size());
         if (step.group(2) != null) {
-            return follow(node.path(Parsers.unquote(step.group(2))), rest);
+            return follow(node.path(ParserUtils.unescapeSQLString(step.group(2), false)), rest);
         } else if (step.group(1) == null) {
             return follow(
                     field(

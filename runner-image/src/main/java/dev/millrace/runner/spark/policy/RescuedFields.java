@@ -19,6 +19,8 @@ import scala.Option;
 /**
  * Leaves in rescued data only the fields of unmasked columns. Any other may be a masked value: under an earlier name, in a cell
  * too many, or within a record that could not be read.
+ *
+ * <p>Its full name must not change: plans hold it, and so do stored fingerprints and the names of columns without an alias.
  */
 public final class RescuedFields {
 

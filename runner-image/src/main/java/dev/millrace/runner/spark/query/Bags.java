@@ -1,6 +1,5 @@
 package dev.millrace.runner.spark.query;
 
-import static dev.millrace.runner.spark.query.Step.SIGN;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
@@ -22,7 +21,10 @@ public final class Bags {
     private static final String TIMES = "__millrace_times";
     private static final String KEY = "__millrace_key";
 
-    private Bags() {}
+    /** The column of a change that says whether the row comes, 1, or goes, -1. */
+public static final String SIGN = "__millrace_sign";
+
+private Bags() {}
 
     /** Cancels each row that comes against one like it that goes. */
     public static Dataset<Row> net(Dataset<Row> signed) {

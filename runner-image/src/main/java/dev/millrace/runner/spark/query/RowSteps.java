@@ -39,7 +39,7 @@ final class RowSteps {
     }
 
     static Dataset<Row> withSign(Dataset<Row> rows, Stream<Column> columns) {
-        return rows.select(Stream.concat(columns, sign(rows).stream().map(sign -> col(Step.SIGN)))
+        return rows.select(Stream.concat(columns, sign(rows).stream().map(sign -> col(Bags.SIGN)))
                 .toArray(Column[]::new));
     }
 
@@ -82,7 +82,7 @@ final class RowSteps {
             copies.add(Scala.seq(values));
         }
         List<Attribute> columns = new ArrayList<>(renewed(Scala.list(plan.output())));
-        sign(rows).ifPresent(sign -> columns.add(newColumn(Step.SIGN, ((Expression) sign).dataType())));
+        sign(rows).ifPresent(sign -> columns.add(newColumn(Bags.SIGN, ((Expression) sign).dataType())));
         return Queries.ofRows(
                 rows.sparkSession(),
                 new Expand(
@@ -125,7 +125,7 @@ final class RowSteps {
 
     private static Optional<Attribute> sign(Dataset<Row> rows) {
         return Scala.list(rows.queryExecution().analyzed().output()).stream()
-                .filter(column -> column.name().equals(Step.SIGN))
+                .filter(column -> column.name().equals(Bags.SIGN))
                 .findFirst();
     }
 }

@@ -10,8 +10,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** A query as a tree of the few kinds of step for which there is a rule of how changes pass through. */
 public sealed interface Step {
-    /** The column of a change that says whether the row comes, 1, or goes, -1. */
-    String SIGN = "__millrace_sign";
+
 
     /** Has a method for each kind of step, so that a new kind fails to compile until each rule handles it. */
     interface Visitor<T> {
