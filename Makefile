@@ -14,7 +14,7 @@ export MILLRACE_CACHE VERSION
 export PYSPARK_PYTHON := $(MILLRACE_CACHE)/python/bin/python
 
 .NOTPARALLEL:
-.PHONY: build dist demo python test test-full lint format images chart cluster-up cluster-down e2e e2e-full e2e-faults soak bench clean
+.PHONY: build dist demo python tools test test-servers test-full lint format images chart cluster-up cluster-down e2e e2e-full e2e-faults soak bench clean
 
 build: dist
 	tar -C target -cf - millrace | gzip -1 >target/millrace-$(VERSION).tar.gz
@@ -28,7 +28,7 @@ dist:
 	cp runner-image/classes.sh $(DIST)/libexec
 	cp cli/bin/millrace $(DIST)/bin
 	ln -s millrace $(DIST)/bin/kubectl-millrace
-	cp -R LICENSE examples $(DIST)
+	cp -R LICENSE examples $(DIST) && rm -rf $(DIST)/examples/*/target
 	cli/training/list-classes $(DIST) target/training
 
 demo: dist
@@ -41,10 +41,16 @@ python:
 test: python
 	$(MVN) test
 
-test-full: python
+tools:
+	@.ci/install-tools
+
+test-servers: python tools
+	$(MVN) test -Pservers
+
+test-full: python tools
 	$(MVN) test -Pfull
 
-lint: python
+lint: python tools
 	$(MVN) -q spotless:check
 	$(MVN) -Plint test-compile
 	ruff format --check --quiet --no-cache
@@ -55,7 +61,7 @@ lint: python
 	helm lint --strict charts/millrace
 	actionlint
 
-format:
+format: tools
 	$(MVN) -q spotless:apply
 	ruff format --quiet --no-cache
 	$(WEB) && biome check --write
@@ -68,7 +74,7 @@ chart:
 	sed -i.old 's|repository: millrace/|repository: $(IMAGES)/|' target/chart/values.yaml && rm target/chart/values.yaml.old
 	helm package target/chart --destination target --version $(VERSION) --app-version $(VERSION)
 
-cluster-up: images
+cluster-up: tools images
 	e2e/cluster/up
 
 cluster-down:

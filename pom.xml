@@ -14,13 +14,39 @@
     </license>
   </licenses>
 
+  <!-- Each module depends only on those before it. -->
   <modules>
     <module>crds</module>
+    <module>common/protocol</module>
+    <module>common/kubernetes</module>
     <module>common/http</module>
     <module>studio</module>
     <module>operator</module>
+    <module>engine</module>
+    <module>engine/model</module>
+    <module>engine/storage</module>
+    <module>engine/spark</module>
+    <module>connectors/api</module>
+    <module>engine/language</module>
+    <module>engine/policy</module>
+    <module>engine/catalog</module>
+    <module>engine/maintenance</module>
+    <module>engine/graph</module>
+    <module>engine/table</module>
+    <module>engine/planning</module>
+    <module>engine/observability</module>
+    <module>engine/flows</module>
+    <module>engine/python</module>
+    <module>engine/execution</module>
+    <module>connectors/files</module>
+    <module>connectors/kafka</module>
+    <module>connectors/jdbc</module>
+    <module>connectors/push</module>
+    <module>connectors/contract</module>
     <module>runner-image</module>
     <module>cli</module>
+    <module>examples/connector</module>
+    <module>tests</module>
   </modules>
 
   <properties>
@@ -33,8 +59,10 @@
     <spark.jackson.version>2.21.2</spark.jackson.version>
     <!-- The operator's. The runner keeps the older one that Spark brings. -->
     <fabric8.version>7.9.0</fabric8.version>
-    <!-- Tests tagged "slow" run in the profile "full". -->
-    <excludedGroups>slow</excludedGroups>
+    <junit.version>5.14.5</junit.version>
+    <assertj.version>3.27.7</assertj.version>
+    <!-- Tests tagged "server" need a database, a broker, a browser or Helm. They and the "slow" ones run in the profile "full". -->
+    <excludedGroups>slow,server</excludedGroups>
   </properties>
 
   <dependencies>
@@ -46,13 +74,13 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.5</version>
+      <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
+      <version>${assertj.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -103,6 +131,7 @@
             <systemPropertyVariables>
               <!-- The fakes on the JDK's HTTP server would otherwise delay each answer. -->
               <sun.net.httpserver.nodelay>true</sun.net.httpserver.nodelay>
+              <log4j2.configurationFile>${maven.multiModuleProjectDirectory}/tests/src/test/resources/log4j2-test.properties</log4j2.configurationFile>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -157,6 +186,13 @@
 
   <profiles>
     <profile>
+      <id>servers</id>
+      <properties>
+        <groups>server</groups>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
       <id>full</id>
       <properties>
         <excludedGroups>none</excludedGroups>
@@ -192,7 +228,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:WARN -XepOpt:NullAway:AnnotatedPackages=dev.millrace -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Spec,picocli.CommandLine.Mixin,picocli.CommandLine.Parameters,picocli.CommandLine.ParentCommand</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:WARN -XepOpt:NullAway:AnnotatedPackages=dev.millrace,com.example -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Spec,picocli.CommandLine.Mixin,picocli.CommandLine.Parameters,picocli.CommandLine.ParentCommand</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

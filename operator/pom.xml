@@ -23,7 +23,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-crds</artifactId>
+      <artifactId>millrace-kubernetes</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -7,7 +7,7 @@ ARG MICROMAMBA=mambaorg/micromamba:2
 FROM ${MICROMAMBA} AS python
 USER root
 COPY runner-image/python-environment /tmp/
-RUN /tmp/python-environment /opt/python && rm -rf /opt/python/include /opt/python/share/doc && micromamba clean --all --force-pkgs-dirs --yes --quiet
+RUN /tmp/python-environment /opt/python conda && rm -rf /opt/python/include /opt/python/share/doc && micromamba clean --all --force-pkgs-dirs --yes --quiet
 
 FROM ${BASE}
 COPY --from=python /opt/python /opt/python

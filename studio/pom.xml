@@ -11,7 +11,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-crds</artifactId>
+      <artifactId>millrace-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

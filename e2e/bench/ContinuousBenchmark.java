@@ -1,6 +1,6 @@
-import dev.millrace.report.Report;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.UpdateState;
-import dev.millrace.runner.update.Update;
+import dev.millrace.engine.execution.Update;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

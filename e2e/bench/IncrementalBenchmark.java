@@ -1,4 +1,4 @@
-import dev.millrace.report.Report;
+import dev.millrace.protocol.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -21,7 +21,7 @@ public final class SparkFileStream {
                 // Otherwise each batch of more than 32 files is listed again by a job with a task for each file.
                 .config("spark.sql.sources.parallelPartitionDiscovery.threshold", "1000000")
                 // Hadoop's own local file system starts a process for each file whose permissions it touches.
-                .config("spark.hadoop.fs.file.impl", "dev.millrace.runner.storage.DiskFileSystem")
+                .config("spark.hadoop.fs.file.impl", "dev.millrace.engine.storage.DiskFileSystem")
                 .getOrCreate();
         spark.readStream()
                 .schema("id BIGINT, item STRING, price DOUBLE")

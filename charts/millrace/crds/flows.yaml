@@ -271,6 +271,26 @@ spec:
                 description: "The SQL query that gives the rows."
                 minLength: 1
                 type: "string"
+              source:
+                description: "A connector to read, in place of a query."
+                properties:
+                  options:
+                    additionalProperties:
+                      type: "string"
+                    description: "The connector's options. A value may use ${parameters},\
+                      \ and refer to a secret as {{secrets/scope/key}}."
+                    type: "object"
+                  type:
+                    description: "The connector: files, jdbc, kafka, or one from a\
+                      \ jar in the Pipeline's compute.jars."
+                    pattern: "^[A-Za-z][A-Za-z0-9_]{0,62}$"
+                    type: "string"
+                required:
+                - "type"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "use spec.push, which also gives the Flow its endpoint"
+                  rule: "self.type != 'push'"
               suspend:
                 description: "Leaves the flow out of updates. Readers go on with the\
                   \ rows that are there."
@@ -353,9 +373,10 @@ spec:
             - "target"
             type: "object"
             x-kubernetes-validations:
-            - message: "set exactly one of query, files, jdbc, push and autoCdc.source"
+            - message: "set exactly one of query, files, jdbc, push, source and autoCdc.source"
               rule: "[has(self.query), has(self.files), has(self.jdbc), has(self.push),\
-                \ has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set, set)"
+                \ has(self.source), has(self.autoCdc) && has(self.autoCdc.source)].exists_one(set,\
+                \ set)"
             - message: "push needs the columns of its rows, in push.schema or target.schema"
               rule: "!has(self.push) || has(self.push.schema) || has(self.target.schema)"
             - message: "push needs a streaming table as the target, and rules out\

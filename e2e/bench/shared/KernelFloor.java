@@ -1,5 +1,5 @@
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.StorageSettings;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
 import io.delta.kernel.DataWriteContext;
 import io.delta.kernel.Operation;
 import io.delta.kernel.TableManager;

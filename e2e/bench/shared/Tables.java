@@ -1,4 +1,4 @@
-import dev.millrace.runner.spark.session.Sessions;
+import dev.millrace.engine.execution.Sessions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

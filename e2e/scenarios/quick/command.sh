@@ -56,7 +56,7 @@ expect "the view has followed the statement" '{"kept":0}' \
   "$(millrace sql --pipeline shop --output json "SELECT count_if(country = 'DE') AS kept FROM revenue_by_country")"
 await "the Pipeline is Ready again" pipeline/shop 'any(.status.conditions[]; .type == "Ready" and .status == "True")'
 
-samples=cli/src/test/resources/databricks
+samples=tests/src/test/resources/databricks
 expect "the API server takes what import makes" 8 "$({
   target/millrace/bin/millrace import $samples/bundle --target prod
   target/millrace/bin/millrace import $samples/settings.json --map /Shared/shop=$samples/bundle/src

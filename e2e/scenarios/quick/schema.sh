@@ -24,6 +24,7 @@ refused 'spec.compute.driver.memory' Pipeline "$claim, compute: {driver: {memory
 refused 'exactly one of' Pipeline "$claim, sources: [{sql: a, path: /b}]"
 refused 'Unsupported value: "Pager"' Pipeline "$claim, notifications: [{type: Pager, secretRef: {name: s}}]"
 refused 'exactly one of query, files, jdbc, push' Flow 'pipelineRef: {name: p}, target: {name: t}'
+refused 'use spec.push' Flow 'pipelineRef: {name: p}, target: {name: t}, source: {type: push}'
 refused 'push needs the columns' Flow 'pipelineRef: {name: p}, target: {name: t}, push: {tokenSecretRef: {name: s}}'
 refused 'lookback needs cursor' Flow 'pipelineRef: {name: p}, target: {name: t}, jdbc: {url: u, table: t, lookback: 10}'
 refused 'refreshPolicy needs' Flow 'pipelineRef: {name: p}, query: q, target: {name: t, type: View, refreshPolicy: Full}'

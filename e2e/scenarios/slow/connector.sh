@@ -2,11 +2,11 @@
 # A connector that the image lacks, Apache Iceberg's, is added with compute.jars and streams on an executor pod.
 source e2e/scenario.sh
 
-mvn -B -ntp -q -Pfull -pl cli dependency:copy@connector
+mvn -B -ntp -q -Pfull -pl tests dependency:copy@connector
 start_toolbox lake
-kubectl exec -i toolbox -- sh -c 'mkdir /lake/jars && cat >/lake/jars/iceberg.jar' <cli/target/connectors/iceberg-*.jar
+kubectl exec -i toolbox -- sh -c 'mkdir /lake/jars && cat >/lake/jars/iceberg.jar' <tests/target/connectors/iceberg-*.jar
 seq 1000 | sed 's/.*/{"n": &}/' | land 1.json
-kubectl create configmap code --from-file cli/src/test/resources/iceberg.py >/dev/null
+kubectl create configmap code --from-file tests/src/test/resources/iceberg.py >/dev/null
 
 for step in write read; do
   pipeline $step <<YAML

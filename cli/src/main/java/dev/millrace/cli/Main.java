@@ -8,21 +8,21 @@ import dev.millrace.cli.local.CloneCommand;
 import dev.millrace.cli.local.RunCommand;
 import dev.millrace.cli.local.ValidateCommand;
 import dev.millrace.cli.project.InitCommand;
-import dev.millrace.cli.storage.ErrandCommand;
 import dev.millrace.cli.storage.EventsCommand;
 import dev.millrace.cli.storage.LogsCommand;
 import dev.millrace.cli.storage.SqlCommand;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.storage.StorageTaskCommand;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
-import dev.millrace.cli.terminal.Reporting;
+import dev.millrace.cli.terminal.ReportingCommand;
 import dev.millrace.cli.terminal.Signals;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.cli.update.StartCommand;
 import dev.millrace.cli.update.StatusCommand;
 import dev.millrace.cli.update.StopCommand;
+import dev.millrace.engine.model.secret.Redaction;
+import dev.millrace.engine.planning.FlowErrors;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.plan.Failures;
-import dev.millrace.runner.secret.Redaction;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.Collections;
@@ -84,7 +84,7 @@ public final class Main {
     /** Starting Log4j and Spark's signal handlers would take longer than most commands do. */
     private static void prepareProcess(ParseResult parsed, Terminal terminal) {
         boolean embedded = parsed.hasSubcommand()
-                && parsed.subcommand().commandSpec().userObject() instanceof Embedded command
+                && parsed.subcommand().commandSpec().userObject() instanceof EmbeddedSparkCommand command
                 && command.runsSpark();
         if (embedded) {
             Signals.onStop(terminal.interrupted());
@@ -113,7 +113,7 @@ public final class Main {
                         new SqlCommand(terminal),
                         new CloneCommand(terminal),
                         new CompletionCommand(terminal),
-                        new ErrandCommand(terminal))
+                        new StorageTaskCommand(terminal))
                 .forEach(command::addSubcommand);
         command.getCommandSpec().version("millrace " + Main.class.getPackage().getImplementationVersion());
         return command.setOut(terminal.out())
@@ -130,10 +130,11 @@ public final class Main {
                     return Exit.MISTAKE;
                 })
                 .setExecutionExceptionHandler((error, failed, parsed) -> {
-                    ProblemException known = error instanceof ProblemException plain ? plain : Failures.explain(error);
+                    ProblemException known =
+                            error instanceof ProblemException plain ? plain : FlowErrors.explain(error);
                     terminal.error(known.problem(), known.detail());
-                    if (failed.getCommand() instanceof Reporting reporting && reporting.printsJson()) {
-                        terminal.json(Reporting.of(List.of(known.problem()), List.of()));
+                    if (failed.getCommand() instanceof ReportingCommand reporting && reporting.printsJson()) {
+                        terminal.json(ReportingCommand.of(List.of(known.problem()), List.of()));
                     }
                     LoggerFactory.getLogger(Main.class).error("The command failed.", error);
                     return Exit.of(known.problem().reason());

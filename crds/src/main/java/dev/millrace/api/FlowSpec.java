@@ -46,8 +46,8 @@ public record FlowSpec(
         @JsonPropertyDescription("An HTTP endpoint that takes rows as JSON, in place of a query.") @Nullable
         PushSpec push,
 
-@JsonPropertyDescription("A connector to read, in place of a query.") @Nullable
-ConnectorSpec source,
+        @JsonPropertyDescription("A connector to read, in place of a query.") @Nullable
+        ConnectorSpec source,
 
         @JsonPropertyDescription("Applies the rows to a streaming table as change events.") @Nullable
         AutoCdcSpec autoCdc,

@@ -1,6 +1,6 @@
 package dev.millrace.operator;
 
-import dev.millrace.access.Servers;
+import dev.millrace.kubernetes.access.ServerNames;
 import dev.millrace.operator.cluster.Serialization;
 import dev.millrace.operator.settings.Settings;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -28,7 +28,7 @@ public final class Main {
             if (Boolean.parseBoolean(System.getenv("MILLRACE_CONSOLE"))) {
                 operator.console(
                         new InetSocketAddress(CONSOLE_PORT),
-                        Boolean.parseBoolean(System.getenv(Servers.ACCEPT_API_TOKENS)),
+                        Boolean.parseBoolean(System.getenv(ServerNames.ACCEPT_API_TOKENS)),
                         InstantSource.system());
             }
             operator.start();

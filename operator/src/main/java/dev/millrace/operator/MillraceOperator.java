@@ -1,9 +1,9 @@
 package dev.millrace.operator;
 
-import dev.millrace.access.Reviews;
-import dev.millrace.access.Servers;
 import dev.millrace.http.HttpException;
 import dev.millrace.http.HttpService;
+import dev.millrace.kubernetes.access.AccessReviews;
+import dev.millrace.kubernetes.access.ServerNames;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.console.ClusterBackend;
@@ -37,7 +37,7 @@ final class MillraceOperator implements AutoCloseable {
     private final Metrics metrics = new Metrics(LEASE);
     private final Cluster cluster;
     private final DriverLinks links;
-    private final Orphans orphans;
+    private final OrphanStatuses orphans;
     private final Notifier notifier;
     private final Operator operator;
     private final boolean elected;
@@ -52,7 +52,7 @@ final class MillraceOperator implements AutoCloseable {
         var tokens = new Tokens(client, settings.namespace());
         links = new DriverLinks(settings, tokens, new AttachmentStore(cluster), cluster::wake);
         var shared = new SharedRuleStatuses(cluster, new SharedRules(cluster, settings));
-        orphans = new Orphans(cluster, shared, settings.timing());
+        orphans = new OrphanStatuses(cluster, shared, settings.timing());
         notifier = new Notifier(cluster, settings);
         elected = election != null;
         operator = new Operator(configuration -> {
@@ -107,7 +107,7 @@ final class MillraceOperator implements AutoCloseable {
     }
 
     HttpService console(InetSocketAddress address, boolean acceptsApiTokens, InstantSource clock) throws IOException {
-        var reviews = new Reviews(cluster.client(), Servers.CONSOLE, acceptsApiTokens, clock);
+        var reviews = new AccessReviews(cluster.client(), ServerNames.CONSOLE, acceptsApiTokens, clock);
         return StudioServer.serve(address, request -> {
             var backend = new ClusterBackend(cluster, reviews, request);
             if (!isReady()) {

@@ -2,22 +2,22 @@ package dev.millrace.operator;
 
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.definition.Definitions;
-import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.definition.PinnedDefinitions;
+import dev.millrace.operator.definition.ResourceHealth;
 import dev.millrace.operator.definition.SharedRules;
-import dev.millrace.operator.definition.Verdict;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.push.PushEndpoints;
-import dev.millrace.operator.round.Outcomes;
-import dev.millrace.operator.round.Queue;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.UpdateOutcomes;
+import dev.millrace.operator.reconciliation.UpdateQueue;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.status.MemberStatuses;
 import dev.millrace.operator.status.Readiness;
@@ -27,7 +27,7 @@ import dev.millrace.operator.task.GitPolling;
 import dev.millrace.operator.task.Tasks;
 import dev.millrace.operator.trigger.DueRuns;
 import dev.millrace.operator.trigger.UpdateRequests;
-import dev.millrace.operator.update.Admission;
+import dev.millrace.operator.update.ConcurrencyLimit;
 import dev.millrace.operator.update.History;
 import dev.millrace.operator.update.Launcher;
 import dev.millrace.operator.update.PodSweep;
@@ -57,7 +57,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
     private final Notifier notifier;
     private final Pods pods;
     private final Definitions definitions;
-    private final Admission admission;
+    private final ConcurrencyLimit admission;
     private final GitPolling git;
     private final DataDeletion deletion;
     private final UpdateRequests requests;
@@ -81,10 +81,10 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         this.notifier = notifier;
         pods = new Pods(cluster);
         var tasks = new Tasks(pods, settings);
-        var pins = new Pins(cluster, settings);
+        var pins = new PinnedDefinitions(cluster, settings);
         definitions =
                 new Definitions(cluster, new SharedRules(cluster, settings), settings.podPolicy(), settings.timing());
-        admission = Admission.over(cluster, settings);
+        admission = ConcurrencyLimit.over(cluster, settings);
         git = new GitPolling(tasks, cluster.events(), settings.timing());
         endpoints = new PushEndpoints(cluster, pods, settings);
         deletion = new DataDeletion(cluster, pods, endpoints, tasks, settings.timing());
@@ -107,7 +107,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
 
     @Override
     public UpdateControl<Pipeline> reconcile(Pipeline pipeline, Context<Pipeline> context) {
-        var alarm = new Alarm(Instant.ofEpochMilli(System.currentTimeMillis()));
+        var alarm = new ReconcileTimer(Instant.ofEpochMilli(System.currentTimeMillis()));
         if (context.isPrimaryResourceDeleted()) {
             forget(pipeline);
             pods.forget(pipeline);
@@ -122,19 +122,20 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         return alarm.delay(Instant.now()).map(control::rescheduleAfter).orElse(control);
     }
 
-    private Round observe(Pipeline pipeline, Alarm alarm) {
+    private Reconciliation observe(Pipeline pipeline, ReconcileTimer alarm) {
         var status = Cluster.copy(pipeline.getStatus());
         var updates = cluster.updatesOf(pipeline);
         git.poll(pipeline, status, updates, alarm);
         var definition = definitions.observe(pipeline, status.git, alarm);
-        return new Round(pipeline, status, definition, new Queue(updates), cluster.podsOf(pipeline), alarm);
+        return new Reconciliation(
+                pipeline, status, definition, new UpdateQueue(updates), cluster.podsOf(pipeline), alarm);
     }
 
-    private void advance(Round round) {
+    private void advance(Reconciliation round) {
         metrics.register(round.pipeline(), round.queue().all());
         notifier.followUp(round);
         runner.enlist(round);
-        Outcomes.record(round);
+        UpdateOutcomes.record(round);
         var due = DueRuns.of(round, cluster::pipeline);
         if (requests.make(round, due)) {
             // That the request was met is saved before its update can start, so that no crash asks for it twice.
@@ -143,7 +144,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
             return;
         }
         runner.advance(round);
-        Outcomes.record(round);
+        UpdateOutcomes.record(round);
         admission.settle(round);
         links.keepOnly(round.id(), round.queue().open());
         sweep.run(round);
@@ -160,7 +161,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
      * A new Pipeline that only waits out the quiet spell would have its status written again for each Flow that
      * arrives. Until the first write it counts as not yet observed, and its first update answers all that falls due.
      */
-    private static boolean isAboutToStart(Round round, DueRuns due) {
+    private static boolean isAboutToStart(Reconciliation round, DueRuns due) {
         return round.pipeline().getStatus().conditions.isEmpty()
                 && !round.definition().settled()
                 && round.definition().blocker() == null
@@ -170,7 +171,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
                 && round.queue().all().isEmpty();
     }
 
-    private void save(Round round, DueRuns due) {
+    private void save(Reconciliation round, DueRuns due) {
         var before = round.pipeline().getStatus();
         var status = round.status();
         var verdict = Readiness.of(round, due.problem());
@@ -183,7 +184,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
                         .condition(Condition.STALLED)
                         .filter(stalled -> verdict.message().contains(stalled.message()))
                         .isPresent());
-        if (verdict.kind() == Verdict.Kind.STALLED && !before.holds(Condition.STALLED) && !toldByAnUpdate) {
+        if (verdict.kind() == ResourceHealth.Kind.STALLED && !before.holds(Condition.STALLED) && !toldByAnUpdate) {
             cluster.events().warning(saved, verdict.reason(), verdict.message());
         }
         if (before.observedGeneration != status.observedGeneration

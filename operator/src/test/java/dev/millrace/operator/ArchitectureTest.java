@@ -28,7 +28,13 @@ class ArchitectureTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.millrace.runner..", "org.apache.spark..", "org.apache.hadoop..", "io.delta..")
+                .resideInAnyPackage(
+                        "dev.millrace.engine..",
+                        "dev.millrace.connector..",
+                        "dev.millrace.runner..",
+                        "org.apache.spark..",
+                        "org.apache.hadoop..",
+                        "io.delta..")
                 .check(classes);
     }
 
@@ -49,7 +55,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(
                         "..operator.update",
-                        "..operator.round",
+                        "..operator.reconciliation",
                         "..operator.trigger",
                         "..operator.status",
                         "..operator.definition",

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.naming.Labels;
+import dev.millrace.kubernetes.naming.Labels;
 import dev.millrace.protocol.Attachment;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineGraph;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;

@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.operator.definition.Verdict;
+import dev.millrace.operator.definition.ResourceHealth;
 import dev.millrace.protocol.Attachment;
-import dev.millrace.report.ErrorLines;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.ErrorLines;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineGraph;
 import dev.millrace.report.ExpectationReport;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
@@ -30,10 +30,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The page in Chromium. Its screenshots are left in target/screenshots. */
+@Tag("server")
 class ConsoleBrowserTest extends ConsoleCase {
     private static final String SHOP = "/#/pipelines/sales/shop";
     private static Browser browser;
@@ -251,7 +253,9 @@ class ConsoleBrowserTest extends ConsoleCase {
         metadata.setLabels(Map.of("team", "t" + n % 4));
         var status = pipeline.getStatus();
         status.lastCompletionTime = Instant.now().minusSeconds(n * 60L).toString();
-        (n % 250 == 0 ? Verdict.of(VIOLATION) : Verdict.ready("UpToDate", "The definition has completed an update."))
+        (n % 250 == 0
+                        ? ResourceHealth.of(VIOLATION)
+                        : ResourceHealth.ready("UpToDate", "The definition has completed an update."))
                 .applyTo(status, pipeline, Instant.EPOCH);
         pipeline.setStatus(status);
         return pipeline;

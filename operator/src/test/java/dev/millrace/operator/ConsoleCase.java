@@ -3,12 +3,12 @@ package dev.millrace.operator;
 import static dev.millrace.operator.Reports.flow;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.millrace.access.Servers;
 import dev.millrace.api.Condition;
 import dev.millrace.http.HttpService;
+import dev.millrace.kubernetes.access.ServerNames;
 import dev.millrace.protocol.Attachment;
-import dev.millrace.report.ErrorLines;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.ErrorLines;
+import dev.millrace.protocol.Excerpt;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -82,7 +82,7 @@ abstract class ConsoleCase extends OperatorCase {
         if (call.is("POST", "/tokenreviews")) {
             var spec = Manifests.tree(call.review()).path("spec");
             String[] token = spec.path("token").asText().split("-", 2);
-            String audience = token[0].equals("token") ? Servers.CONSOLE : token[0];
+            String audience = token[0].equals("token") ? ServerNames.CONSOLE : token[0];
             String user = token[token.length - 1];
             boolean known = (user.equals(ROOT) || rights.containsKey(user))
                     && audience.equals(spec.at("/audiences/0").asText("api"));

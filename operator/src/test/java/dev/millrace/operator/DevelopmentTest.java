@@ -5,7 +5,7 @@ import static dev.millrace.api.Condition.STALLED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;

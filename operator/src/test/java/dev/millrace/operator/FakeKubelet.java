@@ -1,6 +1,6 @@
 package dev.millrace.operator;
 
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.pod.Role;
 import dev.millrace.protocol.Json;

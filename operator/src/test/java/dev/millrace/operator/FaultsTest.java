@@ -11,7 +11,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;
 import dev.millrace.protocol.Json;

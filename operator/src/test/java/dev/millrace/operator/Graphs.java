@@ -1,13 +1,13 @@
 package dev.millrace.operator;
 
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.lineage.PipelineGraph.Column;
-import dev.millrace.lineage.PipelineGraph.Dataset;
-import dev.millrace.lineage.PipelineGraph.Flow;
-import dev.millrace.lineage.PipelineGraph.Input;
-import dev.millrace.lineage.PipelineGraph.Kind;
-import dev.millrace.lineage.PipelineGraph.Rule;
-import dev.millrace.lineage.PipelineGraph.Source;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.PipelineGraph.Column;
+import dev.millrace.protocol.PipelineGraph.Dataset;
+import dev.millrace.protocol.PipelineGraph.Flow;
+import dev.millrace.protocol.PipelineGraph.Input;
+import dev.millrace.protocol.PipelineGraph.Kind;
+import dev.millrace.protocol.PipelineGraph.Rule;
+import dev.millrace.protocol.PipelineGraph.Source;
 import dev.millrace.report.Place;
 import java.util.Arrays;
 import java.util.List;

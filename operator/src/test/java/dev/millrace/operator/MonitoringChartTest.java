@@ -9,12 +9,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The chart's monitoring parts as Helm renders them. The scenario {@code monitoring} runs them in a real Prometheus. */
+@Tag("server")
 class MonitoringChartTest {
     private static final Path CHART = Path.of("../charts/millrace");
     private static final Path TESTS = Path.of("src/test/resources/alerts");

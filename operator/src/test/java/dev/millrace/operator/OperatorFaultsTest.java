@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.UpdateState;
 import java.io.IOException;

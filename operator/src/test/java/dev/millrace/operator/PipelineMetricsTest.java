@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.http.SlowClients;
-import dev.millrace.naming.Labels;
+import dev.millrace.kubernetes.naming.Labels;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The series of a Pipeline as a whole. */
@@ -145,6 +146,7 @@ class PipelineMetricsTest extends MetricsCase {
     }
 
     @Test
+    @Tag("server")
     void servesWhatTheManualListsInAFormThatPromtoolAccepts() throws Exception {
         apply("schedule: {every: 1w}");
         run(1).complete(edited(

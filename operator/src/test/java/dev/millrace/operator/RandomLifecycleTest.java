@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.Condition;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.pod.PodStates;
-import dev.millrace.operator.round.Outcomes;
+import dev.millrace.operator.reconciliation.UpdateOutcomes;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -52,7 +52,7 @@ class RandomLifecycleTest extends OperatorCase {
             assertThat(status().appliedDefinitionHash).isEqualTo(status().definitionHash);
             assertThat(updates())
                     .allMatch(update -> Updates.isFinal(update)
-                            || (Updates.isStream(update) && Outcomes.allFlowsRun(update.getStatus())));
+                            || (Updates.isStream(update) && UpdateOutcomes.allFlowsRun(update.getStatus())));
             assertThat(pods()).filteredOn(PodStates::isRunning).hasSizeLessThanOrEqualTo(1);
         });
         steadily(() -> {

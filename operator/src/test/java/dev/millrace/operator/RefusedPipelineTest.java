@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
-import dev.millrace.pod.HostAccess;
-import dev.millrace.pod.PodPolicy;
+import dev.millrace.kubernetes.pod.HostAccess;
+import dev.millrace.kubernetes.pod.PodPolicy;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.apps.Deployment;

@@ -2,11 +2,11 @@ package dev.millrace.operator;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.ExpectationReport;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
-import dev.millrace.report.Report;
 import dev.millrace.report.Technique;
 import dev.millrace.report.UpdateState;
 import java.util.Arrays;

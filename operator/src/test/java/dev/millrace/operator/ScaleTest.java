@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Flow;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Serialization;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.Pod;

@@ -2,8 +2,8 @@ package dev.millrace.studio;
 
 import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.http.HttpException;
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineGraph;
 import dev.millrace.report.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.millrace.cli.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.pod.PipelinePod;
+import dev.millrace.kubernetes.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;

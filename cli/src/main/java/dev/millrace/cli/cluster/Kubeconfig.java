@@ -2,9 +2,9 @@ package dev.millrace.cli.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.engine.model.text.Suggestions;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.text.Suggestions;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;

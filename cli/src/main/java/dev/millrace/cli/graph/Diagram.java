@@ -1,7 +1,7 @@
 package dev.millrace.cli.graph;
 
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.lineage.PipelineGraph.Dataset;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.PipelineGraph.Dataset;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

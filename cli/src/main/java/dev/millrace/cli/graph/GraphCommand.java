@@ -11,16 +11,16 @@ import dev.millrace.cli.local.LocalOptions;
 import dev.millrace.cli.local.LocalUpdate;
 import dev.millrace.cli.local.PipelineOptions;
 import dev.millrace.cli.local.Progress;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Terminal;
-import dev.millrace.lineage.PipelineGraph;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "graph",
         description = "Shows what each dataset or column is made from: in PATHs, or in a cluster's --pipeline.")
-public final class GraphCommand implements Callable<Integer>, Embedded {
+public final class GraphCommand implements Callable<Integer>, EmbeddedSparkCommand {
     enum Format {
         text,
         mermaid,

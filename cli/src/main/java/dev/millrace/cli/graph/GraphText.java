@@ -3,9 +3,9 @@ package dev.millrace.cli.graph;
 import static java.util.stream.Collectors.joining;
 
 import dev.millrace.cli.terminal.TextTable;
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.lineage.PipelineGraph.Dataset;
-import dev.millrace.lineage.PipelineGraph.Input;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.PipelineGraph.Dataset;
+import dev.millrace.protocol.PipelineGraph.Input;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;

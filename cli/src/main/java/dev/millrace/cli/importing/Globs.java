@@ -1,8 +1,8 @@
 package dev.millrace.cli.importing;
 
+import dev.millrace.engine.model.Limits;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;

@@ -5,21 +5,21 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.cli.cluster.PipelineName;
 import dev.millrace.cli.importing.Manifests;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Terminal;
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.execution.Sessions;
+import dev.millrace.engine.execution.adoption.Clone;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.planning.FlowSessions;
+import dev.millrace.engine.policy.Identity;
+import dev.millrace.engine.spark.SparkSettings;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
 import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.move.Clone;
-import dev.millrace.runner.plan.FlowSessions;
-import dev.millrace.runner.policy.Identity;
-import dev.millrace.runner.spark.SparkSettings;
-import dev.millrace.runner.spark.session.Sessions;
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.StorageSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "clone",
         description = "Copies an idle pipeline's tables, checkpoints and state, and prints the copy's manifests.")
-public final class CloneCommand implements Callable<Integer>, Embedded {
+public final class CloneCommand implements Callable<Integer>, EmbeddedSparkCommand {
     private final Terminal terminal;
 
     @Mixin

@@ -1,14 +1,14 @@
 package dev.millrace.cli.local;
 
-import dev.millrace.cli.terminal.Reporting;
+import dev.millrace.cli.terminal.ReportingCommand;
 import dev.millrace.cli.terminal.Terminal;
-import dev.millrace.lineage.PipelineGraph;
+import dev.millrace.engine.execution.Engine;
+import dev.millrace.engine.execution.Sessions;
+import dev.millrace.engine.execution.Update;
 import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.report.Report;
-import dev.millrace.runner.spark.session.Sessions;
-import dev.millrace.runner.update.Engine;
-import dev.millrace.runner.update.Update;
 import java.lang.ref.WeakReference;
 import java.util.Optional;
 import java.util.UUID;
@@ -32,7 +32,7 @@ public final class LocalUpdate {
         UpdateRequest request = new UpdateRequest(
                 UUID.randomUUID().toString(),
                 1,
-                Reporting.CAUSE,
+                ReportingCommand.CAUSE,
                 "",
                 options.storage(),
                 pipeline,

@@ -2,11 +2,11 @@ package dev.millrace.cli.local;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.PipelineSpec;
+import dev.millrace.engine.model.secret.Secrets;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.PipelineBundle;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.secret.Secrets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

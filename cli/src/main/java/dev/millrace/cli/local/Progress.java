@@ -1,28 +1,28 @@
 package dev.millrace.cli.local;
 
 import dev.millrace.cli.terminal.Exit;
-import dev.millrace.cli.terminal.Finding;
 import dev.millrace.cli.terminal.FlowTables;
 import dev.millrace.cli.terminal.OutputOptions;
+import dev.millrace.cli.terminal.ProblemDetail;
 import dev.millrace.cli.terminal.Stopwatch;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.cli.terminal.TextTable;
-import dev.millrace.connector.Source;
-import dev.millrace.report.Excerpt;
+import dev.millrace.connector.api.Source;
+import dev.millrace.engine.graph.Graph;
+import dev.millrace.engine.graph.Input;
+import dev.millrace.engine.graph.TableNode;
+import dev.millrace.engine.observability.UpdateEvent;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.FlowState;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
-import dev.millrace.runner.graph.Graph;
-import dev.millrace.runner.graph.Input;
-import dev.millrace.runner.graph.TableNode;
-import dev.millrace.runner.update.Event;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Shows an update's events as they happen, and its report at the end. */
-public final class Progress implements Consumer<Event> {
+public final class Progress implements Consumer<UpdateEvent> {
     public enum Style {
         TEXT,
         JSON,
@@ -52,19 +52,19 @@ public final class Progress implements Consumer<Event> {
     }
 
     @Override
-    public void accept(Event event) {
-        if (event instanceof Event.Planned planned) {
+    public void accept(UpdateEvent event) {
+        if (event instanceof UpdateEvent.Planned planned) {
             if (style != Style.PROBLEMS_ONLY) {
                 graph(planned.graph());
             }
-        } else if (event instanceof Event.Failed failed) {
-            terminal.error(Finding.of(failed.problem(), excerpts.get(), failed.detail()));
-        } else if (event instanceof Event.Warned warned) {
+        } else if (event instanceof UpdateEvent.Failed failed) {
+            terminal.error(ProblemDetail.of(failed.problem(), excerpts.get(), failed.detail()));
+        } else if (event instanceof UpdateEvent.Warned warned) {
             terminal.warning(warned.problem());
-        } else if (event instanceof Event.FlowChanged changed && changed.state() == FlowState.Failed) {
+        } else if (event instanceof UpdateEvent.FlowChanged changed && changed.state() == FlowState.Failed) {
             // Its error has just been shown.
-            line(new Event.FlowChanged(changed.flow(), changed.state(), null));
-        } else if (!(event instanceof Event.StateChanged changed) || changed.state() == UpdateState.Stopping) {
+            line(new UpdateEvent.FlowChanged(changed.flow(), changed.state(), null));
+        } else if (!(event instanceof UpdateEvent.StateChanged changed) || changed.state() == UpdateState.Stopping) {
             line(event);
         }
     }
@@ -99,11 +99,13 @@ public final class Progress implements Consumer<Event> {
     }
 
     private static String source(Input input) {
-        String name = input.external().flatMap(Source::path).orElse(input.alias().get(input.alias().size() - 1));
+        String name = input.external()
+                .flatMap(Source::path)
+                .orElse(input.alias().get(input.alias().size() - 1));
         return input.streaming() ? "STREAM " + name : name;
     }
 
-    private void line(Event event) {
+    private void line(UpdateEvent event) {
         terminal.err().println(watch.stamp(event.describe()));
     }
 }

@@ -2,16 +2,16 @@ package dev.millrace.cli.local;
 
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineSpec.Mode;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
-import dev.millrace.cli.terminal.Reporting;
+import dev.millrace.cli.terminal.ReportingCommand;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest.Selection;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Updates a pipeline's tables, on embedded Spark.")
-public final class RunCommand implements Callable<Integer>, Reporting, Embedded {
+public final class RunCommand implements Callable<Integer>, ReportingCommand, EmbeddedSparkCommand {
     private final Terminal terminal;
     private final LocalEndpoint endpoint;
 

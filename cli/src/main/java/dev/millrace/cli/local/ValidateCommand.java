@@ -1,22 +1,22 @@
 package dev.millrace.cli.local;
 
 import dev.millrace.api.PipelineSpec;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
-import dev.millrace.cli.terminal.Finding;
 import dev.millrace.cli.terminal.OutputOptions;
-import dev.millrace.cli.terminal.Reporting;
+import dev.millrace.cli.terminal.ProblemDetail;
+import dev.millrace.cli.terminal.ReportingCommand;
 import dev.millrace.cli.terminal.Terminal;
+import dev.millrace.engine.graph.SyntaxCheck;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.python.PythonSyntax;
+import dev.millrace.protocol.Excerpt;
 import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.report.Excerpt;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
-import dev.millrace.runner.definition.Findings;
-import dev.millrace.runner.graph.SyntaxCheck;
-import dev.millrace.runner.python.PythonSyntax;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "validate", description = "Checks a pipeline, and writes nothing.")
-public final class ValidateCommand implements Callable<Integer>, Reporting, Embedded {
+public final class ValidateCommand implements Callable<Integer>, ReportingCommand, EmbeddedSparkCommand {
     private final Terminal terminal;
 
     @Mixin
@@ -77,7 +77,7 @@ public final class ValidateCommand implements Callable<Integer>, Reporting, Embe
                 findings.errors().stream().map(ProblemException::problem).toList();
         findings.warnings().forEach(terminal::warning);
         List<Excerpt> excerpts = output.isJson() ? List.of() : findings.texts().around(problems);
-        problems.forEach(problem -> terminal.error(Finding.of(problem, excerpts, null)));
-        return Reporting.of(problems, findings.warnings());
+        problems.forEach(problem -> terminal.error(ProblemDetail.of(problem, excerpts, null)));
+        return ReportingCommand.of(problems, findings.warnings());
     }
 }

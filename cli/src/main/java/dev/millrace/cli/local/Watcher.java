@@ -1,8 +1,8 @@
 package dev.millrace.cli.local;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.millrace.engine.language.SourceFiles;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.source.SourceFiles;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -4,8 +4,8 @@ import static org.apache.spark.sql.functions.col;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
+import dev.millrace.engine.catalog.EventLogs;
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.catalog.EventLogs;
 import dev.millrace.runner.query.Results;
 import java.io.PrintWriter;
 import java.util.Iterator;
@@ -28,10 +28,10 @@ record EventQuery(
         List<String> types,
         int tail,
         boolean json)
-        implements Errand {
+        implements StorageTask {
 
     @Override
-    public void run(Lake lake, Terminal terminal) {
+    public void run(StorageSession lake, Terminal terminal) {
         String query = EventLogs.query(lake.pipeline(pipeline));
         Dataset<Row> events = lake.sql().apply(query);
         if (updateId != null) {

@@ -4,7 +4,7 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.cli.cluster.NameOptions;
 import dev.millrace.cli.cluster.PipelineName;
 import dev.millrace.cli.cluster.Updates;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.OutputOptions;
 import dev.millrace.cli.terminal.Terminal;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "events", description = "Shows the event log of a Pipeline in a cluster, or of one in --storage.")
-public final class EventsCommand implements Callable<Integer>, Embedded {
+public final class EventsCommand implements Callable<Integer>, EmbeddedSparkCommand {
     enum Level {
         INFO,
         WARN,

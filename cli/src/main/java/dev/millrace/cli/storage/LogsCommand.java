@@ -127,7 +127,7 @@ public final class LogsCommand implements Callable<Integer> {
                                     + " --update " + name
                             : "Wait for it with --follow, or choose another with --update.");
         }
-        Errand errand =
+        StorageTask errand =
                 stored(PipelineName.of(updates.pipeline()), chosen.getMetadata().getUid(), Map.of());
         return access.inPod(updates.cluster(), updates.pipeline(), errand, terminal);
     }

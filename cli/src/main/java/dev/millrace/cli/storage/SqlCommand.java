@@ -1,16 +1,16 @@
 package dev.millrace.cli.storage;
 
-import dev.millrace.access.Servers;
-import dev.millrace.cli.terminal.Embedded;
+import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
 import dev.millrace.cli.terminal.Terminal;
+import dev.millrace.engine.language.SourceFiles;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.engine.policy.Identity;
+import dev.millrace.kubernetes.access.ServerNames;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.policy.Identity;
-import dev.millrace.runner.source.SourceFiles;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Reads any table, and makes and changes tables that no pipeline owns.")
-public final class SqlCommand implements Callable<Integer>, Embedded {
+public final class SqlCommand implements Callable<Integer>, EmbeddedSparkCommand {
     private final Terminal terminal;
 
     @Parameters(arity = "0..1", paramLabel = "STATEMENT", description = "One or more statements.")
@@ -98,7 +98,7 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
                     "--token-file and --service-account need --server, and --as-group needs --as.",
                     "Add it.");
         }
-        Errand script = new SqlScript(
+        StorageTask script = new SqlScript(
                 text.text(), text.source(), output.isJson(), user == null ? null : new Identity(user, groups));
         String name = pipeline;
         if (name == null) {
@@ -125,11 +125,11 @@ public final class SqlCommand implements Callable<Integer>, Embedded {
                     "Give one of them.");
         }
         String token = tokenFile == null
-                ? access.cluster.token(Servers.QUERY, account)
+                ? access.cluster.token(ServerNames.QUERY, account)
                 : SourceFiles.read(tokenFile, Place.of(tokenFile.toString()))
                         .text()
                         .strip();
-        String query = new dev.millrace.runner.sql.Parameters(access.local.settings(), null)
+        String query = new dev.millrace.engine.language.sql.Parameters(access.local.settings(), null)
                 .fill(text)
                 .text();
         new QueryClient(service, token, terminal).print(query, output.isJson());

@@ -3,16 +3,16 @@ package dev.millrace.cli.storage;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.cli.terminal.TextTable;
+import dev.millrace.engine.language.sql.Parameters;
+import dev.millrace.engine.language.sql.Script;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.engine.policy.Identity;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.definition.Findings;
-import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.policy.Identity;
 import dev.millrace.runner.query.Results;
-import dev.millrace.runner.sql.Parameters;
-import dev.millrace.runner.sql.Script;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  * @param reader who policies are evaluated for, if not the storage's own reader
  */
 record SqlScript(
-        String text, Place place, boolean json, @Nullable Identity reader) implements Errand {
+        String text, Place place, boolean json, @Nullable Identity reader) implements StorageTask {
     @Override
-    public void run(Lake lake, Terminal terminal) {
+    public void run(StorageSession lake, Terminal terminal) {
         Findings skipped = new Findings();
         Parameters parameters = new Parameters(lake.settings(), null);
         List<Snippet> statements = Script.statements(Snippet.of(text, place), skipped).stream()

@@ -9,7 +9,7 @@ import dev.millrace.cli.cluster.Updates;
 import dev.millrace.cli.local.LocalOptions;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Terminal;
-import dev.millrace.pod.PodPolicy;
+import dev.millrace.kubernetes.pod.PodPolicy;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -37,18 +37,18 @@ final class StorageAccess {
         return pipeline == null || local.namesStorage();
     }
 
-    int here(Errand errand, Terminal terminal) {
+    int here(StorageTask errand, Terminal terminal) {
         cluster.requireUnused(local.namesStorage() ? "--storage means this machine" : "no pipeline is named");
-        errand.run(Lake.of(local), terminal);
+        errand.run(StorageSession.of(local), terminal);
         return Exit.DONE;
     }
 
-    int inPod(Cluster connected, Pipeline pipeline, Errand errand, Terminal terminal) {
+    int inPod(Cluster connected, Pipeline pipeline, StorageTask errand, Terminal terminal) {
         requireAdmitted(pipeline);
         Pod pod = StoragePodSpec.of(
                 pipeline, image(connected, pipeline), errand.needsSpark(), Durations.parse(podTimeout));
         return new StoragePod(connected, terminal)
-                .run(pod, new Errand.Order(Lake.of(pipeline, local.settings()), errand));
+                .run(pod, new StorageTask.Order(StorageSession.of(pipeline, local.settings()), errand));
     }
 
     /**

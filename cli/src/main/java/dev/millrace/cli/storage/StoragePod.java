@@ -9,7 +9,7 @@ import dev.millrace.cli.cluster.DriverLog;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Stopwatch;
 import dev.millrace.cli.terminal.Terminal;
-import dev.millrace.pod.PipelinePod;
+import dev.millrace.kubernetes.pod.PipelinePod;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
@@ -42,7 +42,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
     private static final Set<String> HOPELESS =
             Set.of("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError");
 
-    int run(Pod wanted, Errand.Order order) {
+    int run(Pod wanted, StorageTask.Order order) {
         PodResource pod = create(wanted);
         Thread cleanUp = new Thread(() -> delete(pod));
         Runtime.getRuntime().addShutdownHook(cleanUp);
@@ -122,7 +122,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
         });
     }
 
-    private int exec(PodResource pod, Errand.Order order) {
+    private int exec(PodResource pod, StorageTask.Order order) {
         Integer code;
         try (OutputStream out = decoding(terminal.out());
                 OutputStream err = decoding(terminal.err());
@@ -130,7 +130,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
                         .redirectingInput()
                         .writingOutput(out)
                         .writingError(err)
-                        .exec("millrace", ErrandCommand.NAME)) {
+                        .exec("millrace", StorageTaskCommand.NAME)) {
             exec.getInput().write((Json.MAPPER.writeValueAsString(order) + "\n").getBytes(UTF_8));
             exec.getInput().flush();
             code = exec.exitCode().join();

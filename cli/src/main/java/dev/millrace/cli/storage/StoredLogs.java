@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.cli.terminal.TextTable;
+import dev.millrace.engine.storage.Storage;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ record StoredLogs(
         boolean list,
         Map<String, String> names,
         boolean json)
-        implements Errand {
+        implements StorageTask {
     private static final Pattern FOLDER = Pattern.compile("([0-9]{8}T[0-9]{6}Z)-(.+)-([0-9]{1,9})");
 
     private record Attempt(String startTime, @Nullable String update, String id, int attempt, String folder) {}
@@ -43,7 +43,7 @@ record StoredLogs(
     }
 
     @Override
-    public void run(Lake lake, Terminal terminal) {
+    public void run(StorageSession lake, Terminal terminal) {
         Storage storage = lake.open();
         Path logs = lake.pipeline(pipeline).logs();
         List<Attempt> found = storage.files().list(logs).stream()

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param out results only
  * @param err progress and errors
- * @param interrupted completes when the user asks an {@link Embedded} command to stop
+ * @param interrupted completes when the user asks an {@link EmbeddedSparkCommand} command to stop
  */
 public record Terminal(PrintWriter out, PrintWriter err, CompletableFuture<Void> interrupted) {
     /** What the user typed to get here, for the commands that a message suggests. */
@@ -27,15 +27,15 @@ public record Terminal(PrintWriter out, PrintWriter err, CompletableFuture<Void>
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
     public void error(Problem problem, @Nullable String detail) {
-        error(new Finding(problem, null, detail));
+        error(new ProblemDetail(problem, null, detail));
     }
 
-    public void error(Finding finding) {
+    public void error(ProblemDetail finding) {
         finding.print("error", err);
     }
 
     public void warning(Problem problem) {
-        new Finding(problem, null, null).print("warning", err);
+        new ProblemDetail(problem, null, null).print("warning", err);
     }
 
     public void note(String text) {

@@ -5,11 +5,11 @@ import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.cli.cluster.ApiErrors;
 import dev.millrace.cli.cluster.Cluster;
 import dev.millrace.cli.cluster.DriverLog;
-import dev.millrace.cli.terminal.Finding;
+import dev.millrace.cli.terminal.ProblemDetail;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.Attachment;
-import dev.millrace.report.ErrorLines;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.ErrorLines;
+import dev.millrace.protocol.Excerpt;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  *
  * @param notes what could not be read, and where else to look
  */
-record Diagnosis(String update, List<Finding> findings, List<String> notes) {
+record Diagnosis(String update, List<ProblemDetail> findings, List<String> notes) {
     private static final int LOG_LINES = 20_000;
 
     static Diagnosis of(Cluster cluster, PipelineUpdate update) {
@@ -44,8 +44,8 @@ record Diagnosis(String update, List<Finding> findings, List<String> notes) {
                 .orElse(List.of());
         String log =
                 attempt(() -> log(cluster, update), "The driver's log", notes).orElse("");
-        List<Finding> findings = problems.stream()
-                .map(problem -> Finding.of(
+        List<ProblemDetail> findings = problems.stream()
+                .map(problem -> ProblemDetail.of(
                         problem, excerpts, ErrorLines.detail(log, problem).orElse(null)))
                 .toList();
         if (findings.stream().anyMatch(finding -> finding.detail() == null && mayHaveRow(finding.problem()))) {

@@ -10,7 +10,7 @@ import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StorageSpec;
 import dev.millrace.cli.cluster.Cluster;
 import dev.millrace.cli.cluster.Updates;
-import dev.millrace.cli.terminal.Finding;
+import dev.millrace.cli.terminal.ProblemDetail;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.UpdateState;
@@ -106,7 +106,9 @@ record PipelineDetail(
         UpdateView.printHistory(history, out);
         shown.ifPresent(update -> {
             UpdateView.print(update, out);
-            update.getStatus().warnings.forEach(warning -> new Finding(warning, null, null).print("warning", out));
+            update.getStatus()
+                    .warnings
+                    .forEach(warning -> new ProblemDetail(warning, null, null).print("warning", out));
         });
         for (Diagnosis failure : failures) {
             if (!failure.update().equals(shown.orElseThrow().getMetadata().getName())) {

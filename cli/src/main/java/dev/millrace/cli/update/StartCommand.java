@@ -4,9 +4,9 @@ import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.cli.cluster.Choice;
 import dev.millrace.cli.cluster.Cluster;
 import dev.millrace.cli.cluster.ClusterOptions;
+import dev.millrace.cli.cluster.PipelineSelection;
 import dev.millrace.cli.cluster.Updates;
 import dev.millrace.cli.local.RefreshOptions;
 import dev.millrace.cli.terminal.Exit;
@@ -28,7 +28,7 @@ public final class StartCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
-    Choice choice;
+    PipelineSelection choice;
 
     @Mixin
     ClusterOptions cluster;
@@ -62,7 +62,8 @@ public final class StartCommand implements Callable<Integer> {
             if (!waiting.waits) {
                 return Exit.DONE;
             }
-            List<PipelineUpdate> settled = new Wait(connected, terminal, limit).until(started, StartCommand::isSettled);
+            List<PipelineUpdate> settled =
+                    new UpdateWaiter(connected, terminal, limit).until(started, StartCommand::isSettled);
             return settled.stream()
                     .mapToInt(update -> finish(connected, update))
                     .max()

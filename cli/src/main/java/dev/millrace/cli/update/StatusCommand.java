@@ -1,8 +1,8 @@
 package dev.millrace.cli.update;
 
-import dev.millrace.cli.cluster.Choice;
 import dev.millrace.cli.cluster.Cluster;
 import dev.millrace.cli.cluster.ClusterOptions;
+import dev.millrace.cli.cluster.PipelineSelection;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
 import dev.millrace.cli.terminal.Terminal;
@@ -24,7 +24,7 @@ public final class StatusCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
-    Choice choice;
+    PipelineSelection choice;
 
     @Mixin
     ClusterOptions cluster;

@@ -3,9 +3,9 @@ package dev.millrace.cli.update;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.cli.cluster.Choice;
 import dev.millrace.cli.cluster.Cluster;
 import dev.millrace.cli.cluster.ClusterOptions;
+import dev.millrace.cli.cluster.PipelineSelection;
 import dev.millrace.cli.cluster.Updates;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.OutputOptions;
@@ -29,7 +29,7 @@ public final class StopCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
-    Choice choice;
+    PipelineSelection choice;
 
     @Mixin
     ClusterOptions cluster;
@@ -59,7 +59,8 @@ public final class StopCommand implements Callable<Integer> {
                     .flatMap(pipeline -> stop(connected, pipeline).stream())
                     .toList();
             if (waiting.waits) {
-                canceled = new Wait(connected, terminal, limit).until(canceled, status -> status.state.isFinal());
+                canceled =
+                        new UpdateWaiter(connected, terminal, limit).until(canceled, status -> status.state.isFinal());
             }
             canceled.forEach(this::print);
             return Exit.DONE;

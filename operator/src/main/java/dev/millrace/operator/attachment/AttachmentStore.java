@@ -1,9 +1,9 @@
 package dev.millrace.operator.attachment;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Labels;
+import dev.millrace.kubernetes.naming.Labels;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.protocol.Attachment;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
@@ -35,7 +35,7 @@ public final class AttachmentStore {
         try {
             write(attachment, pipeline, owner, data);
         } catch (KubernetesClientException e) {
-            String answer = Texts.sentence(
+            String answer = TextLimits.sentence(
                     e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage());
             reportLoss(attachment, owner, answer + " Let the operator create and update ConfigMaps here.");
         }

@@ -3,7 +3,7 @@ package dev.millrace.operator.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.SourceSpec;
-import dev.millrace.naming.Hashes;
+import dev.millrace.kubernetes.naming.Hashes;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.util.Locale;

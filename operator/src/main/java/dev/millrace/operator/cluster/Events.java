@@ -3,7 +3,7 @@ package dev.millrace.operator.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -37,7 +37,7 @@ public final class Events {
 
     private void write(HasMetadata about, String type, String reason, String message) {
         String namespace = about.getMetadata().getNamespace();
-        String text = Texts.clip(message);
+        String text = TextLimits.clip(message);
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
         if (about instanceof Pipeline) {
             LOG.info("{}/{} {}: {}", namespace, Names.of(about), reason, text.replaceAll("\\R", " "));

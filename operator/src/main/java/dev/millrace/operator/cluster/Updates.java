@@ -2,8 +2,8 @@ package dev.millrace.operator.cluster;
 
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.UpdateState;
 

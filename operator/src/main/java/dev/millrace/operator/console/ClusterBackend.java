@@ -2,15 +2,15 @@ package dev.millrace.operator.console;
 
 import static dev.millrace.protocol.Attachment.GRAPH;
 
-import dev.millrace.access.Reviews;
-import dev.millrace.access.Right;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.http.HttpException;
 import dev.millrace.http.Request;
-import dev.millrace.lineage.PipelineGraph;
+import dev.millrace.kubernetes.access.AccessReviews;
+import dev.millrace.kubernetes.access.Permission;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.protocol.PipelineGraph;
 import dev.millrace.studio.PipelineSummary;
 import dev.millrace.studio.StudioBackend;
 import dev.millrace.studio.UpdateSummary;
@@ -27,7 +27,7 @@ public final class ClusterBackend implements StudioBackend {
     private final Viewer viewer;
 
     /** Refuses a request whose token Kubernetes does not accept. */
-    public ClusterBackend(Cluster cluster, Reviews reviews, Request request) {
+    public ClusterBackend(Cluster cluster, AccessReviews reviews, Request request) {
         this.cluster = cluster;
         attachments = new AttachmentStore(cluster);
         viewer = Viewer.of(reviews, request);
@@ -40,10 +40,10 @@ public final class ClusterBackend implements StudioBackend {
 
     @Override
     public List<PipelineSummary> pipelines() {
-        boolean seesAll = viewer.has(Right.list(Right.PIPELINES, ""));
+        boolean seesAll = viewer.has(Permission.list(Permission.PIPELINES, ""));
         return cluster.all(Pipeline.class)
                 .map(Summaries::of)
-                .filter(pipeline -> seesAll || viewer.has(Right.list(Right.PIPELINES, pipeline.namespace())))
+                .filter(pipeline -> seesAll || viewer.has(Permission.list(Permission.PIPELINES, pipeline.namespace())))
                 .toList();
     }
 
@@ -58,7 +58,7 @@ public final class ClusterBackend implements StudioBackend {
     public PipelineGraph graph(String namespace, String name) {
         var pipeline = get(Pipeline.class, namespace, name);
         String configMap = GRAPH.configMapName(pipeline);
-        viewer.require(Right.get(Right.CONFIG_MAPS, namespace, configMap));
+        viewer.require(Permission.get(Permission.CONFIG_MAPS, namespace, configMap));
         try {
             return Viewer.fromApiServer(() -> attachments.read(GRAPH, pipeline))
                     .orElseThrow(() -> new HttpException(
@@ -71,7 +71,7 @@ public final class ClusterBackend implements StudioBackend {
     @Override
     public List<UpdateSummary> updates(String namespace, String name) {
         var pipeline = get(Pipeline.class, namespace, name);
-        viewer.require(Right.list(Right.UPDATES, namespace));
+        viewer.require(Permission.list(Permission.UPDATES, namespace));
         return cluster.updatesOf(pipeline).stream()
                 .sorted(Comparator.comparing((PipelineUpdate update) -> update.getStatus().queueNumber != 0)
                         .thenComparing(update -> -update.getStatus().queueNumber))
@@ -92,7 +92,7 @@ public final class ClusterBackend implements StudioBackend {
     }
 
     private <T extends HasMetadata> T get(Class<T> type, String namespace, String name) {
-        viewer.require(Right.get(HasMetadata.getPlural(type), namespace, name));
+        viewer.require(Permission.get(HasMetadata.getPlural(type), namespace, name));
         return cluster.find(type, new ResourceID(name, namespace))
                 .orElseThrow(() -> new HttpException(
                         404,

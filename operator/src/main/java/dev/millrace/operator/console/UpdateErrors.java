@@ -3,15 +3,15 @@ package dev.millrace.operator.console;
 import static dev.millrace.protocol.Attachment.EXCERPTS;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.millrace.access.Right;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.access.Permission;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.protocol.DriverApi;
-import dev.millrace.report.ErrorLines;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.ErrorLines;
+import dev.millrace.protocol.Excerpt;
 import dev.millrace.studio.StudioBackend.ErrorDetail;
 import dev.millrace.studio.StudioBackend.Errors;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -51,7 +51,8 @@ final class UpdateErrors {
     }
 
     private List<Excerpt> excerpts(PipelineUpdate update, Viewer viewer, List<String> notes) {
-        var right = Right.get(Right.CONFIG_MAPS, update.getMetadata().getNamespace(), EXCERPTS.configMapName(update));
+        var right = Permission.get(
+                Permission.CONFIG_MAPS, update.getMetadata().getNamespace(), EXCERPTS.configMapName(update));
         if (!viewer.has(right)) {
             notes.add("The code is not shown. " + right.denial());
             return List.of();
@@ -69,7 +70,7 @@ final class UpdateErrors {
         if (pod == null) {
             return "";
         }
-        var right = Right.get(Right.LOGS, update.getMetadata().getNamespace(), pod);
+        var right = Permission.get(Permission.LOGS, update.getMetadata().getNamespace(), pod);
         if (!viewer.has(right)) {
             notes.add("No row at fault is shown. " + right.denial());
             return "";

@@ -1,23 +1,23 @@
 package dev.millrace.operator.console;
 
-import dev.millrace.access.Reviews;
-import dev.millrace.access.Right;
-import dev.millrace.access.Servers;
 import dev.millrace.http.HttpException;
 import dev.millrace.http.Request;
+import dev.millrace.kubernetes.access.AccessReviews;
+import dev.millrace.kubernetes.access.Permission;
+import dev.millrace.kubernetes.access.ServerNames;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Whoever has made a request. */
-record Viewer(String name, Predicate<Right> rights) {
-    static Viewer of(Reviews reviews, Request request) {
+record Viewer(String name, Predicate<Permission> rights) {
+    static Viewer of(AccessReviews reviews, Request request) {
         String token = request.bearerToken()
                 .orElseThrow(() -> new HttpException(401, "Sign in with a Kubernetes token of at most 16 KiB."));
         var user = fromApiServer(() -> reviews.user(token))
                 .orElseThrow(() -> new HttpException(
                         401,
-                        "The console does not accept this token. It needs one for the audience " + Servers.CONSOLE
+                        "The console does not accept this token. It needs one for the audience " + ServerNames.CONSOLE
                                 + " that has not expired."));
         return new Viewer(user.getUsername(), right -> fromApiServer(() -> reviews.has(user, right)));
     }
@@ -30,12 +30,12 @@ record Viewer(String name, Predicate<Right> rights) {
         }
     }
 
-    boolean has(Right right) {
+    boolean has(Permission right) {
         return rights.test(right);
     }
 
     /** Asked before anything is looked up, so that a refusal does not tell what exists. */
-    void require(Right right) {
+    void require(Permission right) {
         if (!has(right)) {
             throw new HttpException(403, right.denial());
         }

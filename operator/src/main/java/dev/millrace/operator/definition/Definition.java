@@ -22,7 +22,7 @@ public record Definition(
         Map<String, ExpectationSpec> expectations,
         List<String> gitCommits,
         @Nullable Problem refusal,
-        @Nullable Verdict blocker,
+        @Nullable ResourceHealth blocker,
         boolean settled) {
 
     public boolean canBeTaken() {

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.FlowSpec;
 import dev.millrace.api.PipelineSpec;
-import dev.millrace.naming.Hashes;
+import dev.millrace.kubernetes.naming.Hashes;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.StaticSettings;
 import java.util.List;

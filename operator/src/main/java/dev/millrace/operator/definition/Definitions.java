@@ -7,12 +7,12 @@ import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.PipelineStatus;
 import dev.millrace.api.Reference;
 import dev.millrace.api.SourceSpec;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.kubernetes.pod.PodPolicy;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.ConfigMapSummary;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.settings.Timing;
-import dev.millrace.pod.PodPolicy;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -45,7 +45,7 @@ public final class Definitions {
         this.timing = timing;
     }
 
-    public Definition observe(Pipeline pipeline, PipelineStatus.@Nullable Git git, Alarm alarm) {
+    public Definition observe(Pipeline pipeline, PipelineStatus.@Nullable Git git, ReconcileTimer alarm) {
         var spec = pipeline.getSpec();
         var flows = specs(Flow.class, pipeline);
         var expectations = specs(Expectation.class, pipeline);
@@ -73,7 +73,7 @@ public final class Definitions {
 
         var commits = GitRevisions.commits(spec, git);
         var refusal = policy.refusal(pipeline.getMetadata().getNamespace(), spec);
-        var blocker = refusal.map(Verdict::of)
+        var blocker = refusal.map(ResourceHealth::of)
                 .or(() -> absent(missing))
                 .or(() -> notText(summaries))
                 .or(() -> commits.isPresent() ? Optional.empty() : Optional.of(noCommits(spec, git)));
@@ -101,7 +101,7 @@ public final class Definitions {
         return byName;
     }
 
-    private boolean isSettled(Pipeline pipeline, String hash, Alarm alarm) {
+    private boolean isSettled(Pipeline pipeline, String hash, ReconcileTimer alarm) {
         var sighting = sightings.merge(
                 ResourceID.fromResource(pipeline),
                 new Sighting(hash, alarm.now()),
@@ -110,19 +110,19 @@ public final class Definitions {
                 sighting.since().plus(pipeline.getSpec().development() ? timing.developmentQuiet() : timing.quiet()));
     }
 
-    private static Optional<Verdict> absent(List<String> missing) {
+    private static Optional<ResourceHealth> absent(List<String> missing) {
         return missing.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Verdict.reconciling(
+                : Optional.of(ResourceHealth.reconciling(
                         "WaitingForResources",
                         "No update starts until these exist: " + String.join(", ", missing) + "."));
     }
 
-    private static Optional<Verdict> notText(Map<String, ConfigMapSummary> summaries) {
+    private static Optional<ResourceHealth> notText(Map<String, ConfigMapSummary> summaries) {
         return summaries.entrySet().stream()
                 .filter(entry -> entry.getValue().binaryKey() != null)
                 .findFirst()
-                .map(entry -> Verdict.of(new Problem(
+                .map(entry -> ResourceHealth.of(new Problem(
                         Reason.InvalidDefinition,
                         "ConfigMap " + entry.getKey() + " holds "
                                 + entry.getValue().binaryKey() + " as binary data, because the file was not UTF-8.",
@@ -130,10 +130,10 @@ public final class Definitions {
                         null)));
     }
 
-    private static Verdict noCommits(PipelineSpec spec, PipelineStatus.@Nullable Git git) {
+    private static ResourceHealth noCommits(PipelineSpec spec, PipelineStatus.@Nullable Git git) {
         var problem = git != null && GitRevisions.isAbout(git, spec) ? git.problem() : null;
         return problem == null
-                ? Verdict.reconciling("WaitingForGit", "Looking up the commits of the Git sources.")
-                : Verdict.of(problem);
+                ? ResourceHealth.reconciling("WaitingForGit", "Looking up the commits of the Git sources.")
+                : ResourceHealth.of(problem);
     }
 }

@@ -6,7 +6,7 @@ import dev.millrace.api.PipelineStatus;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.Reference;
 import dev.millrace.api.SourceSpec;
-import dev.millrace.naming.Hashes;
+import dev.millrace.kubernetes.naming.Hashes;
 import dev.millrace.operator.cluster.Updates;
 import java.time.Instant;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package dev.millrace.operator.definition;
 
 import dev.millrace.api.Expectation;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.report.Place;

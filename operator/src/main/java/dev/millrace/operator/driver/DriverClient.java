@@ -2,8 +2,8 @@ package dev.millrace.operator.driver;
 
 import dev.millrace.protocol.Attachment;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.report.Report;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

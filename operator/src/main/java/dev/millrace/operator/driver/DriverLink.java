@@ -3,14 +3,14 @@ package dev.millrace.operator.driver;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.protocol.DriverApi;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
@@ -62,7 +62,7 @@ public final class DriverLink {
     }
 
     /** The report to show now. */
-    public Optional<Report> report(Alarm alarm) {
+    public Optional<Report> report(ReconcileTimer alarm) {
         return reports.current(alarm);
     }
 

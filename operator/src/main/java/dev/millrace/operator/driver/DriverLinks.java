@@ -2,7 +2,7 @@ package dev.millrace.operator.driver;
 
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Updates;

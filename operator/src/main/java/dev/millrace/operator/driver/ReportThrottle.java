@@ -1,8 +1,8 @@
 package dev.millrace.operator.driver;
 
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.operator.cluster.ReconcileTimer;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.FlowState;
-import dev.millrace.report.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -42,7 +42,7 @@ final class ReportThrottle {
         return true;
     }
 
-    synchronized Optional<Report> current(Alarm alarm) {
+    synchronized Optional<Report> current(ReconcileTimer alarm) {
         if (due != null && alarm.passed(due)) {
             shown = newest;
             shownAt = alarm.now();

@@ -56,13 +56,13 @@ final class FlowMeters {
     }
 
     void show(List<FlowReport> flows) {
-        levels = folded(flows, FlowFigures::levels, Double::sum);
-        records.putAll(folded(flows, FlowFigures::records, Math::max));
+        levels = folded(flows, FlowSamples::levels, Double::sum);
+        records.putAll(folded(flows, FlowSamples::records, Math::max));
     }
 
     /** Takes from an earlier update what later ones do not tell, as when a flow has had nothing to write since. */
     void recall(List<FlowReport> flows) {
-        flows.forEach(flow -> FlowFigures.records(flow).forEach((series, value) -> {
+        flows.forEach(flow -> FlowSamples.records(flow).forEach((series, value) -> {
             if (namedFlows.contains(series.subject())) {
                 records.putIfAbsent(series, value);
             }

@@ -3,8 +3,8 @@ package dev.millrace.operator.metrics;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.round.Round;
-import dev.millrace.report.Report;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.protocol.Report;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -54,7 +54,7 @@ public final class Metrics {
     }
 
     /** For a round whose status is saved. */
-    public void showState(Round round) {
+    public void showState(Reconciliation round) {
         of(round.pipeline()).showState(round);
     }
 

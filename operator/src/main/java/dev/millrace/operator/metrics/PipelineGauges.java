@@ -5,8 +5,8 @@ import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Role;
-import dev.millrace.operator.round.Outcomes;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.UpdateOutcomes;
 import dev.millrace.report.Backlog;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class PipelineGauges {
     private PipelineGauges() {}
 
-    static Map<Series, Double> of(Round round) {
+    static Map<Series, Double> of(Reconciliation round) {
         var spec = round.spec();
         var status = round.status();
         var gauges = new HashMap<Series, Double>();
@@ -32,7 +32,7 @@ final class PipelineGauges {
         gauges.put(Metric.FAILED.of(), flag(hasFailed(round)));
         gauges.put(Metric.SUSPENDED.of(), flag(spec.suspend()));
         due(round).ifPresent(time -> gauges.put(Metric.DUE.of(), time));
-        FlowFigures.seconds(status.lastCompletionTime).ifPresent(time -> gauges.put(Metric.LAST_COMPLETION.of(), time));
+        FlowSamples.seconds(status.lastCompletionTime).ifPresent(time -> gauges.put(Metric.LAST_COMPLETION.of(), time));
 
         var open = round.queue().open();
         double queued = (double) open.stream().filter(Updates::isQueued).count();
@@ -52,7 +52,7 @@ final class PipelineGauges {
     }
 
     /** Stalled would not do: it is cleared while the next update runs, even if that fails in the same way. */
-    private static boolean hasFailed(Round round) {
+    private static boolean hasFailed(Reconciliation round) {
         var last = round.status().lastUpdate;
         return round.queue().stream()
                 .map(PipelineUpdate::getStatus)
@@ -67,22 +67,22 @@ final class PipelineGauges {
      * The age of the data cannot tell a late Pipeline from a weekly one, or a stuck stream from one with a quiet source.
      * What is owed, and since when, can.
      */
-    private static Optional<Double> due(Round round) {
+    private static Optional<Double> due(Reconciliation round) {
         if (round.spec().suspend()) {
             return Optional.empty();
         }
         return round.queue().stream()
                 .map(PipelineUpdate::getStatus)
-                .filter(Outcomes::allFlowsRun)
+                .filter(UpdateOutcomes::allFlowsRun)
                 .map(stream -> stream.flows.stream()
                         .filter(flow -> flow.state() != FlowState.Completed && hasAny(flow.backlog()))
                         .map(FlowReport::lastBatchTime))
                 .orElseGet(() -> requests(round))
-                .flatMap(time -> FlowFigures.seconds(time).stream())
+                .flatMap(time -> FlowSamples.seconds(time).stream())
                 .min(Double::compare);
     }
 
-    private static Stream<String> requests(Round round) {
+    private static Stream<String> requests(Reconciliation round) {
         var unready = round.status().condition(Condition.READY).stream()
                 .filter(ready -> !ready.holds())
                 .map(Condition::lastTransitionTime);

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.round.Round;
-import dev.millrace.report.Report;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.UpdateState;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -28,7 +28,7 @@ final class PipelineMeters {
     private final Map<Series, Double> ofUpdates = new HashMap<>();
     private final long[] durations = new long[BUCKETS.length];
     private final FlowMeters flows = new FlowMeters();
-    private final Map<String, Growth> byOpenUpdate = new HashMap<>();
+    private final Map<String, CounterIncrements> byOpenUpdate = new HashMap<>();
     private Map<Series, Double> gauges = Map.of();
     private double totalDuration;
 
@@ -47,7 +47,7 @@ final class PipelineMeters {
                 .toList();
         earlier.stream()
                 .filter(status -> status.state == UpdateState.Completed)
-                .flatMap(status -> FlowFigures.between(status.startTime, status.completionTime).stream())
+                .flatMap(status -> FlowSamples.between(status.startTime, status.completionTime).stream())
                 .forEach(took -> ofUpdates.put(Metric.LAST_DURATION.of(), took));
         var reports = earlier.stream()
                 .map(status -> status.flows)
@@ -55,7 +55,7 @@ final class PipelineMeters {
                 .toList();
         if (!reports.isEmpty()) {
             var latest = reports.get(reports.size() - 1);
-            flows.declare(FlowFigures.totals(latest).keySet());
+            flows.declare(FlowSamples.totals(latest).keySet());
             flows.show(latest);
             for (int i = reports.size() - 2; i >= 0; i--) {
                 flows.recall(reports.get(i));
@@ -68,7 +68,7 @@ final class PipelineMeters {
         if (report.flows().isEmpty() && report.state() != UpdateState.Completed) {
             return;
         }
-        var totals = FlowFigures.totals(report.flows());
+        var totals = FlowSamples.totals(report.flows());
         if (whole) {
             flows.keepOnly(totals.keySet());
         } else {
@@ -76,7 +76,8 @@ final class PipelineMeters {
         }
         flows.show(report.flows());
         byOpenUpdate
-                .computeIfAbsent(update.getMetadata().getUid(), uid -> new Growth(update.getStatus(), totals))
+                .computeIfAbsent(
+                        update.getMetadata().getUid(), uid -> new CounterIncrements(update.getStatus(), totals))
                 .advance(update.getStatus().attempt, totals, flows::increment);
     }
 
@@ -87,11 +88,11 @@ final class PipelineMeters {
     synchronized void countEnd(PipelineUpdateStatus update) {
         ofUpdates.merge(Metric.UPDATES.of(update.state.name()), 1.0, Double::sum);
         if (update.state == UpdateState.Completed) {
-            FlowFigures.between(update.startTime, update.completionTime).ifPresent(this::time);
+            FlowSamples.between(update.startTime, update.completionTime).ifPresent(this::time);
         }
     }
 
-    synchronized void showState(Round round) {
+    synchronized void showState(Reconciliation round) {
         byOpenUpdate
                 .keySet()
                 .retainAll(round.queue().open().stream()

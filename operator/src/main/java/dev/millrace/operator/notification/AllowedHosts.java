@@ -9,9 +9,9 @@ record AllowedHosts(List<String> entries) {
     /** Only a plain name is compared, so that a resolver cannot read it as another. */
     private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9.-]{0,252}");
 
-    void check(String host, int port) throws Undelivered {
+    void check(String host, int port) throws DeliveryException {
         if (!allow(host, port)) {
-            throw Undelivered.forGood(
+            throw DeliveryException.forGood(
                     "The receiver's host or port is not allowed. Add it to notifications.allowedHosts in the chart.");
         }
     }

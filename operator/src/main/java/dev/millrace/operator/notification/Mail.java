@@ -33,7 +33,7 @@ final class Mail {
     }
 
     /** Only the recipients come from {@code receiver}, so that it cannot send another Secret's password elsewhere. */
-    void send(ReceiverSecret receiver, ReceiverSecret relay, Notice notice) throws Undelivered {
+    void send(ReceiverSecret receiver, ReceiverSecret relay, Notice notice) throws DeliveryException {
         var to = addresses(receiver, "to", MAX_RECIPIENTS, "up to " + MAX_RECIPIENTS + " addresses, with commas");
         var server = new MailServer(relay, allowed);
         var from = addresses(relay, "from", 1, "one address")[0];
@@ -50,7 +50,7 @@ final class Mail {
                 // The server has the message, and another try would repeat it.
             }
         } catch (MessagingException | IOException e) {
-            throw deadline.isDone() ? Undelivered.timedOut() : explain(e);
+            throw deadline.isDone() ? DeliveryException.timedOut() : explain(e);
         } finally {
             deadline.cancel(false);
         }
@@ -79,7 +79,7 @@ final class Mail {
 
     /** A line break parts addresses as a comma does, so none can reach a header or a command. */
     private static InternetAddress[] addresses(ReceiverSecret secret, String key, int most, String expected)
-            throws Undelivered {
+            throws DeliveryException {
         try {
             var addresses = InternetAddress.parse(secret.require(key).replaceAll("\\p{Cntrl}+", ","), true);
             for (var address : addresses) {
@@ -98,24 +98,25 @@ final class Mail {
         }
     }
 
-    private static Undelivered explain(Exception failure) {
+    private static DeliveryException explain(Exception failure) {
         if (failure instanceof AuthenticationFailedException) {
-            return Undelivered.forGood("The mail server refused to sign in. Check the keys username and password.");
+            return DeliveryException.forGood(
+                    "The mail server refused to sign in. Check the keys username and password.");
         }
         if (failure instanceof SendFailedException refusal) {
             if (refusal.getValidSentAddresses() != null && refusal.getValidSentAddresses().length > 0) {
-                return Undelivered.forGood("The mail server took it for only some recipients. Check the key to.");
+                return DeliveryException.forGood("The mail server took it for only some recipients. Check the key to.");
             }
             int code = code(refusal);
             if (code > 0) {
                 String answer = "The mail server answered " + code + ". Check the keys from, to and username.";
-                return code >= 500 ? Undelivered.forGood(answer) : Undelivered.forNow(answer);
+                return code >= 500 ? DeliveryException.forGood(answer) : DeliveryException.forNow(answer);
             }
         }
         // The library has no type for this one.
         return Objects.toString(failure.getMessage(), "").startsWith("STARTTLS is required")
-                ? Undelivered.forGood("The mail server does not offer STARTTLS. Check the keys port and tls.")
-                : Undelivered.onTheWay(failure);
+                ? DeliveryException.forGood("The mail server does not offer STARTTLS. Check the keys port and tls.")
+                : DeliveryException.onTheWay(failure);
     }
 
     private static int code(SendFailedException refusal) {

@@ -31,7 +31,7 @@ final class MailServer {
     private final URLName address;
     private final SSLSocketFactory tlsSockets;
 
-    MailServer(ReceiverSecret secret, AllowedHosts allowed) throws Undelivered {
+    MailServer(ReceiverSecret secret, AllowedHosts allowed) throws DeliveryException {
         String mode = secret.find("tls").orElse(Tls.StartTLS.name());
         tls = Arrays.stream(Tls.values())
                 .filter(known -> known.name().equalsIgnoreCase(mode))

@@ -3,9 +3,9 @@ package dev.millrace.operator.notification;
 import dev.millrace.api.NotificationSpec.Event;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Hashes;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.kubernetes.naming.Hashes;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.Reason;
 import java.time.Instant;
@@ -48,7 +48,8 @@ record Notice(
         var listed = failed.stream()
                 .limit(MAX_FLOWS)
                 .map(flow -> new FailedFlow(
-                        Texts.clip(String.valueOf(flow.name())), Objects.toString(flow.message(), "The flow failed.")))
+                        TextLimits.clip(String.valueOf(flow.name())),
+                        Objects.toString(flow.message(), "The flow failed.")))
                 .toList();
         return new Notice(
                 Hashes.of(List.of(update.getMetadata().getUid(), event, now.toString())),
@@ -96,7 +97,7 @@ record Notice(
         }
         texts.add("kubectl describe pipelineupdate " + update + " --namespace " + namespace);
         return texts.stream()
-                .map(text -> Texts.clip(text).replaceAll("[\\p{Cntrl}&&[^\\n]]", " "))
+                .map(text -> TextLimits.clip(text).replaceAll("[\\p{Cntrl}&&[^\\n]]", " "))
                 .toList();
     }
 }

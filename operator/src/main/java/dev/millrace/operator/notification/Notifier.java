@@ -6,9 +6,9 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.api.PipelineUpdateStatus.PendingNotification;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.Json;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -49,7 +49,7 @@ public final class Notifier implements AutoCloseable {
 
     private final Cluster cluster;
     private final Settings settings;
-    private final News news;
+    private final NoticeRules news;
     private final Outbox outbox;
     private final Webhooks webhooks;
     private final Mail mail;
@@ -59,7 +59,7 @@ public final class Notifier implements AutoCloseable {
         this.settings = settings;
         var own = settings.notifications();
         var allowed = new AllowedHosts(own.allowedHosts());
-        news = new News(own.quiet());
+        news = new NoticeRules(own.quiet());
         outbox = new Outbox(own.retryWaits());
         webhooks = new Webhooks(allowed, own.timeout());
         mail = new Mail(allowed, own.timeout());
@@ -85,7 +85,7 @@ public final class Notifier implements AutoCloseable {
     }
 
     /** Starts the deliveries that an earlier operator left, and takes those that have ended out of the status. */
-    public void followUp(Round round) {
+    public void followUp(Reconciliation round) {
         var known = taken.getOrDefault(round.id(), Map.of());
         var listed = new HashSet<Addressed>();
         for (var update : round.queue().all()) {
@@ -192,7 +192,7 @@ public final class Notifier implements AutoCloseable {
     private Outbox.Delivery delivery(Pipeline pipeline, Receiver receiver, Notice notice, Runnable onEnd) {
         return new Outbox.Delivery() {
             @Override
-            public void attempt() throws Undelivered, InterruptedException {
+            public void attempt() throws DeliveryException, InterruptedException {
                 send(receiver, notice);
                 onEnd.run();
             }
@@ -207,9 +207,9 @@ public final class Notifier implements AutoCloseable {
         };
     }
 
-    private void send(Receiver receiver, Notice notice) throws Undelivered, InterruptedException {
+    private void send(Receiver receiver, Notice notice) throws DeliveryException, InterruptedException {
         if (settings.notifications().allowedHosts().isEmpty()) {
-            throw Undelivered.forGood("Notifications are off. Set notifications.allowedHosts in the chart.");
+            throw DeliveryException.forGood("Notifications are off. Set notifications.allowedHosts in the chart.");
         }
         var secret = ReceiverSecret.read(cluster.client(), receiver.namespace(), receiver.secret());
         switch (receiver.type()) {
@@ -220,7 +220,7 @@ public final class Notifier implements AutoCloseable {
         }
     }
 
-    private ReceiverSecret relay(ReceiverSecret own) throws Undelivered {
+    private ReceiverSecret relay(ReceiverSecret own) throws DeliveryException {
         String shared = settings.notifications().smtpSecret();
         return own.find("host").isPresent() || shared.isEmpty()
                 ? own

@@ -21,7 +21,7 @@ final class Outbox implements AutoCloseable {
     private static final int MAX_THREADS = 128;
 
     interface Delivery {
-        void attempt() throws Undelivered, InterruptedException;
+        void attempt() throws DeliveryException, InterruptedException;
 
         void giveUp(String why);
     }
@@ -67,7 +67,7 @@ final class Outbox implements AutoCloseable {
         boolean ended = true;
         try {
             delivery.attempt();
-        } catch (Undelivered e) {
+        } catch (DeliveryException e) {
             var leastWait = e.leastWait();
             if (leastWait.isPresent() && retries < retryWaits.size()) {
                 ended = false;

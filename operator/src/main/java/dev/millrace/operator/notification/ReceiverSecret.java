@@ -27,21 +27,23 @@ final class ReceiverSecret {
         this.encoded = encoded;
     }
 
-    static ReceiverSecret read(KubernetesClient client, String namespace, String name) throws Undelivered {
+    static ReceiverSecret read(KubernetesClient client, String namespace, String name) throws DeliveryException {
         String fullName = "Secret " + namespace + "/" + name;
         try {
             var secret = client.secrets().inNamespace(namespace).withName(name).get();
             if (secret == null) {
-                throw Undelivered.forNow(fullName + " does not exist. Create it.");
+                throw DeliveryException.forNow(fullName + " does not exist. Create it.");
             }
             if (secret.getData().values().stream().mapToInt(String::length).sum() > MAX_ENCODED_LENGTH) {
-                throw Undelivered.forGood(fullName + " holds over 384 KiB. Give the receiver a Secret of its own.");
+                throw DeliveryException.forGood(
+                        fullName + " holds over 384 KiB. Give the receiver a Secret of its own.");
             }
             return new ReceiverSecret(fullName, secret.getData());
         } catch (KubernetesClientException e) {
             throw e.getCode() == 403
-                    ? Undelivered.forGood("The operator may not read " + fullName + ". Its role needs get on secrets.")
-                    : Undelivered.forNow(fullName + " could not be read. Check the API server.");
+                    ? DeliveryException.forGood(
+                            "The operator may not read " + fullName + ". Its role needs get on secrets.")
+                    : DeliveryException.forNow(fullName + " could not be read. Check the API server.");
         }
     }
 
@@ -52,16 +54,16 @@ final class ReceiverSecret {
                 .filter(value -> !value.isEmpty());
     }
 
-    String require(String key) throws Undelivered {
-        return find(key).orElseThrow(() -> Undelivered.forGood(name + " has no key " + key + ". Add it."));
+    String require(String key) throws DeliveryException {
+        return find(key).orElseThrow(() -> DeliveryException.forGood(name + " has no key " + key + ". Add it."));
     }
 
-    Undelivered invalid(String key, String expected) {
-        return Undelivered.forGood("The key " + key + " of " + name + " must be " + expected + ".");
+    DeliveryException invalid(String key, String expected) {
+        return DeliveryException.forGood("The key " + key + " of " + name + " must be " + expected + ".");
     }
 
     /** Trusts the authorities in ca.crt if there is that key, and otherwise Java's. */
-    SSLContext tls() throws Undelivered {
+    SSLContext tls() throws DeliveryException {
         try {
             var pem = find("ca.crt");
             if (pem.isEmpty()) {

@@ -28,7 +28,7 @@ final class Webhooks {
         this.timeout = timeout;
     }
 
-    void post(ReceiverSecret secret, Object body) throws Undelivered, InterruptedException {
+    void post(ReceiverSecret secret, Object body) throws DeliveryException, InterruptedException {
         var request = addressed(secret)
                 .timeout(timeout)
                 .header("Content-Type", "application/json")
@@ -45,11 +45,11 @@ final class Webhooks {
             response.body().close();
             judge(response);
         } catch (IOException e) {
-            throw Undelivered.onTheWay(e);
+            throw DeliveryException.onTheWay(e);
         }
     }
 
-    private HttpRequest.Builder addressed(ReceiverSecret secret) throws Undelivered {
+    private HttpRequest.Builder addressed(ReceiverSecret secret) throws DeliveryException {
         URI url;
         HttpRequest.Builder request;
         try {
@@ -67,7 +67,7 @@ final class Webhooks {
     }
 
     /** Made on first use, since it costs threads and memory that most operators never need. */
-    private synchronized HttpClient client(ReceiverSecret secret) throws Undelivered {
+    private synchronized HttpClient client(ReceiverSecret secret) throws DeliveryException {
         String authority = secret.find("ca.crt").orElse("");
         HttpClient client = byAuthority.get(authority);
         if (client == null) {
@@ -84,7 +84,7 @@ final class Webhooks {
         return client;
     }
 
-    private static void judge(HttpResponse<?> response) throws Undelivered {
+    private static void judge(HttpResponse<?> response) throws DeliveryException {
         int code = response.statusCode();
         String answer = "The receiver answered HTTP " + code + ". ";
         if (code == 408 || code == 429 || code >= 500) {
@@ -93,15 +93,16 @@ final class Webhooks {
                     .filter(value -> value.matches("\\d{1,9}"))
                     .map(Long::parseLong)
                     .orElse(0L);
-            throw Undelivered.forNow(
+            throw DeliveryException.forNow(
                     answer + "Check that it is up, and its rate limit.",
                     Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER_SECONDS)));
         }
         if (code >= 400) {
-            throw Undelivered.forGood(answer + "Check the keys url and authorization.");
+            throw DeliveryException.forGood(answer + "Check the keys url and authorization.");
         }
         if (code >= 300) {
-            throw Undelivered.forGood(answer + "Redirects are not followed, so put the final address in the key url.");
+            throw DeliveryException.forGood(
+                    answer + "Redirects are not followed, so put the final address in the key url.");
         }
     }
 }

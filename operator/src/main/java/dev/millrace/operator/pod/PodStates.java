@@ -3,10 +3,10 @@ package dev.millrace.operator.pod;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Alarm;
-import dev.millrace.operator.cluster.Texts;
-import dev.millrace.pod.PipelinePod;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.kubernetes.pod.PipelinePod;
+import dev.millrace.operator.cluster.ReconcileTimer;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.TaskResult;
@@ -92,7 +92,7 @@ public final class PodStates {
                 .map(condition -> problem(
                         Reason.Unschedulable,
                         pod,
-                        "cannot be scheduled: " + Texts.sentence(condition.getMessage()),
+                        "cannot be scheduled: " + TextLimits.sentence(condition.getMessage()),
                         "Create what it lacks, ask for less in compute, or add a node."));
         return unschedulable.or(() -> Stream.concat(
                         status(pod).getInitContainerStatuses().stream(), status(pod).getContainerStatuses().stream())
@@ -119,7 +119,7 @@ public final class PodStates {
         return problem(
                 Reason.PodNotStarted,
                 pod,
-                "cannot start: " + Texts.sentence(why),
+                "cannot start: " + TextLimits.sentence(why),
                 "Create what it lacks, or correct the Pipeline.");
     }
 
@@ -136,8 +136,9 @@ public final class PodStates {
                     "Raise compute.driver.memory, or give the work to executors."));
         }
         var eviction = "Evicted".equals(status(pod).getReason())
-                ? Optional.of(Texts.sentence(status(pod).getMessage()))
-                : condition(pod, "DisruptionTarget", "True").map(condition -> Texts.sentence(condition.getMessage()));
+                ? Optional.of(TextLimits.sentence(status(pod).getMessage()))
+                : condition(pod, "DisruptionTarget", "True")
+                        .map(condition -> TextLimits.sentence(condition.getMessage()));
         return eviction.map(why -> problem(
                 Reason.Evicted,
                 pod,
@@ -152,7 +153,7 @@ public final class PodStates {
                 .orElse(
                         pod.isMarkedForDeletion()
                                 ? "was deleted."
-                                : "failed. " + Texts.sentence(status(pod).getMessage()));
+                                : "failed. " + TextLimits.sentence(status(pod).getMessage()));
         return killed(pod).orElseGet(() -> problem(Reason.DriverLost, pod, how, "Its log may tell why."));
     }
 
@@ -161,7 +162,7 @@ public final class PodStates {
     }
 
     /** A pod's deletionTimestamp is the end of its grace period, by when a kubelet that is alive has killed it. */
-    public static Optional<Problem> stuck(Pod pod, Duration margin, Alarm alarm) {
+    public static Optional<Problem> stuck(Pod pod, Duration margin, ReconcileTimer alarm) {
         if (!pod.isMarkedForDeletion() || !alarm.passed(pod.getMetadata().getDeletionTimestamp(), margin)) {
             return Optional.empty();
         }

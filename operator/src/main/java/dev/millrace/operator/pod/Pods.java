@@ -1,8 +1,8 @@
 package dev.millrace.operator.pod;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.operator.cluster.Alarm;
 import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.report.Problem;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
@@ -17,11 +17,11 @@ public final class Pods {
             Set.of("FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox");
 
     private final Cluster cluster;
-    private final Writers writers;
+    private final WriterPods writers;
 
     public Pods(Cluster cluster) {
         this.cluster = cluster;
-        this.writers = new Writers(cluster);
+        this.writers = new WriterPods(cluster);
     }
 
     /** Asks the API server before it says no, since the cache may not have a new pod yet. */
@@ -56,7 +56,7 @@ public final class Pods {
     }
 
     /** What keeps a pod from starting. Only Events tell of volumes, and none are watched, so it may set the alarm. */
-    public Optional<Problem> startTrouble(Pod pod, Alarm alarm, Duration poll) {
+    public Optional<Problem> startTrouble(Pod pod, ReconcileTimer alarm, Duration poll) {
         var shown = PodStates.startTrouble(pod);
         if (shown.isPresent() || !PodStates.isScheduled(pod) || PodStates.isRunning(pod)) {
             return shown;

@@ -1,6 +1,6 @@
 package dev.millrace.operator.pod;
 
-import dev.millrace.naming.Labels;
+import dev.millrace.kubernetes.naming.Labels;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Locale;
 

@@ -3,8 +3,8 @@ package dev.millrace.operator.pod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Secret;

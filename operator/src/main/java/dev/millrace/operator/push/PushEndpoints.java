@@ -4,17 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.kubernetes.pod.PipelinePod;
+import dev.millrace.operator.cluster.ApiRefusals;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Refusals;
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.pod.Role;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.settings.Settings;
-import dev.millrace.pod.PipelinePod;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -43,7 +43,7 @@ public final class PushEndpoints {
     }
 
     /** Gives how each stands, by the name of its Flow. */
-    public Map<String, FlowStatus.Endpoint> keep(Round round) {
+    public Map<String, FlowStatus.Endpoint> keep(Reconciliation round) {
         var wanted = cluster.membersOf(Flow.class, round.pipeline()).stream()
                 .filter(flow -> flow.getSpec().push() != null && !flow.isMarkedForDeletion())
                 .map(flow -> new EndpointSpecs(round.pipeline(), flow, settings))
@@ -69,7 +69,7 @@ public final class PushEndpoints {
                 .forEach(cluster::delete);
     }
 
-    private FlowStatus.Endpoint keep(Round round, EndpointSpecs endpoint) {
+    private FlowStatus.Endpoint keep(Reconciliation round, EndpointSpecs endpoint) {
         var own = round.pods().stream()
                 .filter(pod -> Labels.label(pod, Labels.ENDPOINT).equals(endpoint.name()) && !pod.isMarkedForDeletion())
                 .toList();
@@ -82,7 +82,7 @@ public final class PushEndpoints {
             problem = Optional.of(e.problem());
         }
         return new FlowStatus.Endpoint(
-                endpoint.url(), ready, problem.map(Texts::clip).orElse(null));
+                endpoint.url(), ready, problem.map(TextLimits::clip).orElse(null));
     }
 
     /** It is written only when the Flow or the Pipeline changes it, so an autoscaler may set its replicas meanwhile. */
@@ -102,7 +102,7 @@ public final class PushEndpoints {
                             .withSpec(wanted.getSpec())
                             .build());
         } catch (KubernetesClientException e) {
-            throw new ProblemException(Refusals.of(e, "the push endpoint"));
+            throw new ProblemException(ApiRefusals.of(e, "the push endpoint"));
         }
     }
 
@@ -132,7 +132,7 @@ public final class PushEndpoints {
         return found;
     }
 
-    private Optional<Problem> trouble(Round round, Deployment deployment, List<Pod> own, int ready) {
+    private Optional<Problem> trouble(Reconciliation round, Deployment deployment, List<Pod> own, int ready) {
         return own.stream()
                 .filter(pod -> !PodStates.isReady(pod))
                 .flatMap(
@@ -159,7 +159,7 @@ public final class PushEndpoints {
                 .findFirst()
                 .map(condition -> new Problem(
                         Reason.PodRefused,
-                        "Kubernetes refused a pod of the push endpoint: " + Texts.sentence(condition.getMessage()),
+                        "Kubernetes refused a pod of the push endpoint: " + TextLimits.sentence(condition.getMessage()),
                         "Change the Pipeline, or what the namespace allows.",
                         null));
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineSpec;
-import dev.millrace.pod.HostAccess;
-import dev.millrace.pod.PodPolicy;
+import dev.millrace.kubernetes.pod.HostAccess;
+import dev.millrace.kubernetes.pod.PodPolicy;
 import dev.millrace.protocol.DriverApi;
 import java.util.Map;
 import java.util.Set;

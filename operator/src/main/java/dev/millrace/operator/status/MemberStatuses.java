@@ -7,19 +7,19 @@ import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
 import dev.millrace.api.MemberStatus;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.definition.Verdict;
-import dev.millrace.operator.round.Round;
-import dev.millrace.operator.round.Transitions;
+import dev.millrace.operator.definition.ResourceHealth;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.Transitions;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.ExpectationReport;
 import dev.millrace.report.FlowReport;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.CustomResource;
@@ -41,7 +41,7 @@ public final class MemberStatuses {
     }
 
     /** Takes the whole report, since the update's own status may list only some flows. */
-    public void record(Round round, PipelineUpdate update, Report report) {
+    public void record(Reconciliation round, PipelineUpdate update, Report report) {
         var flows = Updates.validates(update) ? List.<FlowReport>of() : report.flows();
         var byFlow = flows.stream().collect(Collectors.groupingBy(flow -> String.valueOf(flow.resource())));
         var byRule = flows.stream()
@@ -57,7 +57,7 @@ public final class MemberStatuses {
             shared.record(
                     round.pipeline(),
                     byRule,
-                    resource -> problemOf(resource, report).map(Texts::clip));
+                    resource -> problemOf(resource, report).map(TextLimits::clip));
         }
         edit(round, Flow.class, (flow, status) -> {
             var own = byFlow.getOrDefault(key(flow), List.of()).stream().findFirst();
@@ -76,7 +76,7 @@ public final class MemberStatuses {
             if (judges) {
                 status.problem = problemOf(key(flow), report)
                         .or(() -> own.flatMap(counts -> failure(counts, report)))
-                        .map(Texts::clip)
+                        .map(TextLimits::clip)
                         .orElse(null);
             }
         });
@@ -90,14 +90,15 @@ public final class MemberStatuses {
                         rules.stream().mapToLong(ExpectationReport::failed).sum();
             }
             if (judges) {
-                status.problem =
-                        problemOf(key(expectation), report).map(Texts::clip).orElse(null);
+                status.problem = problemOf(key(expectation), report)
+                        .map(TextLimits::clip)
+                        .orElse(null);
             }
         });
     }
 
     /** What holds without a report: new and edited members get a status, and no flow runs once its driver is gone. */
-    public void show(Round round, Map<String, FlowStatus.Endpoint> endpoints) {
+    public void show(Reconciliation round, Map<String, FlowStatus.Endpoint> endpoints) {
         var running = round.queue().open().stream()
                 .filter(Updates::isOnDriver)
                 .map(Names::of)
@@ -119,19 +120,19 @@ public final class MemberStatuses {
     }
 
     /** Every round comes here for every member, and nearly always finds nothing to do, so it looks before it copies. */
-    private <S extends MemberStatus> void showVerdict(Round round, CustomResource<?, S> member) {
+    private <S extends MemberStatus> void showVerdict(Reconciliation round, CustomResource<?, S> member) {
         if (!verdict(member.getStatus()).isShownBy(member.getStatus(), member, round.now())) {
             edit(round, member, (same, status) -> {});
         }
     }
 
     private <S extends MemberStatus, T extends CustomResource<?, S>> void edit(
-            Round round, Class<T> type, BiConsumer<T, S> change) {
+            Reconciliation round, Class<T> type, BiConsumer<T, S> change) {
         cluster.membersOf(type, round.pipeline()).forEach(member -> edit(round, member, change));
     }
 
     private <S extends MemberStatus, T extends CustomResource<?, S>> void edit(
-            Round round, T member, BiConsumer<T, S> change) {
+            Reconciliation round, T member, BiConsumer<T, S> change) {
         S status = Cluster.copy(member.getStatus());
         if (status.observedGeneration != member.getMetadata().getGeneration()) {
             status.problem = null;
@@ -144,12 +145,12 @@ public final class MemberStatuses {
         }
     }
 
-    private static Verdict verdict(MemberStatus status) {
+    private static ResourceHealth verdict(MemberStatus status) {
         return Optional.ofNullable(status.problem)
                 .or(() -> Optional.ofNullable(status instanceof FlowStatus flow ? flow.endpoint : null)
                         .map(FlowStatus.Endpoint::problem))
-                .map(Verdict::of)
-                .orElseGet(() -> Verdict.ready("Accepted", "No update has found an error in it."));
+                .map(ResourceHealth::of)
+                .orElseGet(() -> ResourceHealth.ready("Accepted", "No update has found an error in it."));
     }
 
     private static Optional<Problem> problemOf(String resource, Report report) {

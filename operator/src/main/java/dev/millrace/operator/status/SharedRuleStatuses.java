@@ -5,10 +5,10 @@ import dev.millrace.api.ExpectationSpec;
 import dev.millrace.api.ExpectationStatus;
 import dev.millrace.api.ExpectationStatus.Match;
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.definition.ResourceHealth;
 import dev.millrace.operator.definition.SharedRules;
-import dev.millrace.operator.definition.Verdict;
 import dev.millrace.report.ExpectationReport;
 import dev.millrace.report.Problem;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -106,8 +106,8 @@ public final class SharedRuleStatuses {
                 .or(() -> matches.stream().findFirst().flatMap(SharedRuleStatuses::problemOf))
                 .orElse(null);
         var verdict = status.problem != null
-                ? Verdict.of(status.problem)
-                : Verdict.ready(
+                ? ResourceHealth.of(status.problem)
+                : ResourceHealth.ready(
                         "Accepted",
                         "It selects %d of the Pipelines, and no update has found an error in it."
                                 .formatted(matches.size()));

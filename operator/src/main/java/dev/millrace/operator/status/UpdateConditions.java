@@ -3,8 +3,8 @@ package dev.millrace.operator.status;
 import dev.millrace.api.Condition;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
-import dev.millrace.operator.definition.Verdict;
-import dev.millrace.operator.round.Outcomes;
+import dev.millrace.operator.definition.ResourceHealth;
+import dev.millrace.operator.reconciliation.UpdateOutcomes;
 import dev.millrace.report.Reason;
 import dev.millrace.report.UpdateState;
 import java.time.Instant;
@@ -17,24 +17,25 @@ public final class UpdateConditions {
         String reason = reason(status);
         String message = describe(status);
         switch (status.state) {
-            case Completed -> Verdict.ready(reason, message).applyTo(status, update, now, Condition.COMPLETE);
-            case Failed, Canceled -> Verdict.stalled(reason, message).applyTo(status, update, now, Condition.FAILED);
+            case Completed -> ResourceHealth.ready(reason, message).applyTo(status, update, now, Condition.COMPLETE);
+            case Failed, Canceled ->
+                ResourceHealth.stalled(reason, message).applyTo(status, update, now, Condition.FAILED);
             default -> open(status).applyTo(status, update, now);
         }
     }
 
     /** How an update that has not ended stands. */
-    static Verdict open(PipelineUpdateStatus status) {
+    static ResourceHealth open(PipelineUpdateStatus status) {
         boolean streams = status.continuous && status.state == UpdateState.Running;
         if (status.reason == Reason.DriverStuck || (streams && status.reason != null && !status.reason.isRetryable())) {
-            return Verdict.stalled(reason(status), describe(status));
+            return ResourceHealth.stalled(reason(status), describe(status));
         }
-        if (!streams || status.reason != null || !Outcomes.allFlowsRun(status)) {
-            return Verdict.reconciling(reason(status), describe(status));
+        if (!streams || status.reason != null || !UpdateOutcomes.allFlowsRun(status)) {
+            return ResourceHealth.reconciling(reason(status), describe(status));
         }
         return status.recoveryTime == null
-                ? Verdict.ready(reason(status), "All flows are running.")
-                : Verdict.reconciling("Recovering", recovery(status));
+                ? ResourceHealth.ready(reason(status), "All flows are running.")
+                : ResourceHealth.reconciling("Recovering", recovery(status));
     }
 
     private static String recovery(PipelineUpdateStatus status) {

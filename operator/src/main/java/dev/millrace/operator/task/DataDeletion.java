@@ -3,9 +3,9 @@ package dev.millrace.operator.task;
 import dev.millrace.api.Api;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineSpec;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.push.PushEndpoints;
@@ -50,7 +50,7 @@ public final class DataDeletion {
         failures.remove(pipeline.getMetadata().getUid());
     }
 
-    public void finish(Pipeline cached, Alarm alarm) {
+    public void finish(Pipeline cached, ReconcileTimer alarm) {
         // A stale copy could start the task again after the finalizer has gone, or after the policy was taken back.
         var pipeline = cluster.client().resource(cached).get();
         if (pipeline == null || !pipeline.isMarkedForDeletion() || !pipeline.hasFinalizer(FINALIZER)) {
@@ -78,7 +78,7 @@ public final class DataDeletion {
         }
     }
 
-    private void conclude(Pipeline pipeline, String name, @Nullable Problem problem, Alarm alarm) {
+    private void conclude(Pipeline pipeline, String name, @Nullable Problem problem, ReconcileTimer alarm) {
         if (problem == null) {
             cluster.events().normal(pipeline, "DataDeleted", "The pipeline's tables and checkpoints are deleted.");
             release(pipeline, name);

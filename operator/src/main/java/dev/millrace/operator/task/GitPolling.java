@@ -7,9 +7,9 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineStatus;
 import dev.millrace.api.PipelineStatus.Git;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Events;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.settings.Timing;
@@ -39,7 +39,7 @@ public final class GitPolling {
                 pipeline, pipeline.getMetadata().getGeneration() + (last == null ? "" : last.checkTime()), "-git");
     }
 
-    public void poll(Pipeline pipeline, PipelineStatus status, List<PipelineUpdate> updates, Alarm alarm) {
+    public void poll(Pipeline pipeline, PipelineStatus status, List<PipelineUpdate> updates, ReconcileTimer alarm) {
         var spec = pipeline.getSpec();
         if (!GitRevisions.needPolling(spec)) {
             status.git = null;
@@ -72,7 +72,7 @@ public final class GitPolling {
         }
     }
 
-    private boolean isDue(Pipeline pipeline, Git last, List<PipelineUpdate> updates, Alarm alarm) {
+    private boolean isDue(Pipeline pipeline, Git last, List<PipelineUpdate> updates, ReconcileTimer alarm) {
         if (updates.stream().anyMatch(update -> GitRevisions.isAwaitedBy(update, last))) {
             return true;
         }

@@ -1,9 +1,9 @@
 package dev.millrace.operator.task;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.operator.cluster.Alarm;
-import dev.millrace.operator.cluster.Refusals;
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.cluster.ApiRefusals;
+import dev.millrace.operator.cluster.ReconcileTimer;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
@@ -25,7 +25,7 @@ public final class Tasks {
     /** A task's result once it has ended; until then, what keeps it from starting, if anything does. */
     record Progress(@Nullable TaskResult result, @Nullable Problem trouble) {
         static Progress failed(Problem problem) {
-            return new Progress(new TaskResult(List.of(), Texts.clip(problem)), null);
+            return new Progress(new TaskResult(List.of(), TextLimits.clip(problem)), null);
         }
     }
 
@@ -38,7 +38,12 @@ public final class Tasks {
     }
 
     /** Starts the pod unless it exists, and gives it up when it has not ended within {@code limit}. */
-    Progress run(Pipeline pipeline, String name, BiFunction<PodSpecs, String, Pod> task, Duration limit, Alarm alarm) {
+    Progress run(
+            Pipeline pipeline,
+            String name,
+            BiFunction<PodSpecs, String, Pod> task,
+            Duration limit,
+            ReconcileTimer alarm) {
         var pod = pods.find(pipeline, name).orElse(null);
         if (pod == null) {
             return start(() -> task.apply(new PodSpecs(pipeline, settings), name));
@@ -51,7 +56,7 @@ public final class Tasks {
             return Progress.failed(trouble.orElse(new Problem(
                     Reason.PodNotStarted, "Pod " + name + " did not finish in time.", "Its log may tell why.", null)));
         }
-        return new Progress(null, trouble.map(Texts::clip).orElse(null));
+        return new Progress(null, trouble.map(TextLimits::clip).orElse(null));
     }
 
     private Progress start(Supplier<Pod> pod) {
@@ -61,7 +66,7 @@ public final class Tasks {
         } catch (ProblemException e) {
             return Progress.failed(e.problem());
         } catch (KubernetesClientException e) {
-            return Progress.failed(Refusals.of(e, "a pod"));
+            return Progress.failed(ApiRefusals.of(e, "a pod"));
         }
     }
 

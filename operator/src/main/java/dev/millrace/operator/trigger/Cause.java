@@ -1,7 +1,7 @@
 package dev.millrace.operator.trigger;
 
 /** Why the operator makes an update. */
-public enum Cause {
+enum Cause {
     Change,
     Schedule,
     Upstream,

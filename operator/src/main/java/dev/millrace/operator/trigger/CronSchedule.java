@@ -4,7 +4,7 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.time.DateTimeException;
@@ -52,7 +52,7 @@ final class CronSchedule implements Schedule {
             var parsed = quartz ? QUARTZ.parse(expression) : CRONTAB.parse(expression.replaceAll("(?i)SUN-", "0-"));
             times = ExecutionTime.forCron(parsed.validate());
         } catch (IllegalArgumentException e) {
-            throw invalid("is not valid: " + Texts.sentence(e.getMessage()));
+            throw invalid("is not valid: " + TextLimits.sentence(e.getMessage()));
         }
         hourly = EVERY_HOUR.contains(fields.get(quartz ? 2 : 1));
         if (nextOnWall(LocalDateTime.of(2000, 1, 1, 0, 0)).isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.millrace.operator.trigger;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.round.Round;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
@@ -23,17 +23,17 @@ import org.jspecify.annotations.Nullable;
  * for one update, and they go on asking until {@link #answer} is called.
  */
 public final class DueRuns {
-    private final Round round;
+    private final Reconciliation round;
     private final Map<String, String> upstream = new TreeMap<>();
     private @Nullable Schedule schedule;
     private @Nullable Cause cause;
     private @Nullable Problem problem;
 
-    private DueRuns(Round round) {
+    private DueRuns(Reconciliation round) {
         this.round = round;
     }
 
-    public static DueRuns of(Round round, Function<ResourceID, Optional<Pipeline>> pipelines) {
+    public static DueRuns of(Reconciliation round, Function<ResourceID, Optional<Pipeline>> pipelines) {
         var due = new DueRuns(round);
         due.readUpstream(name -> pipelines.apply(
                 new ResourceID(name, round.pipeline().getMetadata().getNamespace())));

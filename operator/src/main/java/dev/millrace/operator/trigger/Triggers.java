@@ -3,7 +3,7 @@ package dev.millrace.operator.trigger;
 import dev.millrace.api.PipelineSpec;
 import dev.millrace.api.StopCause;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.report.Reason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ final class Triggers {
     private Triggers() {}
 
     /** {@code due} is a tick of the schedule, or the completion of an upstream Pipeline, that is still unanswered. */
-    static Optional<Request> decide(Round round, @Nullable Cause due) {
+    static Optional<Request> decide(Reconciliation round, @Nullable Cause due) {
         if (!round.definition().canBeTaken()) {
             return Optional.empty();
         }
@@ -25,13 +25,13 @@ final class Triggers {
     }
 
     /** An update that has yet to take its definition will see all that has happened until then, so it answers for it. */
-    static boolean isCovered(Round round) {
+    static boolean isCovered(Reconciliation round) {
         return round.queue().runs().stream()
                 .anyMatch(update ->
                         Updates.runsWhole(update) && !Updates.isPinned(update) && !Updates.isCanceled(update));
     }
 
-    private static Optional<Cause> run(Round round, @Nullable Cause due) {
+    private static Optional<Cause> run(Reconciliation round, @Nullable Cause due) {
         if (round.spec().suspend() || isCovered(round)) {
             return Optional.empty();
         }
@@ -44,7 +44,7 @@ final class Triggers {
                 : Optional.ofNullable(due);
     }
 
-    private static @Nullable String latestTaken(Round round) {
+    private static @Nullable String latestTaken(Reconciliation round) {
         return round.queue().runs().stream()
                 .filter(update -> Updates.isPinned(update) && (Updates.isWhole(update) || Updates.isStream(update)))
                 .reduce((earlier, later) -> later)
@@ -52,7 +52,7 @@ final class Triggers {
                 .orElse(round.status().attemptedDefinitionHash);
     }
 
-    private static boolean needsResuming(Round round) {
+    private static boolean needsResuming(Reconciliation round) {
         var last = round.status().lastUpdate;
         if (last == null) {
             return false;
@@ -67,7 +67,7 @@ final class Triggers {
         return round.spec().mode() == PipelineSpec.Mode.Continuous && (gaveWay || wasRefresh);
     }
 
-    private static boolean needsValidation(Round round) {
+    private static boolean needsValidation(Reconciliation round) {
         boolean holdsBack = round.spec().suspend()
                 || !round.spec().runOnChange()
                 || round.queue().stream().isPresent();

@@ -1,10 +1,10 @@
 package dev.millrace.operator.trigger;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.protocol.UpdateRequest;
 import java.util.Map;
 
@@ -17,7 +17,7 @@ public final class UpdateRequests {
     }
 
     /** True if it made an update, or found one that answers what is due. */
-    public boolean make(Round round, DueRuns due) {
+    public boolean make(Reconciliation round, DueRuns due) {
         var request = Triggers.decide(round, due.cause());
         request.ifPresent(wanted -> create(round, wanted));
         boolean answered = due.cause() != null && Triggers.isCovered(round);
@@ -27,7 +27,7 @@ public final class UpdateRequests {
         return request.isPresent() || answered;
     }
 
-    private void create(Round round, Triggers.Request request) {
+    private void create(Reconciliation round, Triggers.Request request) {
         var pipeline = round.pipeline();
         PipelineUpdate made;
         // A name may be taken by a user's update, by one of a deleted namesake, or by one that a crash left uncounted.

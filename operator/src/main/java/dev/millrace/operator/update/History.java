@@ -1,10 +1,10 @@
 package dev.millrace.operator.update;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Labels;
+import dev.millrace.kubernetes.naming.Labels;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.round.Outcomes;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.UpdateOutcomes;
 import java.util.Comparator;
 import java.util.List;
 
@@ -13,10 +13,10 @@ public final class History {
     private History() {}
 
     /** Never one that someone else made: Argo CD would make it again, and run its full refresh again. */
-    public static List<PipelineUpdate> expired(Round round) {
+    public static List<PipelineUpdate> expired(Reconciliation round) {
         return round.queue().all().stream()
                 .filter(update -> Updates.isFinal(update) && Labels.isManaged(update) && !update.isMarkedForDeletion())
-                .sorted(Comparator.comparing(Outcomes::completionTime).reversed())
+                .sorted(Comparator.comparing(UpdateOutcomes::completionTime).reversed())
                 .skip(round.spec().historyLimit())
                 .filter(update -> update.getStatus().pendingNotifications.isEmpty())
                 .toList();

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
-import dev.millrace.operator.cluster.Refusals;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.operator.cluster.ApiRefusals;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.definition.PinnedDefinitions;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.pod.Tokens;
-import dev.millrace.operator.round.Transitions;
+import dev.millrace.operator.reconciliation.Transitions;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -27,12 +27,12 @@ import java.time.Instant;
 /** Takes an update from the queue to a driver that is ready for it. */
 public final class Launcher {
     private final Pods pods;
-    private final Pins pins;
+    private final PinnedDefinitions pins;
     private final Tokens tokens;
-    private final Admission admission;
+    private final ConcurrencyLimit admission;
     private final Settings settings;
 
-    public Launcher(Pods pods, Pins pins, Tokens tokens, Admission admission, Settings settings) {
+    public Launcher(Pods pods, PinnedDefinitions pins, Tokens tokens, ConcurrencyLimit admission, Settings settings) {
         this.pods = pods;
         this.pins = pins;
         this.tokens = tokens;
@@ -40,7 +40,7 @@ public final class Launcher {
         this.settings = settings;
     }
 
-    void launch(Step step) {
+    void launch(UpdateStep step) {
         var status = step.status();
         var refusal = step.round().definition().refusal();
         if (refusal != null && !Updates.isPinned(step.update())) {
@@ -50,10 +50,10 @@ public final class Launcher {
         if (status.nextAttemptTime != null && !step.alarm().passed(Instant.parse(status.nextAttemptTime))) {
             return;
         }
-        var obstacle = Obstacles.of(step.round(), step.update());
+        var obstacle = QueueBlockers.of(step.round(), step.update());
         if (obstacle.isPresent()) {
             Transitions.say(status, obstacle.get());
-            if (Obstacles.mayInterrupt(step.round(), step.update())) {
+            if (QueueBlockers.mayInterrupt(step.round(), step.update())) {
                 pin(step);
             }
             return;
@@ -69,7 +69,7 @@ public final class Launcher {
     }
 
     /** The stream's driver can judge an edit only if the edit leaves its image, volumes and settings as they are. */
-    private void launchBeside(Step step, PodSpecs specs) {
+    private void launchBeside(UpdateStep step, PodSpecs specs) {
         step.round().queue().stream()
                 .map(PipelineUpdate::getStatus)
                 .filter(stream -> stream.state == UpdateState.Running)
@@ -80,7 +80,7 @@ public final class Launcher {
                         () -> create(step, specs, Role.VALIDATOR));
     }
 
-    private void launchAlone(Step step, PodSpecs specs) {
+    private void launchAlone(UpdateStep step, PodSpecs specs) {
         String own = Updates.nextPod(step.update());
         if (!admission.admit(
                 step.round().id(), Instant.parse(step.update().getMetadata().getCreationTimestamp()))) {
@@ -115,7 +115,7 @@ public final class Launcher {
     }
 
     /** The pod comes before the status that names it. If the operator dies in between, the same name finds it again. */
-    private void create(Step step, PodSpecs specs, Role role) {
+    private void create(UpdateStep step, PodSpecs specs, Role role) {
         String name = Updates.nextPod(step.update());
         try {
             // A full quota would refuse even the creation of a pod that is there.
@@ -124,12 +124,12 @@ public final class Launcher {
             }
             Transitions.launched(step.status(), name, step.now());
         } catch (KubernetesClientException e) {
-            refused(step, Refusals.of(e, "the driver"));
+            refused(step, ApiRefusals.of(e, "the driver"));
         }
     }
 
     /** Waiting for a quota is waiting in a queue, and has no deadline. Any other refusal has startTimeout. */
-    private static void refused(Step step, Problem problem) {
+    private static void refused(UpdateStep step, Problem problem) {
         var status = step.status();
         if (status.reason != problem.reason() || status.nextAttemptTime != null) {
             status.stateTime = step.now().toString();
@@ -144,7 +144,7 @@ public final class Launcher {
         }
     }
 
-    void awaitDriver(Step step) {
+    void awaitDriver(UpdateStep step) {
         var status = step.status();
         var pod = pods.find(step.pipeline(), step.pod()).orElse(null);
         boolean pinned = Updates.isPinned(step.update());
@@ -163,7 +163,7 @@ public final class Launcher {
         }
     }
 
-    private void awaitStart(Step step, Pod pod) {
+    private void awaitStart(UpdateStep step, Pod pod) {
         var trouble = pods.startTrouble(pod, step.alarm(), step.timing().poll());
         if (step.hasSpent(startTimeout(step))) {
             step.fail(trouble.orElse(new Problem(
@@ -179,7 +179,7 @@ public final class Launcher {
         }
     }
 
-    private boolean pin(Step step) {
+    private boolean pin(UpdateStep step) {
         boolean taken = pins.take(step.pipeline(), step.round().definition(), step.update(), step.status());
         if (!taken) {
             step.alarm().in(step.timing().poll());
@@ -187,7 +187,7 @@ public final class Launcher {
         return taken;
     }
 
-    private PodSpecs specs(Step step) {
+    private PodSpecs specs(UpdateStep step) {
         var pinned = pins.load(step.update());
         if (pinned.isEmpty()) {
             step.status().definitionHash = null;
@@ -196,12 +196,12 @@ public final class Launcher {
         return new PodSpecs(step.pipeline(), pinned.get().spec(), requireNonNull(step.status().image), settings);
     }
 
-    private static boolean suits(Pod pod, PodSpecs specs, Step step) {
+    private static boolean suits(Pod pod, PodSpecs specs, UpdateStep step) {
         return Labels.annotation(pod, Labels.COMPUTE)
                 .equals(specs.computeHash(step.update().getSpec().configuration()));
     }
 
-    private static Duration startTimeout(Step step) {
+    private static Duration startTimeout(UpdateStep step) {
         return Durations.parse(step.round().spec().compute().startTimeout());
     }
 }

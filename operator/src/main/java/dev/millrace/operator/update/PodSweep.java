@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Labels;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Labels;
+import dev.millrace.kubernetes.naming.Names;
+import dev.millrace.kubernetes.pod.PipelinePod;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.driver.DriverLinks;
@@ -13,10 +14,9 @@ import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
 import dev.millrace.operator.pod.Role;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.task.GitPolling;
-import dev.millrace.pod.PipelinePod;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
 import java.util.Comparator;
@@ -40,7 +40,7 @@ public final class PodSweep {
         this.settings = settings;
     }
 
-    public void run(Round round) {
+    public void run(Reconciliation round) {
         for (Pod pod : round.pods()) {
             if (!pod.isMarkedForDeletion() && !stays(round, pod)) {
                 pods.delete(pod);
@@ -48,7 +48,7 @@ public final class PodSweep {
         }
     }
 
-    private boolean stays(Round round, Pod pod) {
+    private boolean stays(Reconciliation round, Pod pod) {
         if (Role.PUSH.isOf(pod)) {
             return true;
         }
@@ -65,14 +65,14 @@ public final class PodSweep {
         return isInUse(round, pod) || isWarm(round, pod) || keepForItsLog(round, pod);
     }
 
-    static boolean isInUse(Round round, Pod pod) {
+    static boolean isInUse(Reconciliation round, Pod pod) {
         return round.queue().open().stream()
                 .anyMatch(update -> Names.of(pod)
                         .equals(Updates.isQueued(update) ? Updates.nextPod(update) : update.getStatus().driverPod));
     }
 
     /** If the active update has been deleted, the driver may still be running it, and can only be replaced. */
-    static boolean isReusable(Round round, Pod pod) {
+    static boolean isReusable(Reconciliation round, Pod pod) {
         String active = round.pipeline().getStatus().activeUpdate;
         return Role.DRIVER.isOf(pod)
                 && Labels.isOwnedBy(pod, round.pipeline())
@@ -80,7 +80,7 @@ public final class PodSweep {
                 && (active == null || round.queue().has(active));
     }
 
-    private boolean isWarm(Round round, Pod pod) {
+    private boolean isWarm(Reconciliation round, Pod pod) {
         if (!round.spec().development()
                 || round.definition().refusal() != null
                 || !isReusable(round, pod)
@@ -102,7 +102,7 @@ public final class PodSweep {
     }
 
     /** A pod that is kept must exit, since no other driver starts while it lives. */
-    private boolean keepForItsLog(Round round, Pod pod) {
+    private boolean keepForItsLog(Reconciliation round, Pod pod) {
         var lastFailure = round.queue().all().stream()
                 .map(PipelineUpdate::getStatus)
                 .filter(status -> round.pods().stream()

@@ -2,24 +2,24 @@ package dev.millrace.operator.update;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.millrace.operator.cluster.Texts;
+import dev.millrace.kubernetes.pod.PipelinePod;
+import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.definition.Pins;
+import dev.millrace.operator.definition.PinnedDefinitions;
 import dev.millrace.operator.driver.DriverLink;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
-import dev.millrace.operator.round.Recovery;
-import dev.millrace.operator.round.StatusLimits;
-import dev.millrace.operator.round.Transitions;
+import dev.millrace.operator.reconciliation.CrashLoop;
+import dev.millrace.operator.reconciliation.StatusLimits;
+import dev.millrace.operator.reconciliation.Transitions;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.operator.status.MemberStatuses;
-import dev.millrace.pod.PipelinePod;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Optional;
@@ -27,13 +27,19 @@ import java.util.Optional;
 /** Follows an attempt that a driver has, to its end. */
 public final class Supervisor {
     private final Pods pods;
-    private final Pins pins;
+    private final PinnedDefinitions pins;
     private final DriverLinks links;
     private final MemberStatuses members;
     private final Metrics metrics;
     private final Timing timing;
 
-    public Supervisor(Pods pods, Pins pins, DriverLinks links, MemberStatuses members, Metrics metrics, Timing timing) {
+    public Supervisor(
+            Pods pods,
+            PinnedDefinitions pins,
+            DriverLinks links,
+            MemberStatuses members,
+            Metrics metrics,
+            Timing timing) {
         this.pods = pods;
         this.pins = pins;
         this.links = links;
@@ -42,7 +48,7 @@ public final class Supervisor {
         this.timing = timing;
     }
 
-    void follow(Step step) {
+    void follow(UpdateStep step) {
         var pod = pods.find(step.pipeline(), step.pod());
         var link = links.find(step.update())
                 .or(() -> pod.filter(PodStates::isRunning).map(running -> open(step, running)));
@@ -53,7 +59,7 @@ public final class Supervisor {
         // A termination message has room for only some flows.
         report.ifPresent(said -> metrics.countRows(step.pipeline(), step.update(), said, report.equals(heard)));
         report.ifPresent(said -> show(step, said));
-        Recovery.endIfDue(step.status(), step.alarm());
+        CrashLoop.endIfDue(step.status(), step.alarm());
         if (report.isPresent() && report.get().state().isFinal()) {
             conclude(step, report.get(), pod);
         } else if (pod.isEmpty()) {
@@ -71,7 +77,7 @@ public final class Supervisor {
         }
     }
 
-    private DriverLink open(Step step, Pod pod) {
+    private DriverLink open(UpdateStep step, Pod pod) {
         var update = step.update();
         var request = Optional.of(update)
                 .filter(unsent -> step.status().state == UpdateState.Initializing)
@@ -90,7 +96,7 @@ public final class Supervisor {
     }
 
     /** A driver may have run several updates, and its termination message is about only one. */
-    private static Optional<Report> lastWords(Step step, Pod pod) {
+    private static Optional<Report> lastWords(UpdateStep step, Pod pod) {
         return PodStates.lastWords(pod)
                 .filter(words -> words.path("id")
                         .asText()
@@ -99,20 +105,20 @@ public final class Supervisor {
                 .filter(report -> report.state() != null && report.state().isFinal());
     }
 
-    private void show(Step step, Report report) {
+    private void show(UpdateStep step, Report report) {
         var status = step.status();
         members.record(step.round(), step.update(), report);
-        int retries = Recovery.flowRetries(status);
+        int retries = CrashLoop.flowRetries(status);
         StatusLimits.fill(status, report);
-        if (Recovery.flowRetries(status) > retries) {
-            Recovery.begin(status, timing, step.now());
+        if (CrashLoop.flowRetries(status) > retries) {
+            CrashLoop.begin(status, timing, step.now());
         }
         if (status.state == UpdateState.Stopping || report.state().isFinal()) {
             return;
         }
         if (report.state() == UpdateState.Running && status.state != UpdateState.Running) {
             if (status.failures > 0) {
-                Recovery.begin(status, timing, step.now());
+                CrashLoop.begin(status, timing, step.now());
             }
             Transitions.enter(status, UpdateState.Running, step.now());
         }
@@ -127,7 +133,7 @@ public final class Supervisor {
                                 status, report.message().isEmpty() ? Transitions.progress(status) : report.message()));
     }
 
-    private static void conclude(Step step, Report report, Optional<Pod> pod) {
+    private static void conclude(UpdateStep step, Report report, Optional<Pod> pod) {
         var status = step.status();
         if (report.state() == UpdateState.Completed) {
             Transitions.completed(status, report.message(), step.now());
@@ -140,18 +146,18 @@ public final class Supervisor {
             step.fail(killed.get());
         } else {
             status.reason = reason;
-            status.message = Texts.clip(report.message());
+            status.message = TextLimits.clip(report.message());
             step.endAttempt();
         }
     }
 
-    private static void blame(Step step, Pod pod) {
+    private static void blame(UpdateStep step, Pod pod) {
         if (step.status().stopCause == null && !step.isGuestOn(pod)) {
             step.status().failedPod = step.pod();
         }
     }
 
-    private Optional<Problem> giveUpReason(Step step, Pod pod, Optional<DriverLink> link) {
+    private Optional<Problem> giveUpReason(UpdateStep step, Pod pod, Optional<DriverLink> link) {
         // It was started before the chart, or this release, refused what it has.
         var refusal = step.round().definition().refusal();
         if (refusal != null && step.round().isCurrent(step.status().definitionHash)) {

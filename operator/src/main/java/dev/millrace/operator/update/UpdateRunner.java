@@ -4,13 +4,13 @@ import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.api.StopCause;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
-import dev.millrace.operator.round.Round;
-import dev.millrace.operator.round.Transitions;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.Transitions;
 import dev.millrace.operator.settings.Timing;
 import dev.millrace.operator.status.UpdateConditions;
 import dev.millrace.report.ProblemException;
@@ -43,7 +43,7 @@ public final class UpdateRunner {
     }
 
     /** Gives each new update its place in the queue. */
-    public void enlist(Round round) {
+    public void enlist(Reconciliation round) {
         long last = round.queue().all().stream()
                 .mapToLong(update -> update.getStatus().queueNumber)
                 .max()
@@ -68,9 +68,9 @@ public final class UpdateRunner {
         }
     }
 
-    public void advance(Round round) {
+    public void advance(Reconciliation round) {
         for (var update : round.queue().open()) {
-            var step = new Step(round, update, Cluster.copy(update.getStatus()), timing);
+            var step = new UpdateStep(round, update, Cluster.copy(update.getStatus()), timing);
             try {
                 advance(step);
             } catch (ProblemException e) {
@@ -84,10 +84,10 @@ public final class UpdateRunner {
         }
     }
 
-    private void advance(Step step) {
+    private void advance(UpdateStep step) {
         var status = step.status();
         if (status.state != UpdateState.Stopping) {
-            Stops.of(step.round(), step.update()).ifPresent(cause -> {
+            StopDecision.of(step.round(), step.update()).ifPresent(cause -> {
                 if (Updates.isOnDriver(step.update()) && cause != StopCause.PipelineDeleted) {
                     Transitions.stopping(status, cause, step.now());
                 } else {
@@ -106,7 +106,7 @@ public final class UpdateRunner {
         }
     }
 
-    private void save(Round round, PipelineUpdate update, PipelineUpdateStatus status) {
+    private void save(Reconciliation round, PipelineUpdate update, PipelineUpdateStatus status) {
         var before = update.getStatus();
         UpdateConditions.set(status, update, round.now());
         var saved = notifier.saveAndTell(round.pipeline(), update, status, round.now());

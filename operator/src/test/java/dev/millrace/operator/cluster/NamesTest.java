@@ -2,7 +2,7 @@ package dev.millrace.operator.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;

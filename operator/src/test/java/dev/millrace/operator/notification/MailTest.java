@@ -115,7 +115,7 @@ class MailTest {
     void oneRefusedRecipientNeitherBlocksNorRepeatsTheOthers() throws IOException {
         behind(Manner.StartTLS);
         values.put("to", "451@example.com, ops@example.com");
-        var failure = catchThrowableOfType(Undelivered.class, () -> send("m"));
+        var failure = catchThrowableOfType(DeliveryException.class, () -> send("m"));
         assertThat(failure).hasMessageContaining("only some recipients");
         assertThat(failure.leastWait()).isEmpty();
         assertThat(greenMail.getReceivedMessages()).hasSize(1);
@@ -135,7 +135,7 @@ class MailTest {
         values.putAll(Map.of("ca.crt", LocalCertificate.INSTANCE.pem(), "username", "sender", "password", PASSWORD));
     }
 
-    private void send(String message) throws Undelivered {
+    private void send(String message) throws DeliveryException {
         var allowed = new AllowedHosts(gateway == null ? List.of("127.0.0.1") : List.of("127.0.0.1", "localhost"));
         var secret = Samples.secret(values);
         new Mail(allowed, timeout).send(secret, secret, Samples.notice(Event.UpdateFailed, message));
@@ -143,7 +143,7 @@ class MailTest {
 
     private void assertRefused(String words, boolean retried) {
         int before = greenMail.getReceivedMessages().length;
-        var failure = catchThrowableOfType(Undelivered.class, () -> send("m"));
+        var failure = catchThrowableOfType(DeliveryException.class, () -> send("m"));
         assertThat(failure.getMessage()).contains(words).doesNotContain("@", "127.0.0.1", "localhost");
         assertThat(failure.leastWait().isPresent()).isEqualTo(retried);
         assertThat(greenMail.getReceivedMessages()).hasSize(before);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class OutboxTest {
     private interface Attempt {
-        void run() throws Undelivered, InterruptedException;
+        void run() throws DeliveryException, InterruptedException;
     }
 
     @AutoClose
@@ -25,10 +25,10 @@ class OutboxTest {
     @Test
     void triesInOrderAndOnlyAFewTimes() {
         add("r", "passing", () -> {
-            throw Undelivered.forNow("Down.");
+            throw DeliveryException.forNow("Down.");
         });
         add("r", "lasting", () -> {
-            throw Undelivered.forGood("Gone.");
+            throw DeliveryException.forGood("Gone.");
         });
         add("r", "odd", () -> {
             throw new IllegalStateException("t0ken");
@@ -58,7 +58,7 @@ class OutboxTest {
     void receiversThatAskForAWaitHoldNoThread() {
         IntStream.range(0, 300)
                 .forEach(n -> add("busy" + n, "busy", () -> {
-                    throw Undelivered.forNow("Busy.", Duration.ofHours(1));
+                    throw DeliveryException.forNow("Busy.", Duration.ofHours(1));
                 }));
         add("other", "other", () -> {});
         await().untilAsserted(() -> assertThat(tries).hasSize(301).contains("other"));
@@ -68,7 +68,7 @@ class OutboxTest {
     private void add(String receiver, String name, Attempt attempt) {
         outbox.add(receiver, "shop", new Outbox.Delivery() {
             @Override
-            public void attempt() throws Undelivered, InterruptedException {
+            public void attempt() throws DeliveryException, InterruptedException {
                 tries.add(name);
                 attempt.run();
             }

@@ -133,13 +133,13 @@ class WebhooksTest {
         assertThat(new AllowedHosts(List.of(entry)).allow(host, port)).isEqualTo(allows);
     }
 
-    private void post() throws Undelivered, InterruptedException {
+    private void post() throws DeliveryException, InterruptedException {
         var notice = Samples.notice(Event.UpdateFailed, "\"größe\" < 0", Reports.flow("orders", FlowState.Failed, 0));
         new Webhooks(new AllowedHosts(allowed), timeout).post(Samples.secret(values), notice);
     }
 
-    private Undelivered refusal(String words) {
-        var failure = catchThrowableOfType(Undelivered.class, this::post);
+    private DeliveryException refusal(String words) {
+        var failure = catchThrowableOfType(DeliveryException.class, this::post);
         assertThat(failure.getMessage()).contains(words).doesNotContain("t0ken", "127.0.0.1", "localhost");
         return failure;
     }

@@ -2,10 +2,10 @@ package dev.millrace.operator.pod;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.kubernetes.pod.HostAccess;
+import dev.millrace.kubernetes.pod.PodPolicy;
 import dev.millrace.operator.Manifests;
 import dev.millrace.operator.settings.Settings;
-import dev.millrace.pod.HostAccess;
-import dev.millrace.pod.PodPolicy;
 import dev.millrace.report.Problem;
 import java.util.EnumSet;
 import java.util.List;

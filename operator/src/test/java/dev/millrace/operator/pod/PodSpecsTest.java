@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.millrace.api.Flow;
 import dev.millrace.api.PipelineUpdateSpec;
-import dev.millrace.naming.Labels;
+import dev.millrace.kubernetes.naming.Labels;
 import dev.millrace.operator.Manifests;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.DriverApi;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.operator.Reports;
 import dev.millrace.protocol.Json;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import java.util.List;
 import java.util.Optional;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.PipelineStatus;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.Manifests;
-import dev.millrace.operator.cluster.Alarm;
+import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.definition.Definition;
-import dev.millrace.operator.round.Queue;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.UpdateQueue;
 import dev.millrace.operator.status.Readiness;
 import java.time.Instant;
 import java.util.List;
@@ -71,13 +71,13 @@ class DecisionsTest {
                         "{metadata: {name: open}, spec: {pipelineRef: {name: shop}}, status: {" + expand(openUpdate)
                                 + "}}",
                         PipelineUpdate.class));
-        var round = new Round(
+        var round = new Reconciliation(
                 Manifests.pipeline("shop", expand(spec)),
                 Manifests.read("{" + expand(status) + "}", PipelineStatus.class),
                 new Definition("new", Map.of(), Map.of(), Map.of(), List.of(), null, null, true),
-                new Queue(updates),
+                new UpdateQueue(updates),
                 List.of(),
-                new Alarm(Instant.EPOCH));
+                new ReconcileTimer(Instant.EPOCH));
 
         var decided = Triggers.decide(round, due)
                 .map(made -> made.validateOnly() ? "validate" : made.cause().name());

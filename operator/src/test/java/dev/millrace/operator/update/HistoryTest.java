@@ -3,10 +3,10 @@ package dev.millrace.operator.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.PipelineUpdate;
-import dev.millrace.naming.Names;
+import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.Manifests;
-import dev.millrace.operator.round.Queue;
-import dev.millrace.operator.round.Round;
+import dev.millrace.operator.reconciliation.Reconciliation;
+import dev.millrace.operator.reconciliation.UpdateQueue;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,8 +22,8 @@ class HistoryTest {
                                 .formatted(n, n == 1 ? "argocd" : "millrace", n, Instant.ofEpochMilli(n * 500L)),
                         PipelineUpdate.class))
                 .collect(Collectors.toList());
-        var round = new Round(
-                Manifests.pipeline("shop", "historyLimit: 3"), null, null, new Queue(updates), List.of(), null);
+        var round = new Reconciliation(
+                Manifests.pipeline("shop", "historyLimit: 3"), null, null, new UpdateQueue(updates), List.of(), null);
 
         updates.removeAll(History.expired(round));
 

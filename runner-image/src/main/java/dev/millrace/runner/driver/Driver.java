@@ -1,9 +1,9 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import java.time.Duration;
 import java.time.Instant;

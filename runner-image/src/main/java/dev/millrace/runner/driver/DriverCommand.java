@@ -1,10 +1,10 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.engine.execution.Engine;
+import dev.millrace.engine.execution.Sessions;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.spark.session.Sessions;
-import dev.millrace.runner.update.Engine;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

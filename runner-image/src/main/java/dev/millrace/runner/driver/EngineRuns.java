@@ -2,14 +2,14 @@ package dev.millrace.runner.driver;
 
 import dev.millrace.api.Durations;
 import dev.millrace.api.PipelineSpec;
-import dev.millrace.lineage.PipelineGraph;
+import dev.millrace.engine.execution.Engine;
+import dev.millrace.engine.execution.Update;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.report.Excerpt;
 import dev.millrace.report.Problem;
-import dev.millrace.report.Report;
-import dev.millrace.runner.spark.ObservedAllocator;
-import dev.millrace.runner.update.Engine;
-import dev.millrace.runner.update.Update;
+import dev.millrace.runner.driver.internal.ObservedAllocator;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -54,7 +54,7 @@ final class EngineRuns implements Run.Starter {
         return new WatchedRun(
                 new EngineRun(update, copy),
                 PodSpark.ignored(keys),
-                () -> Shortage.in(ObservedAllocator.latest()),
+                () -> ExecutorShortage.in(ObservedAllocator.latest()),
                 Durations.parse(spec.compute().startTimeout()),
                 InstantSource.system());
     }

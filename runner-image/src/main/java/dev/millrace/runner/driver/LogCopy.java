@@ -1,6 +1,6 @@
 package dev.millrace.runner.driver;
 
-import dev.millrace.runner.secret.Redaction;
+import dev.millrace.engine.model.secret.Redaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;

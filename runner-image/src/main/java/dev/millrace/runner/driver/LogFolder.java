@@ -2,9 +2,9 @@ package dev.millrace.runner.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.StorageSettings;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -1,12 +1,12 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.engine.model.secret.Redaction;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.protocol.TaskRequest;
 import dev.millrace.protocol.TaskResult;
-import dev.millrace.runner.secret.Redaction;
-import dev.millrace.runner.spark.ExecutorProcess;
+import dev.millrace.runner.driver.internal.ExecutorProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;

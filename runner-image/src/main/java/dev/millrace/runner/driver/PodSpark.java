@@ -9,7 +9,7 @@ import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.spark.ObservedAllocator;
+import dev.millrace.runner.driver.internal.ObservedAllocator;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.millrace.runner.driver;
 
-import dev.millrace.access.Reviews;
-import dev.millrace.access.Servers;
+import dev.millrace.kubernetes.access.AccessReviews;
+import dev.millrace.kubernetes.access.ServerNames;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.runner.query.Caller;
@@ -21,10 +21,10 @@ final class QueryCommand {
 
     static void run() throws IOException, InterruptedException {
         QueryApi.Settings settings = Json.MAPPER.readValue(Main.variable(QueryApi.SETTINGS), QueryApi.Settings.class);
-        Reviews reviews = new Reviews(
+        AccessReviews reviews = new AccessReviews(
                 new KubernetesClientBuilder().build(),
-                Servers.QUERY,
-                Boolean.parseBoolean(System.getenv(Servers.ACCEPT_API_TOKENS)),
+                ServerNames.QUERY,
+                Boolean.parseBoolean(System.getenv(ServerNames.ACCEPT_API_TOKENS)),
                 InstantSource.system());
         try (QueryServer server =
                 new QueryServer(new InetSocketAddress(QueryApi.PORT), settings, token -> Caller.of(reviews, token))) {

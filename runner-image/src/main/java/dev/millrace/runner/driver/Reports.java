@@ -1,8 +1,8 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
-import dev.millrace.report.Report;
 import dev.millrace.report.UpdateState;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,10 +1,10 @@
 package dev.millrace.runner.driver;
 
-import dev.millrace.lineage.PipelineGraph;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.Report;
 import dev.millrace.protocol.UpdateRequest;
-import dev.millrace.report.Excerpt;
 import dev.millrace.report.Problem;
-import dev.millrace.report.Report;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,14 +1,14 @@
 package dev.millrace.runner.driver;
 
+import dev.millrace.engine.language.git.GitSources;
+import dev.millrace.engine.maintenance.PipelineDeletion;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
 import dev.millrace.protocol.TaskRequest;
 import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.git.GitSources;
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.StorageSettings;
-import dev.millrace.runner.upkeep.PipelineData;
 import java.util.List;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -28,7 +28,7 @@ final class Tasks {
     static TaskResult deleteData(TaskRequest request) {
         return resultOf(() -> {
             Storage storage = Storage.at(request.storage(), StorageSettings.hadoop(request.configuration()));
-            PipelineData.delete(storage, request.namespace(), request.name(), request.owner());
+            PipelineDeletion.delete(storage, request.namespace(), request.name(), request.owner());
             return List.of();
         });
     }

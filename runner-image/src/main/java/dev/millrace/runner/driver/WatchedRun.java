@@ -1,9 +1,9 @@
 package dev.millrace.runner.driver;
 
-import dev.millrace.lineage.PipelineGraph;
-import dev.millrace.report.Excerpt;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.Report;
 import dev.millrace.report.Problem;
-import dev.millrace.report.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class WatchedRun implements Run {
     private final Run run;
     private final List<Problem> notes;
-    private final Supplier<Optional<Shortage>> shortages;
+    private final Supplier<Optional<ExecutorShortage>> shortages;
     private final Duration startTimeout;
     private final InstantSource clock;
     private @Nullable Instant stuckSince;
@@ -24,7 +24,7 @@ final class WatchedRun implements Run {
     WatchedRun(
             Run run,
             List<Problem> notes,
-            Supplier<Optional<Shortage>> shortages,
+            Supplier<Optional<ExecutorShortage>> shortages,
             Duration startTimeout,
             InstantSource clock) {
         this.run = run;
@@ -38,7 +38,7 @@ final class WatchedRun implements Run {
     @Override
     public synchronized Report report() {
         Report report = withNotes(run.report());
-        Optional<Shortage> current = report.state().isFinal() ? Optional.empty() : shortages.get();
+        Optional<ExecutorShortage> current = report.state().isFinal() ? Optional.empty() : shortages.get();
         if (current.filter(shortage -> shortage.total() && !shortage.quota()).isEmpty()) {
             stuckSince = null;
         } else if (stuckSince == null) {

@@ -1,5 +1,10 @@
 package dev.millrace.runner.push;
 
+import dev.millrace.engine.language.sql.NameParser;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.model.TableName;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
 import dev.millrace.http.Body;
 import dev.millrace.http.HttpException;
 import dev.millrace.http.HttpService;
@@ -11,11 +16,6 @@ import dev.millrace.http.ServerSettings;
 import dev.millrace.protocol.EndpointSettings;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.sql.Names;
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.StorageSettings;
-import dev.millrace.runner.storage.TableName;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -54,7 +54,7 @@ public final class PushServer implements Routes, AutoCloseable {
     }
 
     private final Scope names;
-    private final List<Intake> intakes = new ArrayList<>();
+    private final List<TableEndpoint> intakes = new ArrayList<>();
     private final Semaphore requests;
     private final Body.Limit bodies;
     private final HttpService server;
@@ -66,12 +66,12 @@ public final class PushServer implements Routes, AutoCloseable {
         this.requests = new Semaphore(limits.requests());
         this.bodies = new Body.Limit(BODY_LIMIT, new Semaphore(limits.bodyBytes()));
         try {
-            settings.tables().forEach(table -> intakes.add(new Intake(settings, table, storage)));
+            settings.tables().forEach(table -> intakes.add(new TableEndpoint(settings, table, storage)));
             storage.initialize();
             this.server = new HttpService(
                     new ServerSettings("endpoint", address, limits.requests() + SPARE_THREADS, 4096), this);
         } catch (IOException | RuntimeException e) {
-            intakes.forEach(Intake::close);
+            intakes.forEach(TableEndpoint::close);
             throw e;
         }
     }
@@ -99,7 +99,7 @@ public final class PushServer implements Routes, AutoCloseable {
         } else if (!request.method().equals("POST")) {
             throw new Refusal(Refusal.Code.METHOD_NOT_ALLOWED, "Rows are sent with POST.");
         }
-        Intake intake = intake(request.bearerToken(), route.group(1));
+        TableEndpoint intake = intake(request.bearerToken(), route.group(1));
         String key = request.header("Idempotency-Key").orElse(null);
         String encoding = request.header("Content-Encoding").orElse("identity");
         boolean gzip = encoding.equalsIgnoreCase("gzip");
@@ -118,7 +118,8 @@ public final class PushServer implements Routes, AutoCloseable {
         return Refusal.of(error).response();
     }
 
-    private Response store(Intake intake, Body body, boolean gzip, @Nullable String key) throws InterruptedException {
+    private Response store(TableEndpoint intake, Body body, boolean gzip, @Nullable String key)
+            throws InterruptedException {
         if (!requests.tryAcquire()) {
             throw Refusal.busy();
         }
@@ -136,8 +137,8 @@ public final class PushServer implements Routes, AutoCloseable {
     }
 
     /** A caller learns only of the tables that its token is for. */
-    private Intake intake(Optional<String> token, String written) {
-        List<Intake> allowed = intakes.stream()
+    private TableEndpoint intake(Optional<String> token, String written) {
+        List<TableEndpoint> allowed = intakes.stream()
                 .filter(intake -> token.filter(intake::admits).isPresent())
                 .toList();
         if (allowed.isEmpty()) {
@@ -159,7 +160,7 @@ public final class PushServer implements Routes, AutoCloseable {
 
     private Optional<TableName> name(String written) {
         try {
-            return Optional.of(names.qualify(Names.parts(written, Place.of("the path"))));
+            return Optional.of(names.qualify(NameParser.parts(written, Place.of("the path"))));
         } catch (ProblemException e) {
             return Optional.empty();
         }
@@ -170,6 +171,6 @@ public final class PushServer implements Routes, AutoCloseable {
     public void close() {
         // One that takes longer gets no answer, so its producer sends it again.
         server.stop(STOP_PATIENCE);
-        intakes.forEach(Intake::close);
+        intakes.forEach(TableEndpoint::close);
     }
 }

@@ -1,19 +1,19 @@
 package dev.millrace.runner.query;
 
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.catalog.internal.FolderCatalog;
+import dev.millrace.engine.maintenance.Ownership;
+import dev.millrace.engine.maintenance.StreamReaders;
+import dev.millrace.engine.maintenance.UnreadHistory;
+import dev.millrace.engine.maintenance.internal.VacuumStatement;
+import dev.millrace.engine.model.TableName;
+import dev.millrace.engine.model.text.Suggestions;
+import dev.millrace.engine.spark.SparkErrors;
+import dev.millrace.engine.spark.Statement;
+import dev.millrace.engine.spark.delta.TableVersion;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.spark.SparkErrors;
-import dev.millrace.runner.spark.Statement;
-import dev.millrace.runner.spark.catalog.FolderCatalog;
-import dev.millrace.runner.spark.delta.TableVersion;
-import dev.millrace.runner.spark.maintenance.VacuumStatement;
-import dev.millrace.runner.storage.TableName;
-import dev.millrace.runner.text.Suggestions;
-import dev.millrace.runner.upkeep.Ownership;
-import dev.millrace.runner.upkeep.Readers;
-import dev.millrace.runner.upkeep.UnreadHistory;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -60,7 +60,7 @@ public final class AdHocSql {
     /** Like that of maintenance, it deletes nothing while a stream could miss a file. */
     private static List<Problem> waits(SparkSession spark, Catalogs catalogs, Path table, VacuumStatement vacuum) {
         return TableVersion.at(spark, table)
-                .map(latest -> new UnreadHistory(table, latest, new Readers(catalogs.main()))
+                .map(latest -> new UnreadHistory(table, latest, new StreamReaders(catalogs.main()))
                         .needingFiles(Instant.now()
                                 .minus(vacuum.retain()
                                         .filter(time -> time.compareTo(latest.retention()) < 0)

@@ -1,8 +1,8 @@
 package dev.millrace.runner.query;
 
-import dev.millrace.access.Reviews;
-import dev.millrace.access.Right;
-import dev.millrace.runner.policy.Identity;
+import dev.millrace.engine.policy.Identity;
+import dev.millrace.kubernetes.access.AccessReviews;
+import dev.millrace.kubernetes.access.Permission;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -13,14 +13,14 @@ import java.util.function.Predicate;
  */
 public record Caller(Identity identity, Predicate<String> mayRead) {
     /** Empty if Kubernetes does not accept the token. */
-    public static Optional<Caller> of(Reviews reviews, String token) {
+    public static Optional<Caller> of(AccessReviews reviews, String token) {
         return reviews.user(token)
                 .map(user -> new Caller(new Identity(user.getUsername(), user.getGroups()), pipeline -> {
                     String[] id = pipeline.split("/", 2);
                     return id.length == 2
                             && !id[0].isEmpty()
                             && !id[1].isEmpty()
-                            && reviews.has(user, Right.get(Right.TABLES, id[0], id[1]));
+                            && reviews.has(user, Permission.get(Permission.TABLES, id[0], id[1]));
                 }));
     }
 }

@@ -1,25 +1,25 @@
 package dev.millrace.runner.query;
 
-import dev.millrace.access.Right;
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.catalog.PolicyReads;
+import dev.millrace.engine.model.Policy;
+import dev.millrace.engine.model.Relation;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.engine.model.TableName;
+import dev.millrace.engine.model.TableProperties;
+import dev.millrace.engine.policy.internal.OptimizerBarrier;
+import dev.millrace.engine.policy.internal.PolicyEnforcer;
+import dev.millrace.engine.policy.internal.QueryAllowList;
+import dev.millrace.engine.spark.delta.TableVersion;
+import dev.millrace.engine.spark.dialect.Parsers;
+import dev.millrace.engine.spark.plan.Queries;
+import dev.millrace.engine.storage.PublishedView;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.kubernetes.access.Permission;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.catalog.PolicyReads;
-import dev.millrace.runner.definition.Policy;
-import dev.millrace.runner.definition.Relation;
-import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.spark.delta.TableVersion;
-import dev.millrace.runner.spark.dialect.Parsers;
-import dev.millrace.runner.spark.plan.Queries;
-import dev.millrace.runner.spark.policy.Barrier;
-import dev.millrace.runner.spark.policy.Enforcement;
-import dev.millrace.runner.spark.policy.QueryGate;
-import dev.millrace.runner.storage.PublishedView;
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.TableName;
-import dev.millrace.runner.storage.TableProperties;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -56,7 +56,7 @@ final class QueryReads {
     }
 
     Dataset<Row> query(Snippet sql, Scope scope) {
-        return QueryGate.analyze(
+        return QueryAllowList.analyze(
                 spark,
                 Queries.inScope(Parsers.query(sql, scope.settings()), scope),
                 sql,
@@ -77,7 +77,8 @@ final class QueryReads {
         if (!(relation instanceof Relation.Named table)
                 || table.streaming()
                 || table.parts().stream().anyMatch(part -> part.contains("/"))) {
-            throw QueryGate.refusal("Paths and streams cannot be read here.", "Read a table or a view by its name.");
+            throw QueryAllowList.refusal(
+                    "Paths and streams cannot be read here.", "Read a table or a view by its name.");
         } else if (++reads > MOST_READS) {
             throw new ProblemException(
                     Reason.LimitExceeded,
@@ -88,7 +89,7 @@ final class QueryReads {
                 .filter(OPTIONS.asMatchPredicate().negate())
                 .findFirst()
                 .ifPresent(option -> {
-                    throw QueryGate.refusal(
+                    throw QueryAllowList.refusal(
                             "The option " + option + " is not allowed here.",
                             "Only time travel and change feeds have options.");
                 });
@@ -143,9 +144,9 @@ final class QueryReads {
             return rows;
         }
         guarded = true;
-        Enforcement.Analyzer gate = (parsed, sql, tables) -> QueryGate.analyze(spark, parsed, sql, tables);
-        return Barrier.above(
-                new Enforcement(policy, name.toString(), table -> forPolicy(table, owner), gate).apply(rows));
+        PolicyEnforcer.Analyzer gate = (parsed, sql, tables) -> QueryAllowList.analyze(spark, parsed, sql, tables);
+        return OptimizerBarrier.above(
+                new PolicyEnforcer(policy, name.toString(), table -> forPolicy(table, owner), gate).apply(rows));
     }
 
     /** A policy may read what its own namespace owns. Anything else takes the caller's right, or a mask could copy any table out. */
@@ -181,6 +182,6 @@ final class QueryReads {
                 "There is no table or view %s that %s may read."
                         .formatted(name, caller.identity().user()),
                 "Check the name, or ask for a Role that allows get on %s of the Pipeline that owns it."
-                        .formatted(Right.TABLES));
+                        .formatted(Permission.TABLES));
     }
 }

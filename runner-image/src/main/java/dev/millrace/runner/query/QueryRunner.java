@@ -6,26 +6,26 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.api.Durations;
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.execution.Sessions;
+import dev.millrace.engine.language.SourceFiles;
+import dev.millrace.engine.language.sql.Script;
+import dev.millrace.engine.language.sql.SqlSource;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.engine.planning.FlowSessions;
+import dev.millrace.engine.policy.internal.QueryAllowList;
+import dev.millrace.engine.spark.Jobs;
+import dev.millrace.engine.spark.SparkErrors;
+import dev.millrace.engine.spark.SparkSettings;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.report.Place;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
-import dev.millrace.runner.catalog.Catalogs;
-import dev.millrace.runner.definition.Findings;
-import dev.millrace.runner.definition.Scope;
-import dev.millrace.runner.definition.Snippet;
-import dev.millrace.runner.plan.FlowSessions;
-import dev.millrace.runner.source.SourceFiles;
-import dev.millrace.runner.spark.Jobs;
-import dev.millrace.runner.spark.SparkErrors;
-import dev.millrace.runner.spark.SparkSettings;
-import dev.millrace.runner.spark.policy.QueryGate;
-import dev.millrace.runner.spark.session.Sessions;
-import dev.millrace.runner.sql.Script;
-import dev.millrace.runner.sql.SqlSource;
-import dev.millrace.runner.storage.Storage;
-import dev.millrace.runner.storage.StorageSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -43,7 +43,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs callers' queries within the limits, and logs each. */
-public final class QueryRunner {
+final class QueryRunner {
     private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
     private static final Place PLACE = Place.of("the statement");
     private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(30);
@@ -124,7 +124,7 @@ public final class QueryRunner {
     private static Snippet only(String text) {
         List<Snippet> statements = Script.statements(SourceFiles.text(text, PLACE), new Findings());
         if (statements.size() != 1 || !SqlSource.isQuery(statements.get(0))) {
-            throw QueryGate.refusal(
+            throw QueryAllowList.refusal(
                     "The service runs one query at a time, and no other statement.", "Send one SELECT.");
         }
         return statements.get(0);

@@ -1,6 +1,5 @@
 package dev.millrace.runner.query;
 
-import dev.millrace.access.Servers;
 import dev.millrace.http.Body;
 import dev.millrace.http.HttpException;
 import dev.millrace.http.HttpService;
@@ -9,6 +8,7 @@ import dev.millrace.http.Request;
 import dev.millrace.http.Response;
 import dev.millrace.http.Routes;
 import dev.millrace.http.ServerSettings;
+import dev.millrace.kubernetes.access.ServerNames;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
 import dev.millrace.report.Problem;
@@ -71,7 +71,7 @@ public final class QueryServer implements Routes, AutoCloseable {
                             Reason.AccessDenied,
                             "The query service does not accept this token.",
                             "Send one that is made for it and has not expired: kubectl create token ACCOUNT --audience "
-                                    + Servers.QUERY);
+                                    + ServerNames.QUERY);
         } catch (KubernetesClientException e) {
             LOG.error("A token could not be reviewed: {}", e.getCode());
             return refusal(503, Reason.ClusterUnavailable, "Kubernetes did not say whose token this is.", RETRY);

@@ -1,10 +1,10 @@
 package dev.millrace.runner.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.engine.spark.Scala;
+import dev.millrace.engine.spark.plan.Queries;
 import dev.millrace.protocol.Json;
 import dev.millrace.protocol.QueryApi;
-import dev.millrace.runner.spark.Scala;
-import dev.millrace.runner.spark.plan.Queries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

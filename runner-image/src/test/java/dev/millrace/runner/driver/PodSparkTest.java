@@ -3,11 +3,11 @@ package dev.millrace.runner.driver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.engine.spark.SparkSettings;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.DriverSettings;
 import dev.millrace.protocol.StaticSettings;
 import dev.millrace.report.Problem;
-import dev.millrace.runner.spark.SparkSettings;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.io.IOException;
 import java.net.InetAddress;

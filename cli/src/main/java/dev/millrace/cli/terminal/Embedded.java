@@ -1,9 +1,0 @@
-package dev.millrace.cli.terminal;
-
-/** A command that may start Spark in this process. */
-public interface Embedded {
-    /** Asked once the arguments are parsed. */
-    default boolean runsSpark() {
-        return true;
-    }
-}

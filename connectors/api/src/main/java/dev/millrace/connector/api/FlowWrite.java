@@ -1,0 +1,18 @@
+package dev.millrace.connector.api;
+
+import java.util.Map;
+import java.util.function.LongPredicate;
+
+/**
+ * What a source may know of a flow that is about to write its rows.
+ *
+ * @param written whether the table has the batch of that number
+ * @param starts by identity, what {@link Source#start} has given for a reset or an adoption
+ * @param cover what policies leave of the copies of rescued values
+ */
+public record FlowWrite(LongPredicate written, Map<String, Map<String, String>> starts, RescuedCover cover) {
+    /** Empty unless the stream was told where to start. It counts only until the stream has a checkpoint. */
+    public Map<String, String> start(Source source) {
+        return source.streams() ? starts.getOrDefault(source.identity(), Map.of()) : Map.of();
+    }
+}

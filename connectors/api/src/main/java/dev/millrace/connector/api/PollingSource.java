@@ -1,0 +1,45 @@
+package dev.millrace.connector.api;
+
+import dev.millrace.engine.spark.plan.Types;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source that is asked for what follows a position, and may answer differently if it is asked again. The engine stores each
+ * answer before it writes the rows, and moves the position in the commit that holds them. So each row arrives once, wherever an
+ * update is killed. The methods run on the driver, one at a time for each flow.
+ */
+public interface PollingSource extends Source {
+    /**
+     * One answer. It is held in the driver's memory, and becomes one batch.
+     *
+     * @param columns those of these rows. If they are new, {@link PollingSource#columns} must give them from now on.
+     * @param position what follows these rows, in any form that holds no secret. It is stored.
+     * @param more whether a triggered update should ask again before it ends
+     */
+    record Page(StructType columns, List<Row> rows, String position, boolean more) {}
+
+    /** The columns that the rows have now. It is called for each plan of the flow, and must take no row. */
+    StructType columns(ReadContext context) throws IOException;
+
+    /** @param position that of the last page, or null at the start. After a crash it may be given the same one again. */
+    Page poll(ReadContext context, @Nullable String position) throws IOException;
+
+    /** The table has all rows before this position, so the source may drop them. After a crash it may be told twice. */
+    default void acknowledge(ReadContext context, String position) throws IOException {}
+
+    @Override
+    default boolean streams() {
+        return true;
+    }
+
+    @Override
+    default Dataset<Row> open(ReadContext context) {
+        StructType columns = Types.bare(Spool.ask(this, () -> columns(context)));
+        return context.stream(label(), columns, (flow, folder) -> new Spool(this, context, columns, flow, folder));
+    }
+}

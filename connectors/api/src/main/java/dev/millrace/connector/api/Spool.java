@@ -1,0 +1,162 @@
+package dev.millrace.connector.api;
+
+import dev.millrace.engine.spark.SparkErrors;
+import dev.millrace.engine.spark.plan.Types;
+import dev.millrace.engine.spark.stream.BatchStreams;
+import dev.millrace.engine.spark.stream.Batches;
+import dev.millrace.engine.storage.StateFiles;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a {@link PollingSource} replayable. In the source's folder, {@code N.json} is batch N, and {@code N.ID} holds its rows.
+ *
+ * <p>Say the table has batch 4, which ends at p. The page after p is written to {@code 5.ID}, and then {@code 5.json} names it and
+ * its end q. After a crash before that file, the source is asked for p again. After a later one, the batch is read from the folder,
+ * and the table passes over it if it has it. Only once it has is q acknowledged, and the folder deleted.
+ */
+final class Spool implements Batches {
+    /**
+     * This is a stored format.
+     *
+     * @param rows their folder; null once the table has them and the source knows that
+     */
+    private record Entry(String position, @Nullable String rows) {}
+
+    private final PollingSource source;
+    private final ReadContext context;
+    private final StructType columns;
+    private final StateFiles files;
+    private final Runnable fence;
+    private final Path folder;
+    private boolean stopsAtPresent;
+    private boolean more = true;
+
+    Spool(PollingSource source, ReadContext context, StructType columns, FlowStorage flow, Path folder) {
+        this.source = source;
+        this.context = context;
+        this.columns = columns;
+        this.files = flow.files();
+        this.fence = flow.fence();
+        this.folder = folder;
+    }
+
+    static <T> T ask(Source source, IOSupplier<T> question) {
+        try {
+            return question.get();
+        } catch (IOException e) {
+            throw Connectors.explain(e)
+                    .orElseGet(() -> new ProblemException(
+                            Reason.SourceUnavailable,
+                            "%s did not answer: %s".formatted(source.label(), SparkErrors.summary(e)),
+                            "Check that it runs, and that its options reach it from here."));
+        }
+    }
+
+    @Override
+    public void stopAtPresent() {
+        stopsAtPresent = true;
+    }
+
+    @Override
+    public long next(long committed) {
+        if (files.exists(file(committed + 1))) {
+            return committed + 1;
+        }
+        Optional<Entry> last = committed == 0 ? files.read(file(0), Entry.class) : Optional.of(entry(committed));
+        last.filter(entry -> entry.rows() != null).ifPresent(entry -> release(committed, entry.position()));
+        String position = last.map(Entry::position).orElse(null);
+        if (stopsAtPresent && !more) {
+            return committed;
+        }
+        do {
+            String from = position;
+            PollingSource.Page page = ask(source, () -> source.poll(context, from));
+            more = page.more();
+            if (!page.rows().isEmpty()) {
+                store(committed + 1, page, from);
+                return committed + 1;
+            }
+            position = page.position();
+            if (position.equals(from)) {
+                break;
+            }
+            release(committed, position);
+        } while (more);
+        return committed;
+    }
+
+    private void store(long number, PollingSource.Page page, @Nullable String from) {
+        if (page.position().equals(from)) {
+            throw new ProblemException(
+                    Reason.RowsWouldRepeat,
+                    "The connector of %s has given rows and stayed at its position, so it would give them again."
+                            .formatted(source.label()),
+                    "Correct the connector: a page with rows must end at a new position.");
+        }
+        String name = number + "." + UUID.randomUUID();
+        context.spark()
+                .createDataFrame(page.rows(), page.columns())
+                .coalesce(1)
+                .write()
+                .parquet(new Path(folder, name).toString());
+        fence.run();
+        // If an earlier try has got there late, its batch stands.
+        files.create(file(number), new Entry(page.position(), name));
+        if (!Types.bare(page.columns()).equals(columns)) {
+            throw new SchemaChangedException(List.of(page.columns().fieldNames()));
+        }
+    }
+
+    /** The table has all rows before the position. It also deletes the remains of pages that were cut short. */
+    private void release(long committed, String position) {
+        fence.run();
+        ask(source, () -> {
+            source.acknowledge(context, position);
+            return position;
+        });
+        files.write(file(committed), new Entry(position, null));
+        files.list(folder).stream()
+                .filter(child -> !child.getName().equals(file(committed).getName())
+                        && NumberUtils.toLong(StringUtils.substringBefore(child.getName(), "."), Long.MAX_VALUE)
+                                <= committed)
+                .forEach(files::delete);
+    }
+
+    @Override
+    public Dataset<Row> rows(long start, long end) {
+        String rows = start < end ? entry(end).rows() : null;
+        return BatchStreams.batch(
+                rows == null
+                        ? context.spark().createDataFrame(List.of(), columns)
+                        : context.spark()
+                                .read()
+                                .option("__globPaths__", false)
+                                .schema(columns)
+                                .parquet(new Path(folder, rows).toString()));
+    }
+
+    private Entry entry(long number) {
+        return files.read(file(number), Entry.class)
+                .orElseThrow(() -> new ProblemException(
+                        Reason.CheckpointDamaged,
+                        "The position of %s, %s, is missing.".formatted(source.label(), file(number)),
+                        "Restore it from a backup, or fully refresh the table."));
+    }
+
+    private Path file(long number) {
+        return new Path(folder, number + ".json");
+    }
+}

@@ -1,0 +1,23 @@
+package dev.millrace.connector.api;
+
+import dev.millrace.engine.model.text.Suggestions;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.util.List;
+
+/** A read names a connector that no jar has. */
+public final class UnknownConnectorException extends ProblemException {
+    private static final long serialVersionUID = 1L;
+
+    UnknownConnectorException(String name, List<String> installed) {
+        super(
+                Reason.Unsupported,
+                "There is no connector for " + name + ".",
+                Suggestions.orElse(
+                        name,
+                        installed.stream()
+                                .map(known -> name.startsWith("read_") ? "read_" + known : known)
+                                .toList(),
+                        "Use one of " + String.join(", ", installed) + "; or " + Connectors.ADD_JAR));
+    }
+}

@@ -1,0 +1,226 @@
+package dev.millrace.engine.execution;
+
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.execution.adoption.Clone;
+import dev.millrace.engine.execution.repair.DefinitionOverrides;
+import dev.millrace.engine.flows.UpdateContext;
+import dev.millrace.engine.graph.FlowId;
+import dev.millrace.engine.graph.Graph;
+import dev.millrace.engine.graph.PathMappings;
+import dev.millrace.engine.language.PipelineReader;
+import dev.millrace.engine.language.TempFolders;
+import dev.millrace.engine.language.sql.Parameters;
+import dev.millrace.engine.model.Definitions;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.observability.EventListeners;
+import dev.millrace.engine.observability.Reporter;
+import dev.millrace.engine.observability.UpdateEvent;
+import dev.millrace.engine.planning.FlowErrors;
+import dev.millrace.engine.planning.FlowSessions;
+import dev.millrace.engine.planning.Planner;
+import dev.millrace.engine.planning.TableReads;
+import dev.millrace.engine.planning.changes.ChangeDetection;
+import dev.millrace.engine.python.PythonContext;
+import dev.millrace.engine.python.PythonPipeline;
+import dev.millrace.engine.storage.Lease;
+import dev.millrace.engine.storage.PipelineFolder;
+import dev.millrace.engine.storage.Storage;
+import dev.millrace.engine.storage.StorageSettings;
+import dev.millrace.engine.table.PendingChanges;
+import dev.millrace.engine.table.UpdateStorage;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.protocol.PipelineGraph;
+import dev.millrace.protocol.Report;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.FlowState;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.UpdateState;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at an update: validate everything, take the lease, then run the flows. */
+public final class Update {
+    private final UpdateRequest request;
+    private final Function<Map<String, String>, FlowSessions> sessions;
+    private final Runnable beforeWrite;
+    private final Reporter events;
+    private final EventListeners observers;
+    private final Findings findings = new Findings();
+    private final TempFolders scratch = new TempFolders();
+    private final CompletableFuture<Report> result = new CompletableFuture<>();
+    /** The state to end in, once someone has asked the update to stop. */
+    private final AtomicReference<UpdateState> stopAs = new AtomicReference<>();
+
+    private volatile @Nullable Lease lease;
+    private @Nullable PythonPipeline python;
+
+    Update(
+            UpdateRequest request,
+            Function<Map<String, String>, FlowSessions> sessions,
+            Runnable beforeWrite,
+            Consumer<UpdateEvent> listener) {
+        this.beforeWrite = beforeWrite;
+        this.request = request;
+        this.sessions = sessions;
+        this.observers = new EventListeners(request);
+        this.events = new Reporter(request, listener, observers);
+    }
+
+    public Report report() {
+        return events.report();
+    }
+
+    /** Empty until the definition is known to be valid. */
+    public Optional<PipelineGraph> graph() {
+        return events.plan().map(UpdateEvent.Planned::description);
+    }
+
+    /** The code at the report's problems. */
+    public List<Excerpt> excerpts() {
+        return findings.texts().around(report().problems());
+    }
+
+    /** Waits until nothing of the update runs and its lease is free. */
+    public Report await() {
+        return result.join();
+    }
+
+    /** Stops cleanly: what is committed stays, and the next update goes on from there. */
+    public void cancel() {
+        stop(UpdateState.Canceled);
+    }
+
+    /** Stops, and ends as Failed for this reason. */
+    public void fail(Problem problem) {
+        events.fail(new ProblemException(problem));
+        stop(UpdateState.Failed);
+    }
+
+    private void stop(UpdateState end) {
+        if (stopAs.compareAndSet(null, end)) {
+            events.accept(new UpdateEvent.StateChanged(UpdateState.Stopping));
+        }
+    }
+
+    void run() {
+        try {
+            events.accept(new UpdateEvent.StateChanged(UpdateState.Initializing));
+            work();
+        } catch (Throwable e) {
+            events.fail(FlowErrors.explain(e));
+        } finally {
+            report().flows().stream()
+                    .filter(flow -> flow.state() == FlowState.Queued)
+                    .forEach(flow -> events.accept(new UpdateEvent.FlowChanged(
+                            new FlowId(flow.name(), flow.dataset()), FlowState.Stopped, null)));
+            UpdateState reached = events.hasProblems() ? UpdateState.Failed : UpdateState.Completed;
+            events.accept(new UpdateEvent.StateChanged(Objects.requireNonNullElse(stopAs.get(), reached)));
+            end();
+        }
+    }
+
+    /** After the last event, of which the observers are still told. */
+    private void end() {
+        try (scratch) {
+            observers.close();
+            if (python != null) {
+                python.close();
+            }
+        } finally {
+            result.complete(report());
+        }
+    }
+
+    private void work() {
+        PipelineBundle pipeline = request.pipeline();
+        Map<String, String> configuration = pipeline.spec().configurationWith(request.configuration());
+        Storage storage = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
+        storage.checkFormat();
+        PipelineFolder folder = storage.pipeline(pipeline.namespace(), pipeline.name());
+        Clone.requireWhole(storage, folder);
+        Catalogs catalogs = new Catalogs(storage, pipeline.spec().catalogs(), storage.hadoop());
+        UpdateStorage writer = new UpdateStorage(catalogs, folder, request.id(), this::fence, new PendingChanges());
+        UpdateContext context = new UpdateContext(
+                request,
+                new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), configuration),
+                writer,
+                new Planner(writer, events::warn),
+                new TableReads(writer),
+                sessions.apply(configuration),
+                events,
+                () -> stopAs.get() != null);
+        observers.open(writer, configuration, events::warn);
+        python = new PythonPipeline(new PythonContext(
+                writer,
+                context.planner(),
+                context.sessions(),
+                new PathMappings(pipeline.spec().pathMappings()),
+                scratch,
+                line -> events.accept(new UpdateEvent.Printed(line)),
+                this::fail,
+                context::isStopping));
+        Definitions definitions = DefinitionOverrides.apply(
+                request,
+                PipelineReader.read(pipeline, new Parameters(configuration, null), python, scratch, findings),
+                findings);
+        if (!definitions.policies().isEmpty()) {
+            events.guardRows();
+        }
+        observers.startHooks(definitions.hooks(), events::warn);
+        Validation validation = new Validation(context, definitions, findings);
+        Graph graph = validation.resolve();
+        boolean mayRest = findings.errors().isEmpty()
+                && !request.validateOnly()
+                && !context.isContinuous()
+                && !python.hasStarted()
+                && writer.pending().adoptions().isEmpty()
+                && request.selection().repairs().equals(UpdateRequest.Repairs.NONE);
+        ChangeDetection rest =
+                new ChangeDetection(writer, context.reads(), mayRest ? graph : new Graph(List.of(), List.of()));
+        if (context.isPlain()
+                && rest.holdsForAll()
+                && !MaintenanceRun.isLogOverdue(writer)
+                && validation.reportUnchanged(graph)) {
+            withLease(context, () -> Execution.rest(context, graph));
+        } else {
+            validation
+                    .analyze(graph, rest)
+                    .filter(plan -> !request.validateOnly())
+                    .ifPresent(plan -> withLease(context, () -> execute(context, plan)));
+        }
+    }
+
+    private void execute(UpdateContext context, UpdatePlan plan) {
+        observers.follow(plan.graph(), context.writer());
+        events.plan().orElseThrow().columns().keep(context.writer());
+        new Execution(context, plan, () -> stop(UpdateState.Failed)).run();
+    }
+
+    private void withLease(UpdateContext context, Runnable work) {
+        if (context.isStopping()) {
+            return;
+        }
+        Storage storage = context.writer().catalogs().main();
+        storage.initialize();
+        try (Lease held = Lease.acquire(storage, context.writer().folder(), request.owner(), this::fail)) {
+            lease = held;
+            events.accept(new UpdateEvent.StateChanged(UpdateState.Running));
+            work.run();
+        }
+    }
+
+    private void fence() {
+        beforeWrite.run();
+        Objects.requireNonNull(lease).check();
+    }
+}

@@ -1,0 +1,237 @@
+package dev.millrace.engine.execution;
+
+import com.google.common.base.Suppliers;
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.catalog.metastore.MetastoreEntries;
+import dev.millrace.engine.execution.repair.DefinitionOverrides;
+import dev.millrace.engine.flows.UpdateContext;
+import dev.millrace.engine.flows.incremental.ViewQuery;
+import dev.millrace.engine.graph.FlowId;
+import dev.millrace.engine.graph.Graph;
+import dev.millrace.engine.graph.PathMappings;
+import dev.millrace.engine.graph.Resolver;
+import dev.millrace.engine.graph.TableNode;
+import dev.millrace.engine.maintenance.Inventory;
+import dev.millrace.engine.model.DatasetDefinition;
+import dev.millrace.engine.model.DatasetKind;
+import dev.millrace.engine.model.Definitions;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.TableName;
+import dev.millrace.engine.model.TableShape;
+import dev.millrace.engine.model.secret.Redaction;
+import dev.millrace.engine.observability.UpdateEvent;
+import dev.millrace.engine.observability.lineage.ColumnLineage;
+import dev.millrace.engine.planning.Analysis;
+import dev.millrace.engine.planning.TablePreviews;
+import dev.millrace.engine.planning.changes.ChangeDetection;
+import dev.millrace.engine.spark.plan.Queries;
+import dev.millrace.engine.storage.PublishedView;
+import dev.millrace.engine.storage.StoredTable;
+import dev.millrace.engine.table.Target;
+import dev.millrace.protocol.UpdateRequest;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Finds all mistakes of a pipeline together, and writes nothing. */
+final class Validation {
+    private final UpdateContext context;
+    private final Findings findings;
+    private final Adoptions adoptions;
+    private final Definitions definitions;
+    private final Supplier<Set<Inventory.Owned>> owned;
+
+    Validation(UpdateContext context, Definitions definitions, Findings findings) {
+        this.definitions = definitions;
+        this.adoptions = new Adoptions(context, definitions, findings);
+        this.findings = findings;
+        this.context = context;
+        this.owned = Suppliers.memoize(() -> new Inventory(
+                        context.writer().catalogs(), context.writer().folder())
+                .tables()
+                .keySet());
+    }
+
+    /** The part that for SQL needs no Spark. */
+    Graph resolve() {
+        if (definitions.datasets().isEmpty()
+                && definitions.flows().isEmpty()
+                && findings.errors().isEmpty()) {
+            findings.warn(
+                    Reason.Ignored,
+                    null,
+                    "The pipeline declares no dataset.",
+                    "Add SQL or Python to its sources, or a Flow.");
+        }
+        UpdateRequest.Selection selection = context.request().selection();
+        Graph graph = Resolver.resolve(
+                definitions,
+                context.writer().catalogs(),
+                new PathMappings(context.spec().pathMappings()),
+                new TablePreviews(
+                        context.writer(),
+                        context.planner(),
+                        context.sessions(),
+                        selection.fullRefreshAll() || !selection.fullRefresh().isEmpty()),
+                findings);
+        definitions.datasets().stream()
+                .filter(DatasetDefinition::isPublished)
+                .forEach(dataset -> findings.check(dataset.place(), () -> checkName(dataset)));
+        graph.tables().stream()
+                .filter(TableNode::quarantines)
+                .map(TableNode::definition)
+                .forEach(table -> findings.check(
+                        table.place(),
+                        () -> checkName(new DatasetDefinition(
+                                table.quarantineName(), table.kind(), false, TableShape.PLAIN, table.place()))));
+        findings.check(
+                Publisher.LOG_SETTING, () -> Publisher.logName(context.scope()).ifPresent(name -> checkLogName(name)));
+        SettingWarnings.check(definitions, context.scope(), findings);
+        return findings.errors().isEmpty() ? DefinitionOverrides.backfill(context.request(), graph) : graph;
+    }
+
+    /** Plans every flow. Empty if there are errors, which have then been reported. */
+    Optional<UpdatePlan> analyze(Graph graph, ChangeDetection rest) {
+        Map<TableName, Target> targets = new LinkedHashMap<>();
+        graph.tables().forEach(table -> targets.put(table.name(), new Target(table, context.writer())));
+        RefreshSelection refresh = new RefreshSelection(context, graph, targets);
+        if (findings.errors().isEmpty()) {
+            refresh.select(findings);
+        }
+        // With a dataset missing from the graph, a name in a repair would be reported as unknown too.
+        Findings ofRepairs = findings.errors().isEmpty() ? findings : new Findings();
+        Repairs repairs = new Repairs(
+                context,
+                graph,
+                adoptions,
+                new Resets(context, graph, targets, ofRepairs),
+                new Statements(context, graph, ofRepairs));
+        Analysis analysis;
+        do {
+            analysis = new Analysis(
+                    context.planner(),
+                    context.reads(),
+                    context.sessions(),
+                    (view, flow, rows) -> new ViewQuery(view, flow, rows).checkPolicy(),
+                    findings);
+            analysis.run(graph, targets, refresh.emptied());
+        } while (findings.errors().isEmpty() && refresh.mend(incompatible(analysis), findings));
+        if (findings.errors().isEmpty()) {
+            adoptions.check(graph, analysis, findings);
+            refresh.checkLoss(findings);
+        }
+        if (context.request().validateOnly()) {
+            analysis.obstacles().values().forEach(obstacles -> obstacles.forEach(this::foresee));
+        }
+        UpdatePlan plan = new UpdatePlan(graph, targets, analysis, refresh, rest, repairs);
+        return report(() -> planned(plan)) ? Optional.of(plan) : Optional.empty();
+    }
+
+    /** Stands in for {@link #analyze} where an earlier update has analysed the same definition. */
+    boolean reportUnchanged(Graph graph) {
+        return report(() -> new UpdateEvent.Planned(graph, ColumnLineage.recall(context.writer()), Map.of()));
+    }
+
+    private UpdateEvent.Planned planned(UpdatePlan plan) {
+        Map<FlowId, String> texts = new HashMap<>();
+        if (!context.request().validateOnly()) {
+            plan.graph()
+                    .flows()
+                    .forEach(flow -> plan.analysis()
+                            .rows(flow)
+                            .ifPresent(rows -> texts.put(flow.id(), Redaction.of(Queries.explain(rows)))));
+        }
+        return new UpdateEvent.Planned(plan.graph(), ColumnLineage.of(plan.graph(), plan.analysis()), texts);
+    }
+
+    /** Reports all that was found, and returns whether the pipeline is valid. */
+    private boolean report(Supplier<UpdateEvent.Planned> planned) {
+        findings.warnings().forEach(context.events()::warn);
+        findings.errors().forEach(context.events()::fail);
+        if (findings.errors().isEmpty()) {
+            context.events().accept(planned.get());
+        }
+        return findings.errors().isEmpty();
+    }
+
+    private static Map<TableName, Problem> incompatible(Analysis analysis) {
+        Map<TableName, Problem> found = new LinkedHashMap<>();
+        analysis.obstacles()
+                .forEach((table, obstacles) -> obstacles.stream()
+                        .map(ProblemException::problem)
+                        .filter(problem -> problem.reason() == Reason.IncompatibleChange)
+                        .forEach(problem -> found.putIfAbsent(table, problem)));
+        return found;
+    }
+
+    /** Reports what would stop a flow if the update ran. */
+    private void foresee(ProblemException obstacle) {
+        Problem problem = obstacle.problem();
+        switch (problem.reason()) {
+            case IncompatibleChange ->
+                findings.warn(Reason.FullRefreshNeeded, problem.place(), problem.message(), problem.remedy());
+            case WaitingForFiles, CheckedLater -> findings.warn(problem);
+            default -> findings.error(obstacle);
+        }
+    }
+
+    private void checkLogName(TableName name) {
+        if (definitions.datasets().stream().anyMatch(dataset -> dataset.name().equals(name))) {
+            throw new ProblemException(
+                    Reason.DuplicateName,
+                    "The pipeline has a dataset named " + name + ".",
+                    "Give the event log another name.");
+        }
+        checkName(
+                new DatasetDefinition(name, DatasetKind.PublishedView, false, TableShape.PLAIN, Publisher.LOG_SETTING));
+    }
+
+    /** A run of the same manifest on a laptop has the owner's name, but neither its lease nor its checkpoints. */
+    private void checkSameStorage(TableName name) {
+        Catalogs catalogs = context.writer().catalogs();
+        String id = context.writer().folder().id();
+        if (StoredTable.at(catalogs.storage(name.catalog()), catalogs.home(name))
+                        .flatMap(StoredTable::owner)
+                        .equals(Optional.of(id))
+                && !owned.get().contains(new Inventory.Owned(name, Inventory.Kind.Table))) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "%s belongs to a pipeline %s that keeps its state in another storage than %s."
+                            .formatted(name, id, catalogs.main().root()),
+                    "Run with that storage, or give the catalog %s another uri.".formatted(name.catalog()));
+        }
+    }
+
+    private void checkName(DatasetDefinition dataset) {
+        Catalogs catalogs = context.writer().catalogs();
+        catalogs.requireWritable(dataset.name());
+        catalogs.metastore(dataset.name().catalog())
+                .ifPresent(metastore -> new MetastoreEntries(
+                                metastore, context.writer().folder().id())
+                        .requireFree(dataset.name(), catalogs.home(dataset.name())));
+        if (!dataset.kind().isView()
+                && !catalogs.storage(dataset.name().catalog())
+                        .root()
+                        .equals(catalogs.main().root())) {
+            checkSameStorage(dataset.name());
+        }
+        Optional<String> owner = catalogs.view(dataset.name()).map(PublishedView::owner);
+        if (owner.isEmpty() && dataset.kind().isView()) {
+            owner = StoredTable.at(catalogs.storage(dataset.name().catalog()), catalogs.home(dataset.name()))
+                    .map(table -> table.owner().orElse(""));
+        }
+        if (owner.isPresent() && !owner.get().equals(context.writer().folder().id())) {
+            throw new ProblemException(
+                    Reason.TableOwnedElsewhere,
+                    "The name %s is taken%s."
+                            .formatted(dataset.name(), owner.get().isEmpty() ? "" : " by the pipeline " + owner.get()),
+                    "Give this dataset another name or schema.");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package dev.millrace.engine.graph;
+
+/** What a flow does with its rows. Each switch over these has no default, so a new kind fails to compile until it is handled. */
+public enum FlowKind {
+    /** Adds them to a streaming table. An aggregate without a watermark replaces its rows instead. */
+    APPEND,
+    REPLACE_WHERE,
+    /** Applies them as change events, or as the one snapshot that its query gives. */
+    AUTO_CDC,
+    /** Applies one snapshot after another, as long as its function has more. */
+    SNAPSHOT_VERSIONS,
+    MATERIALIZED_VIEW,
+    SINK
+}

@@ -1,0 +1,118 @@
+package dev.millrace.engine.graph;
+
+import dev.millrace.connector.api.Source;
+import dev.millrace.engine.language.internal.Relations;
+import dev.millrace.engine.model.DatasetDefinition;
+import dev.millrace.engine.model.Policy;
+import dev.millrace.engine.model.QueryFunction;
+import dev.millrace.engine.model.Relation;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.model.SnapshotFunction;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.engine.spark.plan.Queries;
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * A query and what it reads.
+ *
+ * @param text empty for code, and placed at it
+ * @param inputs for SQL, in the order in which {@link Relations} finds them
+ */
+public record Query(Snippet text, Scope scope, Body body, List<Input> inputs) {
+    /** How the rows are made of the inputs. */
+    public sealed interface Body {}
+
+    public record Parsed(LogicalPlan plan) implements Body {}
+
+    /**
+     * Code, which names its inputs anew each time it runs.
+     *
+     * @param complete false if it could not be traced to its end, and so may read more than is known
+     */
+    public record Computed(QueryFunction function, BiFunction<Relation, Place, Input> lookup, boolean complete)
+            implements Body {}
+
+    /** Code that has a snapshot for each version. It reads nothing of the pipeline. */
+    public record Versions(SnapshotFunction function) implements Body {}
+
+    /** One of those snapshots. */
+    public record Given(Dataset<Row> rows) implements Body {}
+
+    /** The tables and files that it reads, directly or through views. */
+    public List<Input> leaves() {
+        return inputs.stream()
+                .flatMap(input ->
+                        input.origin() instanceof Input.View view ? view.query().leaves().stream() : Stream.of(input))
+                .toList();
+    }
+
+    /** Those of the leaves that connectors read. */
+    public List<Source> sources() {
+        return leaves().stream().flatMap(input -> input.external().stream()).toList();
+    }
+
+    /** The views that it reads, directly or through others, once for each use. */
+    public List<Input.View> views() {
+        return inputs.stream()
+                .flatMap(input -> input.origin() instanceof Input.View view
+                        ? Stream.concat(view.query().views().stream(), Stream.of(view))
+                        : Stream.empty())
+                .toList();
+    }
+
+    /** Those of the views and of the pipeline's own tables that it reads. */
+    public List<Policy> policies() {
+        return Stream.concat(
+                        views().stream().map(Input.View::definition),
+                        leaves().stream()
+                                .flatMap(input -> input.origin() instanceof Input.Declared own
+                                        ? Stream.of(own.table())
+                                        : Stream.empty()))
+                .map(DatasetDefinition::policy)
+                .filter(Policy::restricts)
+                .toList();
+    }
+
+    public boolean streams() {
+        return leaves().stream().anyMatch(Input::streaming);
+    }
+
+    Query asStream() {
+        if (!(body instanceof Parsed)) {
+            throw new ProblemException(new Problem(
+                    Reason.InvalidQuery,
+                    "This function's rows are needed as a stream, and it reads none.",
+                    "Read its source with spark.readStream; or make its reader a materialized view, or a flow with once=True.",
+                    text.place()));
+        }
+        return new Query(text, scope, body, inputs.stream().map(Input::asStream).toList());
+    }
+
+    /** Whether it and its views are all SQL, so that their text shows all that they do. */
+    public boolean isSql() {
+        return withViews().allMatch(query -> query.body instanceof Parsed);
+    }
+
+    boolean isComplete() {
+        return withViews().noneMatch(query -> query.body instanceof Computed code && !code.complete());
+    }
+
+    /** Whether its result can change while its inputs do not. Code may look at anything. */
+    public boolean dependsOnTime() {
+        return withViews().anyMatch(query -> !(query.body instanceof Parsed) || Queries.readsClock(query.text));
+    }
+
+    /** This query, and those of the views that it reads. */
+    public Stream<Query> withViews() {
+        return Stream.concat(Stream.of(this), views().stream().map(Input.View::query));
+    }
+}

@@ -1,0 +1,159 @@
+package dev.millrace.engine.language;
+
+import dev.millrace.api.GitSource;
+import dev.millrace.api.SourceSpec;
+import dev.millrace.engine.language.git.GitSources;
+import dev.millrace.engine.language.sql.Parameters;
+import dev.millrace.engine.language.sql.SqlSource;
+import dev.millrace.engine.model.Definitions;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.protocol.PipelineBundle;
+import dev.millrace.report.Place;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads everything that defines a pipeline into one list of definitions. */
+public final class PipelineReader {
+
+    private final PipelineBundle pipeline;
+    private final Scope scope;
+    private final Parameters parameters;
+    private final Findings findings;
+    private final Definitions.Builder out = new Definitions.Builder();
+    private final TempFolders scratch;
+    private final List<PythonReader.File> python = new ArrayList<>();
+    private boolean incomplete;
+
+    private PipelineReader(PipelineBundle pipeline, Parameters parameters, TempFolders scratch, Findings findings) {
+        this.scratch = scratch;
+        this.pipeline = pipeline;
+        this.scope = new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), parameters.values());
+        this.parameters = parameters;
+        this.findings = findings;
+    }
+
+    public static Definitions read(
+            PipelineBundle pipeline,
+            Parameters parameters,
+            PythonReader python,
+            TempFolders scratch,
+            Findings findings) {
+        PipelineReader sources = new PipelineReader(pipeline, parameters, scratch, findings);
+        Iterator<String> commits = pipeline.gitCommits().iterator();
+        List<SourceSpec> specs = pipeline.spec().sources();
+        for (int i = 0; i < specs.size(); i++) {
+            SourceSpec spec = specs.get(i);
+            Place place = Place.of("Pipeline/%s spec.sources[%d]".formatted(pipeline.name(), i));
+            if (!findings.check(place, () -> sources.source(spec, place, commits))) {
+                sources.incomplete = true;
+            }
+        }
+        if (!sources.python.isEmpty() && !python.read(sources.python, sources.scope, sources.out, findings)) {
+            sources.incomplete = true;
+        }
+        ResourceCompiler resources = new ResourceCompiler(sources.scope, parameters, sources.out, findings.texts());
+        new TreeMap<>(pipeline.flows())
+                .forEach((name, spec) ->
+                        findings.check(ResourceCompiler.place("Flow", name), () -> resources.flow(name, spec)));
+        new TreeMap<>(pipeline.expectations())
+                .forEach((name, spec) -> findings.check(
+                        ResourceCompiler.place("Expectation", name), () -> resources.expectation(name, spec)));
+        // With a whole source unread, every dataset that it declares would be reported as unknown.
+        return (sources.incomplete ? new Definitions.Builder() : sources.out).build();
+    }
+
+    private void source(SourceSpec spec, Place place, Iterator<String> commits) {
+        if (spec.sql() != null) {
+            SqlSource.read(
+                    findings.texts().keep(SourceFiles.text(spec.sql(), place)), scope, parameters, out, findings);
+        } else if (spec.python() != null) {
+            Snippet text = findings.texts().keep(SourceFiles.text(spec.python(), place));
+            notebook(
+                    Notebook.ofScript(text, findings),
+                    TempFolders.write(scratch.newFolder(), "source.py", text.text()),
+                    place);
+        } else if (spec.configMap() != null) {
+            configMap(spec.configMap().name());
+        } else if (spec.path() != null) {
+            files(Path.of(spec.path()), Path::toString);
+        } else if (spec.git() != null) {
+            git(spec.git(), commits.hasNext() ? commits.next() : null);
+        } else {
+            throw new ProblemException(
+                    Reason.InvalidDefinition, "This source is empty.", "Set sql, python, configMap, git or path.");
+        }
+    }
+
+    private void configMap(String name) {
+        Map<String, String> data = pipeline.configMaps().getOrDefault(name, Map.of());
+        List<String> keys = data.keySet().stream()
+                .filter(key -> SourceSpec.ENDINGS.contains(SourceFiles.ending(key)))
+                .sorted()
+                .toList();
+        if (keys.isEmpty()) {
+            throw new ProblemException(
+                    Reason.SourceNotFound,
+                    "The ConfigMap " + name + " is missing, or has no key that ends in .sql, .py or .ipynb.",
+                    "Add it beside the Pipeline, with the code under a key such as tables.sql.");
+        }
+        Path folder = scratch.newFolder();
+        for (String key : keys) {
+            Place place = Place.of("ConfigMap/" + name + " " + key);
+            String text = data.getOrDefault(key, "");
+            code(TempFolders.write(folder, key, text), place, () -> SourceFiles.text(text, place));
+        }
+    }
+
+    private void git(GitSource git, @Nullable String commit) {
+        Path checkout = scratch.newFolder();
+        files(
+                GitSources.checkout(git, commit, checkout),
+                file -> checkout.relativize(file).toString());
+    }
+
+    private void files(Path path, Function<Path, String> name) {
+        List<Path> files = SourceFiles.under(path, SourceSpec.ENDINGS);
+        if (files.isEmpty()) {
+            throw new ProblemException(
+                    Reason.SourceNotFound,
+                    "The folder " + name.apply(path) + " holds no .sql, .py or .ipynb file.",
+                    "Check the path.");
+        }
+        for (Path file : files) {
+            Place place = Place.of(name.apply(file));
+            code(file, place, () -> SourceFiles.read(file, place));
+        }
+    }
+
+    private void code(Path file, Place place, Supplier<Snippet> text) {
+        boolean read = findings.check(place, () -> {
+            switch (SourceFiles.ending(file.toString())) {
+                case "py" -> notebook(Notebook.ofScript(findings.texts().keep(text.get()), findings), file, place);
+                case "ipynb" -> notebook(Notebook.ofJupyter(text.get(), findings), file, place);
+                default -> SqlSource.read(findings.texts().keep(text.get()), scope, parameters, out, findings);
+            }
+        });
+        if (!read) {
+            incomplete = true;
+        }
+    }
+
+    private void notebook(Notebook notebook, Path file, Place place) {
+        if (notebook.isSql()) {
+            SqlSource.read(notebook.cells(), scope, parameters, out, findings);
+        } else {
+            python.add(new PythonReader.File(file.toAbsolutePath().normalize(), place, notebook.cells()));
+        }
+    }
+}

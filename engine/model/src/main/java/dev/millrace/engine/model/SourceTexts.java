@@ -1,0 +1,63 @@
+package dev.millrace.engine.model;
+
+import dev.millrace.engine.model.secret.Redaction;
+import dev.millrace.protocol.Excerpt;
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.commons.lang3.StringUtils;
+
+/** A pipeline's code as it was written, from which errors are quoted. */
+public final class SourceTexts {
+    private static final int LINES_AROUND = 2;
+    private static final int LONGEST_LINE = 240;
+    private static final int MOST_EXCERPTS = 20;
+
+    private final NavigableMap<String, String> texts = new ConcurrentSkipListMap<>();
+
+    /** Takes a whole file or resource field, and gives it back. */
+    public Snippet keep(Snippet whole) {
+        texts.put(whole.source().source(), whole.text());
+        return whole;
+    }
+
+    public List<Excerpt> around(List<Problem> problems) {
+        return problems.stream()
+                .map(Problem::place)
+                .filter(Objects::nonNull)
+                .distinct()
+                .flatMap(place -> text(place).map(text -> around(place, text)).stream())
+                .filter(excerpt -> !excerpt.lines().isEmpty())
+                .limit(MOST_EXCERPTS)
+                .toList();
+    }
+
+    /** A place that is a whole resource stands for its first field of code. */
+    private Optional<String> text(Place place) {
+        if (place.line() != null) {
+            return Optional.ofNullable(texts.get(place.source()));
+        }
+        String fields = place.source() + " ";
+        return Optional.ofNullable(texts.ceilingEntry(fields))
+                .filter(field -> place.resource() != null && field.getKey().startsWith(fields))
+                .map(Map.Entry::getValue);
+    }
+
+    private static Excerpt around(Place place, String text) {
+        int line = Objects.requireNonNullElse(place.line(), 1);
+        int first = Math.max(1, line - LINES_AROUND);
+        return new Excerpt(
+                place,
+                first,
+                text.lines()
+                        .limit((long) line + LINES_AROUND)
+                        .skip(first - 1L)
+                        .map(written -> StringUtils.abbreviate(Redaction.of(written), LONGEST_LINE))
+                        .toList());
+    }
+}

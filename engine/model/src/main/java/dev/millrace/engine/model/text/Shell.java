@@ -1,0 +1,11 @@
+package dev.millrace.engine.model.text;
+
+/** Writes the commands that messages offer. */
+public final class Shell {
+    private Shell() {}
+
+    /** The text as one word of a shell's command. */
+    public static String word(String text) {
+        return text.matches("[\\w@:/.=-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+}

@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.millrace</groupId>
+    <artifactId>millrace-engine</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>millrace-planning</artifactId>
+  <description>Flows become plans that suit what is stored, and unchanged ones are found</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-table</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

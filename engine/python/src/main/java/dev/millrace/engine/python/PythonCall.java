@@ -1,0 +1,286 @@
+package dev.millrace.engine.python;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.MapDifference;
+import com.google.common.collect.Maps;
+import dev.millrace.engine.catalog.internal.WriteGuard;
+import dev.millrace.engine.language.sql.NameParser;
+import dev.millrace.engine.language.sql.Parameters;
+import dev.millrace.engine.language.sql.SqlSource;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.QueryFunction;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.model.Snippet;
+import dev.millrace.engine.model.secret.Secrets;
+import dev.millrace.engine.model.text.Suggestions;
+import dev.millrace.engine.spark.Scala;
+import dev.millrace.engine.spark.SparkSettings;
+import dev.millrace.engine.spark.Statement;
+import dev.millrace.protocol.Json;
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** One call into Python, and all that the Python package can ask of the engine during it. Py4J calls the public methods. */
+public final class PythonCall {
+    /** The package knows these by their names in lower case. */
+    enum Mode {
+        LOAD,
+        TRACE,
+        QUERY,
+        PLAIN
+    }
+
+    /** What code may catch and carry on from. Any other failure of a read fails the call, whatever the code does. */
+    private static final Set<Reason> CATCHABLE =
+            Set.of(Reason.UnknownDataset, Reason.SourceNotFound, Reason.InvalidQuery);
+
+    private final Mode mode;
+    private final SparkSession spark;
+    private final Place place;
+    private final PythonContext around;
+    private final List<Object> given = new ArrayList<>();
+    private Scope scope;
+    private QueryFunction.@Nullable Reads reads;
+    private @Nullable DeclarationCompiler declarer;
+    private Findings findings = new Findings();
+    private boolean hasRows;
+    private volatile @Nullable ProblemException failure;
+
+    PythonCall(Mode mode, SparkSession spark, Scope scope, Place place, PythonContext around) {
+        this.mode = mode;
+        this.spark = spark;
+        this.scope = scope;
+        this.place = place;
+        this.around = around;
+    }
+
+    PythonCall reading(QueryFunction.Reads inputs) {
+        reads = inputs;
+        return this;
+    }
+
+    PythonCall declaring(DeclarationCompiler definitions, Findings found) {
+        declarer = definitions;
+        findings = found;
+        return this;
+    }
+
+    PythonCall withRows() {
+        hasRows = true;
+        return this;
+    }
+
+    Place place() {
+        return place;
+    }
+
+    /** As the code has left it. */
+    Scope scope() {
+        return scope;
+    }
+
+    /** What the code has given. Throws what it has raised. */
+    List<Object> result() {
+        ProblemException error = failure;
+        if (error != null) {
+            throw error;
+        }
+        return given;
+    }
+
+    public String mode() {
+        return mode.name().toLowerCase(Locale.ROOT);
+    }
+
+    public SparkSession session() {
+        SparkSession.setActiveSession(spark);
+        return spark;
+    }
+
+    public void give(Object result) {
+        given.add(result);
+    }
+
+    public void refuse(String reason, String message, String remedy, @Nullable String source, @Nullable Integer line) {
+        fail(new ProblemException(new Problem(Reason.valueOf(reason), message, remedy, at(source, line))));
+    }
+
+    public void fail(String type, String message, @Nullable String source, @Nullable Integer line) {
+        fail(PythonErrors.inPython(type, message, at(source, line), hasRows));
+    }
+
+    private void fail(ProblemException error) {
+        if (failure == null) {
+            failure = error;
+        }
+    }
+
+    public void failInJava(Throwable error, @Nullable String source, @Nullable Integer line) {
+        fail(PythonErrors.inJava(error, at(source, line)));
+    }
+
+    public void warn(String message, String remedy, @Nullable String source, @Nullable Integer line) {
+        findings.warn(Reason.Ignored, at(source, line), message, remedy);
+    }
+
+    public void declare(String what, String json, List<Object> objects) throws IOException {
+        JsonNode fields = Json.MAPPER.readTree(json);
+        Place where = Objects.requireNonNullElse(Json.MAPPER.convertValue(fields.get("place"), Place.class), place);
+        findings.check(
+                where,
+                () -> Objects.requireNonNull(declarer).declare(what, new Declaration(fields, objects, scope, where)));
+    }
+
+    public void note(String json, List<Column> values) throws IOException {
+        PythonReads.Request request = Json.MAPPER.readValue(json, PythonReads.Request.class);
+        Place where = Objects.requireNonNullElse(request.place(), place);
+        read(where, () -> {
+            codeReads().note(request, values, where);
+            return true;
+        });
+    }
+
+    public Dataset<Row> open(String json, List<Column> values) throws IOException {
+        PythonReads.Request request = Json.MAPPER.readValue(json, PythonReads.Request.class);
+        Place where = Objects.requireNonNullElse(request.place(), place);
+        return read(where, () -> codeReads().open(request, values, where));
+    }
+
+    public void takesRows(Dataset<Row> rows) {
+        read(place, () -> {
+            codeReads().reads().takesRows(rows);
+            return true;
+        });
+    }
+
+    public boolean isQuery(String sql) {
+        return SqlSource.isQuery(Snippet.at(sql, place));
+    }
+
+    /** Runs a statement that is no query, unless it would change what a pipeline owns. */
+    public Dataset<Row> command(
+            String text, List<String> names, List<Column> values, @Nullable String source, @Nullable Integer line) {
+        Snippet sql = new Parameters(scope.settings(), null).fill(Snippet.at(text, at(source, line)));
+        Optional<Scope> changed = SqlSource.rescope(sql, scope, findings);
+        if (changed.isPresent()) {
+            MapDifference<String, String> difference =
+                    Maps.difference(changed.get().settings(), scope.settings());
+            scope = changed.get();
+            Stream.concat(
+                            difference.entriesOnlyOnLeft().keySet().stream(),
+                            difference.entriesDiffering().keySet().stream())
+                    .forEach(key ->
+                            set(key, Objects.requireNonNull(scope.settings().get(key))));
+            return spark.emptyDataFrame();
+        }
+        Statement statement = Statement.parseAny(spark, sql.text());
+        statement.targets().forEach(target -> around.ownership(scope).requireUnowned(target, statement.drops()));
+        Map<String, Object> named = new HashMap<>();
+        names.forEach(name -> named.put(name, values.get(named.size())));
+        return names.isEmpty() ? spark.sql(sql.text(), values.toArray()) : spark.sql(sql.text(), named);
+    }
+
+    public Map<String, String> settings() {
+        return Secrets.filled(writtenSettings(), key -> true);
+    }
+
+    private Map<String, String> writtenSettings() {
+        Map<String, String> all = new HashMap<>(Map.of(
+                "pipelines.catalog",
+                scope.catalog(),
+                "pipelines.schema",
+                scope.schema(),
+                "pipelines.target",
+                scope.schema()));
+        all.putAll(scope.settings());
+        return all;
+    }
+
+    public @Nullable String setting(String key) {
+        String written = writtenSettings().get(key);
+        return written == null
+                ? Scala.optional(spark.conf().getOption(key)).orElse(null)
+                : secrets().fill(key, written);
+    }
+
+    public String requiredSetting(String key) {
+        return Optional.ofNullable(setting(key))
+                .orElseThrow(() -> new ProblemException(
+                        Reason.MissingParameter,
+                        "The setting " + key + " has no value.",
+                        Suggestions.closest(key, scope.settings().keySet())
+                                        .map(near -> "Did you mean " + near + "? ")
+                                        .orElse("")
+                                + "Set it in spec.configuration, or with --set " + key + "=VALUE."));
+    }
+
+    public void set(String key, String value) {
+        Map<String, String> setting = Map.of(key, secrets().fill(key, value));
+        (key.startsWith("spark.") ? SparkSettings.forSession(setting) : setting).forEach(spark.conf()::set);
+        scope = scope.with(key, value);
+    }
+
+    public Secrets secrets() {
+        return Secrets.of(scope.settings());
+    }
+
+    /** A table's name in three parts. */
+    public String fullName(String table) {
+        return scope.qualify(NameParser.parts(table, place)).toString();
+    }
+
+    /** The real location of a path. */
+    public String mapped(String path) {
+        return around.paths().apply(path);
+    }
+
+    /** For this call, and for the threads that the code starts. */
+    public WriteGuard guard() {
+        return around.guard(scope);
+    }
+
+    /** A folder's entries as JSON, under the path as the code has written it. */
+    public String list(String path) throws IOException {
+        return FolderListing.of(path, around.paths().apply(path), SparkSettings.hadoop(spark));
+    }
+
+    private PythonReads codeReads() {
+        return new PythonReads(spark, scope, reads == null ? new NonQueryReads(spark, scope, around) : reads);
+    }
+
+    private <T> T read(Place where, Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (Exception e) {
+            ProblemException error = PythonErrors.inJava(e, where);
+            if (reads != null && !CATCHABLE.contains(error.problem().reason())) {
+                fail(error);
+            }
+            throw error;
+        } finally {
+            SparkSession.setActiveSession(spark);
+        }
+    }
+
+    private Place at(@Nullable String source, @Nullable Integer line) {
+        return source == null ? place : new Place(source, line, null);
+    }
+}

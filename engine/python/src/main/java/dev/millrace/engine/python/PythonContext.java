@@ -1,0 +1,42 @@
+package dev.millrace.engine.python;
+
+import dev.millrace.engine.catalog.Catalogs;
+import dev.millrace.engine.catalog.internal.WriteGuard;
+import dev.millrace.engine.graph.PathMappings;
+import dev.millrace.engine.language.TempFolders;
+import dev.millrace.engine.maintenance.Ownership;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.engine.planning.FlowSessions;
+import dev.millrace.engine.planning.Planner;
+import dev.millrace.engine.table.UpdateStorage;
+import dev.millrace.report.Problem;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * What an update lends to its Python code.
+ *
+ * @param printed takes each line that the code writes
+ * @param fail ends the update, for a process that has died or hangs
+ */
+public record PythonContext(
+        UpdateStorage writer,
+        Planner planner,
+        FlowSessions sessions,
+        PathMappings paths,
+        TempFolders scratch,
+        Consumer<String> printed,
+        Consumer<Problem> fail,
+        BooleanSupplier stopping) {
+    Catalogs catalogs() {
+        return writer.catalogs();
+    }
+
+    Ownership ownership(Scope scope) {
+        return new Ownership(catalogs(), scope.catalog(), scope.schema());
+    }
+
+    WriteGuard guard(Scope scope) {
+        return new WriteGuard(catalogs().main(), ownership(scope)::requireUnowned);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.millrace.engine.python;
+
+import dev.millrace.engine.catalog.internal.FolderCatalog;
+import dev.millrace.engine.language.PythonReader;
+import dev.millrace.engine.model.Definitions;
+import dev.millrace.engine.model.Findings;
+import dev.millrace.engine.model.Scope;
+import dev.millrace.protocol.Json;
+import dev.millrace.report.Place;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+
+/** The Python code of one update. Its process starts with the first file, so a pipeline in SQL never has one. */
+public final class PythonPipeline implements PythonReader, AutoCloseable {
+    private record Script(String path, List<Cell> cells) {}
+
+    /** What millrace.loader starts from. */
+    private record Plan(List<Script> files, List<String> folders, List<String> scratch) {}
+
+    private final PythonContext around;
+    private @Nullable PythonProcess process;
+    private @Nullable Watchdog watchdog;
+
+    public PythonPipeline(PythonContext around) {
+        this.around = around;
+    }
+
+    @Override
+    public boolean read(List<File> files, Scope scope, Definitions.Builder out, Findings findings) {
+        AtomicBoolean whole = new AtomicBoolean();
+        findings.check(files.get(0).place(), () -> whole.set(load(files, scope, out, findings)));
+        return whole.get();
+    }
+
+    public boolean hasStarted() {
+        return process != null;
+    }
+
+    private boolean load(List<File> files, Scope scope, Definitions.Builder out, Findings findings) {
+        String timeout = Watchdog.timeout(scope.settings());
+        Place first = files.get(0).place();
+        Path work = around.scratch().newFolder();
+        PythonProcess started = new PythonProcess(Interpreter.of(scope.settings()), first, work, around);
+        process = started;
+        watchdog = new Watchdog(started, timeout, around.stopping());
+        PythonFunctions functions = new PythonFunctions(started, watchdog, around);
+        SparkSession spark =
+                FolderCatalog.session(around.sessions().of(scope), around.catalogs(), scope.catalog(), scope.schema());
+        PythonFunction runFile = (PythonFunction) functions
+                .run(
+                        started.awaitStart(Duration.ofMinutes(2)),
+                        new PythonCall(PythonCall.Mode.PLAIN, spark, scope, first, around),
+                        JavaSparkContext.fromSparkContext(spark.sparkContext()),
+                        Json.MAPPER.valueToTree(plan(files)).toString())
+                .get(0);
+
+        DeclarationCompiler declarer = new DeclarationCompiler(functions, around, out);
+        Map<String, String> settings = scope.settings();
+        boolean whole = true;
+        for (int i = 0; i < files.size(); i++) {
+            int index = i;
+            // Settings carry over from file to file, as they do in one session. A USE holds for its own file.
+            PythonCall call = new PythonCall(
+                            PythonCall.Mode.LOAD,
+                            spark,
+                            new Scope(scope.catalog(), scope.schema(), settings),
+                            files.get(i).place(),
+                            around)
+                    .declaring(declarer, findings);
+            whole &= findings.check(call.place(), () -> functions.run(runFile, call, index));
+            settings = call.scope().settings();
+        }
+        around.sessions().continueFrom(spark);
+        return whole;
+    }
+
+    private Plan plan(List<File> files) {
+        List<Path> scratch = around.scratch().folders();
+        return new Plan(
+                files.stream()
+                        .map(file -> new Script(file.path().toString(), Cell.of(file)))
+                        .toList(),
+                files.stream()
+                        .flatMap(file ->
+                                importFolders(Objects.requireNonNull(file.path().getParent()), scratch))
+                        .distinct()
+                        .sorted(Comparator.comparing(Path::getNameCount).reversed())
+                        .map(Path::toString)
+                        .toList(),
+                scratch.stream().map(Path::toString).toList());
+    }
+
+    /** The folder and those above it, up to the top of a repository. One such as /tmp holds other people's code. */
+    private static Stream<Path> importFolders(Path folder, List<Path> tops) {
+        Path above = folder.getParent();
+        boolean goesOn = !tops.contains(folder) && above != null && above.getParent() != null && !isShared(above);
+        return Stream.concat(
+                Stream.of(folder), goesOn ? importFolders(Objects.requireNonNull(above), tops) : Stream.empty());
+    }
+
+    private static boolean isShared(Path folder) {
+        int sticky = 01000;
+        int mode = (Integer) Uncheck.get(() -> Files.getAttribute(folder, "unix:mode"));
+        return (mode & sticky) != 0;
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            process.close();
+        }
+        if (watchdog != null) {
+            watchdog.close();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.millrace.engine.spark;
+
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+
+/** A session's temporary views. Closing it drops those that were made since it was opened. */
+public final class TemporaryViews implements AutoCloseable {
+    private final SparkSession spark;
+    private final List<String> before;
+
+    public TemporaryViews(SparkSession spark) {
+        this.spark = spark;
+        this.before = names();
+    }
+
+    public static boolean has(SparkSession spark, List<String> name) {
+        return spark.sessionState().catalog().isTempView(Scala.seq(name));
+    }
+
+    @Override
+    public void close() {
+        names().stream()
+                .filter(name -> !before.contains(name))
+                .forEach(spark.sessionState().catalog()::dropTempView);
+    }
+
+    private List<String> names() {
+        return Scala.list(spark.sessionState().catalog().getTempViewNames());
+    }
+}

@@ -1,0 +1,13 @@
+package dev.millrace.engine.spark.dialect;
+
+/** The names of functions that the dialect writes into a query, and that each session defines. */
+public final class AddedFunctions {
+    public static final String JSON_PATH = "millrace_json_path";
+    public static final String FIELD = "millrace_field";
+    public static final String EVENT_LOG = "event_log";
+
+    /** The named argument that the parser makes of {@code event_log(TABLE(name))}. */
+    public static final String EVENT_LOG_TABLE = "dataset";
+
+    private AddedFunctions() {}
+}

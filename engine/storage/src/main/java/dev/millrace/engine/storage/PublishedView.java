@@ -1,0 +1,37 @@
+package dev.millrace.engine.storage;
+
+import dev.millrace.engine.model.TableName;
+import dev.millrace.engine.model.TableProperties;
+import dev.millrace.report.ProblemException;
+import dev.millrace.report.Reason;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view that a pipeline has published. This is a stored format.
+ *
+ * @param owner the pipeline, as namespace/name
+ * @param catalog with {@code schema}, what the query's unqualified names refer to
+ * @param columns the names that replace those of the query, or none
+ */
+public record PublishedView(
+        String owner,
+        String query,
+        String catalog,
+        String schema,
+        List<String> columns,
+        @Nullable String comment,
+        Map<String, String> properties) {
+
+    /** Names go by position, so once its tables have more or fewer columns, a mask could fall on the wrong one. */
+    public void checkWidth(TableName name, int width) {
+        if (properties.containsKey(TableProperties.POLICY) && !columns.isEmpty() && columns.size() != width) {
+            throw new ProblemException(
+                    Reason.AccessDenied,
+                    "The view %s has a policy and names %d columns, and its query now gives %d."
+                            .formatted(name, columns.size(), width),
+                    "Correct the view in the pipeline " + owner + ".");
+        }
+    }
+}

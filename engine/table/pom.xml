@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.millrace</groupId>
+    <artifactId>millrace-engine</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>millrace-table</artifactId>
+  <description>Commits: the ledger, expectations and AUTO CDC</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-graph</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,41 @@
+package dev.millrace.engine.table;
+
+import dev.millrace.engine.model.TableName;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The generation of a table that does not exist yet. A flow that waits for files already keeps state under it, such as
+ * which files were there at its first start, and a later update must find that state again.
+ */
+final class FirstGeneration {
+    /** A stored format. */
+    private record Reservation(String generation) {}
+
+    private final UpdateStorage writer;
+    private final Path file;
+
+    FirstGeneration(UpdateStorage writer, TableName table) {
+        String name = UUID.nameUUIDFromBytes(table.toString().getBytes(StandardCharsets.UTF_8)) + ".json";
+        this.writer = writer;
+        this.file = new Path(writer.folder().state(), "~reserved/" + name);
+    }
+
+    Optional<String> reserved() {
+        return writer.files().read(file, Reservation.class).map(Reservation::generation);
+    }
+
+    void reserve(String generation) {
+        if (reserved().isEmpty()) {
+            writer.fence().run();
+            writer.files().write(file, new Reservation(generation));
+        }
+    }
+
+    /** Must happen before any stream starts, or a table made anew could be given a checkpoint that is ahead of it. */
+    void release() {
+        writer.files().delete(file);
+    }
+}

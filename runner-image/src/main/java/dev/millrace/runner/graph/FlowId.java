@@ -1,4 +1,0 @@
-package dev.millrace.runner.graph;
-
-/** A flow and its table, as reports name them. */
-public record FlowId(String name, String dataset) {}
