@@ -4,7 +4,7 @@ source e2e/scenario.sh
 source e2e/readme.sh
 
 readme sql 1 >"$scratch/shop.sql"
-readme sh 1 | grep '^millrace' >"$scratch/commands"
+readme sh 2 | grep '^millrace' >"$scratch/commands"
 ln -s "$PWD/examples" "$scratch/examples"
 
 output=$(PATH=$PWD/target/millrace/bin:$PATH && cd "$scratch" && bash -e commands)
