@@ -14,7 +14,7 @@ import java.util.concurrent.Callable;
 /** Lands files for one engine's running streams, and notes when. The engines take turns, and never run together. */
 public final class ContinuousBenchmark {
     private static final String INTERVAL = "1 second";
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private final String name;
     private final Orders orders;
@@ -98,7 +98,7 @@ public final class ContinuousBenchmark {
     }
 
     private void awaitRows() throws IOException, InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Instant deadline = Instant.now().plus(TIMEOUT);
         while (commits.rows() < orders.validRows() && Instant.now().isBefore(deadline)) {
             Thread.sleep(100);
         }

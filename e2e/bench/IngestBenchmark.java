@@ -129,7 +129,7 @@ public final class IngestBenchmark {
         }
     }
 
-    /** A whole update: validation, the lease, the stream and upkeep. */
+    /** A whole update: validation, the lease, the stream and maintenance. */
     private void update(Way way, String option) {
         String constraints = RULES.stream()
                 .map(rule -> "CONSTRAINT %s EXPECT (%s) %s".formatted(rule.name(), rule.condition(), rule.action()))

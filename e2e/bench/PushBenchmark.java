@@ -21,7 +21,7 @@ public final class PushBenchmark {
     private static final long MOST_WAITING_ROWS = 600_000;
 
     private static final int FLOOR_SECONDS = 15;
-    private static final int PATIENCE_SECONDS = 180;
+    private static final int TIMEOUT_SECONDS = 180;
 
     private final Clicks clicks;
     private final PushProcess millrace;
@@ -127,7 +127,7 @@ public final class PushBenchmark {
             sender.get();
         }
         senders.shutdown();
-        for (int waited = 0; waitingRows() > 0 && waited < PATIENCE_SECONDS; waited++) {
+        for (int waited = 0; waitingRows() > 0 && waited < TIMEOUT_SECONDS; waited++) {
             Thread.sleep(1000);
         }
         Tables.requireCount("committed rows", commits.rows(), sentRows.get());

@@ -27,7 +27,7 @@ record EmbeddedMillrace(Path storage, String name, String sql) {
         return table(storage, table);
     }
 
-    /** A whole update: validation, the lease, the flows and upkeep. Throws unless it completes. */
+    /** A whole update: validation, the lease, the flows and maintenance. Throws unless it completes. */
     Report update() {
         return completed(start(PipelineSpec.Mode.Triggered, false, Map.of(), event -> {}));
     }
@@ -36,7 +36,7 @@ record EmbeddedMillrace(Path storage, String name, String sql) {
     int validate() {
         AtomicInteger flows = new AtomicInteger();
         completed(start(PipelineSpec.Mode.Triggered, true, Map.of(), event -> {
-            if (event instanceof Event.Planned planned) {
+            if (event instanceof UpdateEvent.Planned planned) {
                 flows.set(planned.graph().flows().size());
             }
         }));
@@ -48,7 +48,7 @@ record EmbeddedMillrace(Path storage, String name, String sql) {
     }
 
     private Update start(
-            PipelineSpec.Mode mode, boolean validateOnly, Map<String, String> configuration, Consumer<Event> listener) {
+            PipelineSpec.Mode mode, boolean validateOnly, Map<String, String> configuration, Consumer<UpdateEvent> listener) {
         PipelineSpec spec = Json.MAPPER.convertValue(
                 Map.of("mode", mode, "sources", List.of(Map.of("sql", sql)), "configuration", configuration),
                 PipelineSpec.class);

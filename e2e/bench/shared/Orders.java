@@ -46,8 +46,8 @@ final class Orders {
         }
         try {
             Files.createDirectories(folder);
-            Path draft = Files.writeString(folder.resolveSibling(folder.getFileName() + ".draft"), lines);
-            Files.move(draft, folder.resolve(files + ".json"), StandardCopyOption.ATOMIC_MOVE);
+            Path temp = Files.writeString(folder.resolveSibling(folder.getFileName() + ".draft"), lines);
+            Files.move(temp, folder.resolve(files + ".json"), StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -11,7 +11,7 @@ import dev.millrace.operator.definition.SharedRules;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
-import dev.millrace.operator.pod.Tokens;
+import dev.millrace.operator.pod.DriverTokens;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.status.SharedRuleStatuses;
 import dev.millrace.studio.StudioServer;
@@ -49,7 +49,7 @@ final class MillraceOperator implements AutoCloseable {
             Settings settings,
             @Nullable Function<LeaderElectionConfigurationBuilder, LeaderElectionConfiguration> election) {
         cluster = new Cluster(client);
-        var tokens = new Tokens(client, settings.namespace());
+        var tokens = new DriverTokens(client, settings.namespace());
         links = new DriverLinks(settings, tokens, new AttachmentStore(cluster), cluster::wake);
         var shared = new SharedRuleStatuses(cluster, new SharedRules(cluster, settings));
         orphans = new OrphanStatuses(cluster, shared, settings.timing());

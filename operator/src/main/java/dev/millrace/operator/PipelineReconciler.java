@@ -12,8 +12,8 @@ import dev.millrace.operator.definition.SharedRules;
 import dev.millrace.operator.driver.DriverLinks;
 import dev.millrace.operator.metrics.Metrics;
 import dev.millrace.operator.notification.Notifier;
+import dev.millrace.operator.pod.DriverTokens;
 import dev.millrace.operator.pod.Pods;
-import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.push.PushEndpoints;
 import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.reconciliation.UpdateOutcomes;
@@ -30,7 +30,7 @@ import dev.millrace.operator.trigger.UpdateRequests;
 import dev.millrace.operator.update.ConcurrencyLimit;
 import dev.millrace.operator.update.History;
 import dev.millrace.operator.update.Launcher;
-import dev.millrace.operator.update.PodSweep;
+import dev.millrace.operator.update.PodCleanup;
 import dev.millrace.operator.update.Supervisor;
 import dev.millrace.operator.update.UpdateRunner;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -57,19 +57,19 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
     private final Notifier notifier;
     private final Pods pods;
     private final Definitions definitions;
-    private final ConcurrencyLimit admission;
+    private final ConcurrencyLimit concurrency;
     private final GitPolling git;
     private final DataDeletion deletion;
     private final UpdateRequests requests;
     private final UpdateRunner runner;
-    private final PodSweep sweep;
+    private final PodCleanup podCleanup;
     private final MemberStatuses members;
     private final PushEndpoints endpoints;
 
     PipelineReconciler(
             Cluster cluster,
             Settings settings,
-            Tokens tokens,
+            DriverTokens tokens,
             DriverLinks links,
             Metrics metrics,
             Notifier notifier,
@@ -81,10 +81,10 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         this.notifier = notifier;
         pods = new Pods(cluster);
         var tasks = new Tasks(pods, settings);
-        var pins = new PinnedDefinitions(cluster, settings);
+        var pinnedDefinitions = new PinnedDefinitions(cluster, settings);
         definitions =
                 new Definitions(cluster, new SharedRules(cluster, settings), settings.podPolicy(), settings.timing());
-        admission = ConcurrencyLimit.over(cluster, settings);
+        concurrency = ConcurrencyLimit.over(cluster, settings);
         git = new GitPolling(tasks, cluster.events(), settings.timing());
         endpoints = new PushEndpoints(cluster, pods, settings);
         deletion = new DataDeletion(cluster, pods, endpoints, tasks, settings.timing());
@@ -92,12 +92,12 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
         members = new MemberStatuses(cluster, shared);
         runner = new UpdateRunner(
                 cluster,
-                new Launcher(pods, pins, tokens, admission, settings),
-                new Supervisor(pods, pins, links, members, metrics, settings.timing()),
+                new Launcher(pods, pinnedDefinitions, tokens, concurrency, settings),
+                new Supervisor(pods, pinnedDefinitions, links, members, metrics, settings.timing()),
                 metrics,
                 notifier,
                 settings.timing());
-        sweep = new PodSweep(pods, links, settings);
+        podCleanup = new PodCleanup(pods, links, settings);
     }
 
     @Override
@@ -107,85 +107,86 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
 
     @Override
     public UpdateControl<Pipeline> reconcile(Pipeline pipeline, Context<Pipeline> context) {
-        var alarm = new ReconcileTimer(Instant.ofEpochMilli(System.currentTimeMillis()));
+        var timer = new ReconcileTimer(Instant.ofEpochMilli(System.currentTimeMillis()));
         if (context.isPrimaryResourceDeleted()) {
             forget(pipeline);
             pods.forget(pipeline);
             deletion.forget(pipeline);
         } else if (pipeline.isMarkedForDeletion()) {
             forget(pipeline);
-            deletion.finish(pipeline, alarm);
+            deletion.finish(pipeline, timer);
         } else {
-            advance(observe(deletion.setFinalizer(pipeline), alarm));
+            advance(observe(deletion.setFinalizer(pipeline), timer));
         }
         var control = UpdateControl.<Pipeline>noUpdate();
-        return alarm.delay(Instant.now()).map(control::rescheduleAfter).orElse(control);
+        return timer.delay(Instant.now()).map(control::rescheduleAfter).orElse(control);
     }
 
-    private Reconciliation observe(Pipeline pipeline, ReconcileTimer alarm) {
+    private Reconciliation observe(Pipeline pipeline, ReconcileTimer timer) {
         var status = Cluster.copy(pipeline.getStatus());
         var updates = cluster.updatesOf(pipeline);
-        git.poll(pipeline, status, updates, alarm);
-        var definition = definitions.observe(pipeline, status.git, alarm);
+        git.poll(pipeline, status, updates, timer);
+        var definition = definitions.observe(pipeline, status.git, timer);
         return new Reconciliation(
-                pipeline, status, definition, new UpdateQueue(updates), cluster.podsOf(pipeline), alarm);
+                pipeline, status, definition, new UpdateQueue(updates), cluster.podsOf(pipeline), timer);
     }
 
-    private void advance(Reconciliation round) {
-        metrics.register(round.pipeline(), round.queue().all());
-        notifier.followUp(round);
-        runner.enlist(round);
-        UpdateOutcomes.record(round);
-        var due = DueRuns.of(round, cluster::pipeline);
-        if (requests.make(round, due)) {
+    private void advance(Reconciliation reconciliation) {
+        metrics.register(reconciliation.pipeline(), reconciliation.queue().all());
+        notifier.followUp(reconciliation);
+        runner.enqueue(reconciliation);
+        UpdateOutcomes.record(reconciliation);
+        var due = DueRuns.of(reconciliation, cluster::pipeline);
+        if (requests.make(reconciliation, due)) {
             // That the request was met is saved before its update can start, so that no crash asks for it twice.
-            round.alarm().again();
-            save(round, due);
+            reconciliation.timer().again();
+            save(reconciliation, due);
             return;
         }
-        runner.advance(round);
-        UpdateOutcomes.record(round);
-        admission.settle(round);
-        links.keepOnly(round.id(), round.queue().open());
-        sweep.run(round);
+        runner.advance(reconciliation);
+        UpdateOutcomes.record(reconciliation);
+        concurrency.settle(reconciliation);
+        links.keepOnly(reconciliation.id(), reconciliation.queue().open());
+        podCleanup.run(reconciliation);
         // Only after the sweep, which needs the earlier name to notice that its update was deleted.
-        round.status().activeUpdate = round.queue().current().map(Names::of).orElse(null);
-        members.show(round, endpoints.keep(round));
-        if (!isAboutToStart(round, due)) {
-            save(round, due);
+        reconciliation.status().activeUpdate =
+                reconciliation.queue().current().map(Names::of).orElse(null);
+        members.show(reconciliation, endpoints.keep(reconciliation));
+        if (!isAboutToStart(reconciliation, due)) {
+            save(reconciliation, due);
         }
-        History.expired(round).forEach(cluster::delete);
+        History.expired(reconciliation).forEach(cluster::delete);
     }
 
     /**
      * A new Pipeline that only waits out the quiet spell would have its status written again for each Flow that
      * arrives. Until the first write it counts as not yet observed, and its first update answers all that falls due.
      */
-    private static boolean isAboutToStart(Reconciliation round, DueRuns due) {
-        return round.pipeline().getStatus().conditions.isEmpty()
-                && !round.definition().settled()
-                && round.definition().blocker() == null
+    private static boolean isAboutToStart(Reconciliation reconciliation, DueRuns due) {
+        return reconciliation.pipeline().getStatus().conditions.isEmpty()
+                && !reconciliation.definition().settled()
+                && reconciliation.definition().blocker() == null
                 && due.problem() == null
-                && round.spec().runOnChange()
-                && !round.spec().suspend()
-                && round.queue().all().isEmpty();
+                && reconciliation.spec().runOnChange()
+                && !reconciliation.spec().suspend()
+                && reconciliation.queue().all().isEmpty();
     }
 
-    private void save(Reconciliation round, DueRuns due) {
-        var before = round.pipeline().getStatus();
-        var status = round.status();
-        var verdict = Readiness.of(round, due.problem());
+    private void save(Reconciliation reconciliation, DueRuns due) {
+        var before = reconciliation.pipeline().getStatus();
+        var status = reconciliation.status();
+        var health = Readiness.of(reconciliation, due.problem());
 
-        verdict.applyTo(status, round.pipeline(), round.now());
-        var saved = cluster.writeStatus(round.pipeline(), status);
-        metrics.showState(round);
-        boolean toldByAnUpdate = round.queue().all().stream()
+        health.applyTo(status, reconciliation.pipeline(), reconciliation.now());
+        var saved = cluster.writeStatus(reconciliation.pipeline(), status);
+        metrics.showState(reconciliation);
+        boolean toldByAnUpdate = reconciliation.queue().all().stream()
                 .anyMatch(update -> update.getStatus()
                         .condition(Condition.STALLED)
-                        .filter(stalled -> verdict.message().contains(stalled.message()))
+                        .filter(stalled -> health.message().contains(stalled.message()))
                         .isPresent());
-        if (verdict.kind() == ResourceHealth.Kind.STALLED && !before.holds(Condition.STALLED) && !toldByAnUpdate) {
-            cluster.events().warning(saved, verdict.reason(), verdict.message());
+        if (health.kind() == ResourceHealth.Kind.STALLED && !before.holds(Condition.STALLED) && !toldByAnUpdate) {
+            cluster.events().warning(saved, health.reason(), health.message());
         }
         if (before.observedGeneration != status.observedGeneration
                 || !Objects.equals(before.lastCompletionTime, status.lastCompletionTime)) {
@@ -196,7 +197,7 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
     private void forget(Pipeline pipeline) {
         var id = ResourceID.fromResource(pipeline);
         links.keepOnly(id, List.of());
-        admission.leave(id);
+        concurrency.leave(id);
         definitions.forget(id);
         metrics.forget(id);
         notifier.forget(id);

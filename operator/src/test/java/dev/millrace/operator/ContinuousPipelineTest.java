@@ -11,7 +11,7 @@ import dev.millrace.api.Condition;
 import dev.millrace.api.Pipeline;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.api.StopCause;
-import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.report.FlowState;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -72,7 +72,7 @@ class ContinuousPipelineTest extends OperatorCase {
     void triesANewImageInAPodOfItsOwn() {
         kubelet.startsPods = false;
         edit("compute", "{image: 'no-such:tag', executors: {min: 2}}");
-        assertThat(Role.VALIDATOR.isOf(pod(2))).isTrue();
+        assertThat(PodRole.VALIDATOR.isOf(pod(2))).isTrue();
         kubelet.setStatus(pod(2), FaultsTest.NO_IMAGE);
         awaitCondition(RECONCILING, "ImageUnavailable");
         assertThat(stream.askedToStop).isFalse();

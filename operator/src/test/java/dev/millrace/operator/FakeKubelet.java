@@ -2,7 +2,7 @@ package dev.millrace.operator;
 
 import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.Cluster;
-import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.protocol.Json;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -34,13 +34,13 @@ final class FakeKubelet implements AutoCloseable, ResourceEventHandler<Pod> {
 
     @Override
     public void onAdd(Pod pod) {
-        if (Role.DRIVER.isOf(pod)) {
+        if (PodRole.DRIVER.isOf(pod)) {
             liveDrivers.values().stream()
                     .filter(other -> Cluster.pipelineOf(other).equals(Cluster.pipelineOf(pod)))
                     .forEach(other -> overlaps.add(Names.of(pod) + " beside " + Names.of(other)));
             liveDrivers.put(pod.getMetadata().getUid(), pod);
         }
-        if (startsPods && (Role.DRIVER.isOf(pod) || Role.VALIDATOR.isOf(pod) || Role.PUSH.isOf(pod))) {
+        if (startsPods && (PodRole.DRIVER.isOf(pod) || PodRole.VALIDATOR.isOf(pod) || PodRole.PUSH.isOf(pod))) {
             setStatus(pod, READY);
         }
         created.add(pod);

@@ -6,8 +6,8 @@ import dev.millrace.api.Condition;
 import dev.millrace.api.Flow;
 import dev.millrace.api.FlowStatus;
 import dev.millrace.api.Pipeline;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.operator.pod.PodStates;
-import dev.millrace.operator.pod.Role;
 import dev.millrace.protocol.TaskResult;
 import dev.millrace.report.Problem;
 import dev.millrace.report.Reason;
@@ -43,7 +43,7 @@ class PushEndpointsTest extends OperatorCase {
         awaitCondition(Flow.class, "clicks", Condition.READY, "Accepted");
         assertThat(resource(Flow.class, "clicks").require().getStatus().endpoint)
                 .isEqualTo(new FlowStatus.Endpoint("http://push-clicks.sales.svc", 1, null));
-        steadily(() -> assertThat(pods()).anyMatch(Role.PUSH::isOf));
+        steadily(() -> assertThat(pods()).anyMatch(PodRole.PUSH::isOf));
     }
 
     @Test
@@ -119,10 +119,10 @@ class PushEndpointsTest extends OperatorCase {
 
         resource(Pipeline.class, "shop").delete();
         eventually(() -> assertThat(resource(Deployment.class, NAME).get()).isNull());
-        steadily(() -> assertThat(kubelet.created).noneMatch(Role.DELETE::isOf));
+        steadily(() -> assertThat(kubelet.created).noneMatch(PodRole.DELETE::isOf));
 
         client.resource(replica).delete();
-        eventually(() -> assertThat(kubelet.created).anyMatch(Role.DELETE::isOf));
+        eventually(() -> assertThat(kubelet.created).anyMatch(PodRole.DELETE::isOf));
     }
 
     private Deployment deployment() {

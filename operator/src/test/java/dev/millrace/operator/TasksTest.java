@@ -6,7 +6,7 @@ import static dev.millrace.api.Condition.STALLED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Pipeline;
-import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.protocol.TaskResult;
 import dev.millrace.protocol.UpdateRequest;
 import dev.millrace.report.Problem;
@@ -24,30 +24,30 @@ class TasksTest extends OperatorCase {
     void updatesWhenABranchMovesAndGoesOnWhileGitIsDown() {
         apply("sources: [{git: {url: 'https://git.test/shop', interval: 1s}}]");
         awaitCondition(RECONCILING, "WaitingForGit");
-        answer(Role.GIT, 1, new TaskResult(List.of(FIRST), null));
+        answer(PodRole.GIT, 1, new TaskResult(List.of(FIRST), null));
         assertThat(run(1).request.pipeline().gitCommits()).containsExactly(FIRST);
         run(1).complete();
 
-        answer(Role.GIT, 2, new TaskResult(List.of(), NO_GIT));
+        answer(PodRole.GIT, 2, new TaskResult(List.of(), NO_GIT));
         eventually(() -> assertThat(status().git.problem()).isEqualTo(NO_GIT));
         awaitCondition(READY, "UpToDate");
 
-        answer(Role.GIT, 3, new TaskResult(List.of(SECOND), null));
+        answer(PodRole.GIT, 3, new TaskResult(List.of(SECOND), null));
         run(2);
         assertThat(update("shop-2").gitCommits).containsExactly(SECOND);
-        assertThat(pods()).filteredOn(Role.GIT::isOf).hasSizeLessThanOrEqualTo(1);
+        assertThat(pods()).filteredOn(PodRole.GIT::isOf).hasSizeLessThanOrEqualTo(1);
     }
 
     @Test
     void looksAgainBeforeAnUpdateThatAPersonAsksFor() throws InterruptedException {
         apply("sources: [{git: {url: 'https://git.test/shop'}}]");
-        answer(Role.GIT, 1, new TaskResult(List.of(FIRST), null));
+        answer(PodRole.GIT, 1, new TaskResult(List.of(FIRST), null));
         run(1).complete();
         // Creation times have whole seconds.
         Thread.sleep(1000);
 
         request("after-a-push", "");
-        answer(Role.GIT, 2, new TaskResult(List.of(SECOND), null));
+        answer(PodRole.GIT, 2, new TaskResult(List.of(SECOND), null));
 
         assertThat(run(2).request)
                 .extracting(UpdateRequest::cause, request -> request.pipeline().gitCommits())
@@ -58,14 +58,14 @@ class TasksTest extends OperatorCase {
     void stallsOnAnUnknownBranchAndNeedsNoLookAtACommit() {
         apply("sources: [{git: {url: 'https://git.test/shop', revision: mian}}]");
         answer(
-                Role.GIT,
+                PodRole.GIT,
                 1,
                 new TaskResult(List.of(), new Problem(Reason.SourceNotFound, "No branch mian.", "Use main.", null)));
         awaitCondition(STALLED, "SourceNotFound");
 
         edit("sources/0/git/revision", "'" + FIRST + "'");
         assertThat(run(1).request.pipeline().gitCommits()).containsExactly(FIRST);
-        assertThat(kubelet.created).filteredOn(Role.GIT::isOf).hasSize(1);
+        assertThat(kubelet.created).filteredOn(PodRole.GIT::isOf).hasSize(1);
     }
 
     @Test
@@ -81,7 +81,7 @@ class TasksTest extends OperatorCase {
         kubelet.release(pod(1));
 
         assertThat(run(2).request.owner()).isNotEqualTo(run(1).request.owner());
-        assertThat(kubelet.created).noneMatch(Role.DELETE::isOf);
+        assertThat(kubelet.created).noneMatch(PodRole.DELETE::isOf);
     }
 
     /** Whether a namesake's first event comes during the deletion's reconciliation is a race, so this tries many times. */
@@ -106,7 +106,7 @@ class TasksTest extends OperatorCase {
         steadily(() -> assertThat(kubelet.created).hasSize(1));
 
         kubelet.release(pod(1));
-        answer(Role.DELETE, 1, new TaskResult(List.of(), null));
+        answer(PodRole.DELETE, 1, new TaskResult(List.of(), null));
 
         eventually(() -> assertThat(resource(Pipeline.class, "shop").get()).isNull());
         assertThat(events("Pipeline")).anyMatch(event -> event.startsWith("DataDeleted"));
@@ -119,13 +119,13 @@ class TasksTest extends OperatorCase {
         run(1).complete();
         resource(Pipeline.class, "shop").delete();
         answer(
-                Role.DELETE,
+                PodRole.DELETE,
                 1,
                 new TaskResult(
                         List.of(), new Problem(Reason.StorageUnavailable, "The bucket is away.", "Wait.", null)));
 
         eventually(() -> assertThat(resource(Pipeline.class, "shop").get()).isNull());
-        assertThat(kubelet.created).filteredOn(Role.DELETE::isOf).hasSize(2);
+        assertThat(kubelet.created).filteredOn(PodRole.DELETE::isOf).hasSize(2);
         assertThat(events("Pipeline"))
                 .anyMatch(event -> event.startsWith("DataKept") && event.contains("The bucket is away."));
     }
@@ -140,7 +140,7 @@ class TasksTest extends OperatorCase {
                 .isEmpty());
     }
 
-    private void answer(Role role, int n, TaskResult result) {
+    private void answer(PodRole role, int n, TaskResult result) {
         eventually(() -> assertThat(kubelet.created).filteredOn(role::isOf).hasSizeGreaterThanOrEqualTo(n));
         kubelet.exit(
                 kubelet.created.stream().filter(role::isOf).toList().get(n - 1),

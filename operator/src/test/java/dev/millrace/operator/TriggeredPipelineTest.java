@@ -174,10 +174,13 @@ class TriggeredPipelineTest extends OperatorCase {
         run(1);
         create(Manifests.pipeline("other", "serviceAccountName: admin"));
         run(2);
-        var pins = client.configMaps().inNamespace(NAMESPACE).list().getItems().stream()
-                .collect(Collectors.toMap(pin -> Labels.label(pin, Labels.PIPELINE), pin -> pin));
-        pins.get("shop").setBinaryData(pins.get("other").getBinaryData());
-        client.resource(pins.get("shop")).update();
+        var pinnedDefinitions = client.configMaps().inNamespace(NAMESPACE).list().getItems().stream()
+                .collect(Collectors.toMap(
+                        configMap -> Labels.label(configMap, Labels.PIPELINE), configMap -> configMap));
+        pinnedDefinitions
+                .get("shop")
+                .setBinaryData(pinnedDefinitions.get("other").getBinaryData());
+        client.resource(pinnedDefinitions.get("shop")).update();
 
         run(1).fail(Reason.StorageUnavailable);
 

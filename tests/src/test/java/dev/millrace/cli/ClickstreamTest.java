@@ -29,7 +29,7 @@ class ClickstreamTest {
     }
 
     @Test
-    void aContinuousRunServesTheEndpointAndJudgesItsRows() throws Exception {
+    void aContinuousRunServesTheEndpointAndChecksItsRows() throws Exception {
         workspace.write("secrets/clicks/token", "a-click-token\n");
         Workspace.Running run = workspace.start("run", "--continuous", workspace.secretsFlag(), "--listen=127.0.0.1:0");
         try {

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("server")
 class ReleasedConnectorsTest {
     @TempDir
-    static Path scratch;
+    static Path temp;
 
     @TempDir
     Path folder;
@@ -125,8 +125,8 @@ class ReleasedConnectorsTest {
     }
 
     private static final class Servers implements AutoCloseable {
-        private final Postgres postgres = new Postgres(Files.createTempDirectory(scratch, "postgres"));
-        private final Kafka kafka = new Kafka(Files.createTempDirectory(scratch, "kafka"));
+        private final Postgres postgres = new Postgres(Files.createTempDirectory(temp, "postgres"));
+        private final Kafka kafka = new Kafka(Files.createTempDirectory(temp, "kafka"));
 
         Servers() throws IOException, SQLException {
             postgres.start();

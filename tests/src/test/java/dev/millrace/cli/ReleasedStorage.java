@@ -36,15 +36,15 @@ record ReleasedStorage(String pipeline) {
             return;
         }
         // The event log keeps the folder's name.
-        Path scratch = Files.createDirectory(Path.of("/tmp/millrace-release"));
+        Path temp = Files.createDirectory(Path.of("/tmp/millrace-release"));
         try {
-            FileUtils.copyDirectoryToDirectory(folder().resolve("src").toFile(), scratch.toFile());
-            firstUpdates.accept(new Workspace(scratch));
+            FileUtils.copyDirectoryToDirectory(folder().resolve("src").toFile(), temp.toFile());
+            firstUpdates.accept(new Workspace(temp));
             FileUtils.deleteDirectory(
-                    scratch.resolve("store/pipelines/default/shop/lease").toFile());
-            tar("--owner=0", "--group=0", "--numeric-owner", "-czf", archive.toString(), "-C", scratch.toString(), ".");
+                    temp.resolve("store/pipelines/default/shop/lease").toFile());
+            tar("--owner=0", "--group=0", "--numeric-owner", "-czf", archive.toString(), "-C", temp.toString(), ".");
         } finally {
-            FileUtils.deleteDirectory(scratch.toFile());
+            FileUtils.deleteDirectory(temp.toFile());
         }
     }
 

@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.millrace.api.Pipeline;
 import dev.millrace.cli.terminal.Stopwatch;
 import dev.millrace.cli.terminal.Terminal;
-import dev.millrace.engine.model.text.Shell;
+import dev.millrace.engine.model.text.ShellCommands;
 import dev.millrace.engine.model.text.Suggestions;
 import dev.millrace.protocol.Attachment;
 import dev.millrace.protocol.Json;
@@ -115,8 +115,10 @@ public final class Cluster implements AutoCloseable {
     /** A command for the user to copy, which reaches the same Pipeline of the same cluster. */
     public String command(String verb, String namespace, String pipeline) {
         return "%s %s %s -n %s".formatted(Terminal.COMMAND, verb, pipeline, namespace)
-                + (options.context == null ? "" : " --context " + Shell.word(options.context))
-                + (options.kubeconfig == null ? "" : " --kubeconfig " + Shell.word(options.kubeconfig.toString()));
+                + (options.context == null ? "" : " --context " + ShellCommands.word(options.context))
+                + (options.kubeconfig == null
+                        ? ""
+                        : " --kubeconfig " + ShellCommands.word(options.kubeconfig.toString()));
     }
 
     public String command(String verb, Pipeline pipeline) {

@@ -10,7 +10,7 @@ import dev.millrace.cli.cluster.ClusterOptions;
 import dev.millrace.cli.local.LocalOptions;
 import dev.millrace.cli.local.LocalUpdate;
 import dev.millrace.cli.local.PipelineOptions;
-import dev.millrace.cli.local.Progress;
+import dev.millrace.cli.local.ProgressPrinter;
 import dev.millrace.cli.terminal.EmbeddedSparkCommand;
 import dev.millrace.cli.terminal.Exit;
 import dev.millrace.cli.terminal.Terminal;
@@ -95,7 +95,7 @@ public final class GraphCommand implements Callable<Integer>, EmbeddedSparkComma
                 pipeline.load(PipelineSpec.Mode.Triggered, false),
                 UpdateRequest.Selection.ALL,
                 true,
-                new Progress(terminal, Progress.Style.PROBLEMS_ONLY));
+                new ProgressPrinter(terminal, ProgressPrinter.Style.PROBLEMS_ONLY));
         Report report = validation.await();
         return report.state() == UpdateState.Completed
                 ? print(validation.graph().orElseThrow())

@@ -100,7 +100,7 @@ final class Bundle {
         Settings rest = new Settings(bearing, "", new Settings.Origin(file, true, notes));
         rest.drop("Resources that Python defines are in: databricks bundle validate -o json. Import that.", "python");
         rest.object("presets").drop("Add them to metadata.labels.", "tags");
-        Remedies.dropKnown(rest);
+        UnsupportedSettings.dropKnown(rest);
     }
 
     private boolean isDevelopment() {

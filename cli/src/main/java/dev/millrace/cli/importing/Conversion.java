@@ -71,8 +71,8 @@ final class Conversion {
         settings.configuration(from.object("parameters"));
         eventLog(from.object("event_log"));
         from.objects("notifications").forEach(this::notification);
-        Remedies.dropKnown(from);
-        from.dropRest(Remedies.NONE);
+        UnsupportedSettings.dropKnown(from);
+        from.dropRest(UnsupportedSettings.NONE);
         manifests.add(pipeline.set("spec", spec));
         return manifests;
     }
@@ -104,7 +104,8 @@ final class Conversion {
             spec.put("runOnChange", false);
             Settings trigger = from.object("trigger");
             trigger.take("manual");
-            Jobs.cron(trigger.object("cron"), "quartz_cron_schedule").ifPresent(cron -> spec.set("schedule", cron));
+            BundleJobs.cron(trigger.object("cron"), "quartz_cron_schedule")
+                    .ifPresent(cron -> spec.set("schedule", cron));
         }
         export.jobs().carry(entry, spec);
     }
@@ -141,7 +142,7 @@ final class Conversion {
         for (String alert : notification.texts("alerts")) {
             events.addAll(ALERTS.getOrDefault(alert, List.of()));
             if (!ALERTS.containsKey(alert)) {
-                notification.note("alerts", "has " + alert + ", which is not carried over", Remedies.NONE);
+                notification.note("alerts", "has " + alert + ", which is not carried over", UnsupportedSettings.NONE);
             }
         }
         if (recipients.isEmpty() || events.isEmpty()) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param root the folder of the file, which is a bundle's root
  * @param development whether a bundle's target makes its pipelines develop, unless they say otherwise
  */
-record Export(Path root, List<Entry> pipelines, Jobs jobs, boolean development) {
+record Export(Path root, List<Entry> pipelines, BundleJobs jobs, boolean development) {
     /**
      * @param key what the file knows it by
      * @param name that of its Pipeline
@@ -41,7 +41,7 @@ record Export(Path root, List<Entry> pipelines, Jobs jobs, boolean development) 
             Settings resources = new Settings(bundle.resources(), "resources", new Settings.Origin(file, true, notes));
             found.putAll(resources.members("pipelines"));
             List<Entry> entries = entries(found, file);
-            Jobs jobs = new Jobs(resources.members("jobs"), entries, bundle.pausesSchedules());
+            BundleJobs jobs = new BundleJobs(resources.members("jobs"), entries, bundle.pausesSchedules());
             resources.dropRest("Only pipelines, and the jobs that start them, are imported.");
             bundle.noteUnread(notes);
             return new Export(root, entries, jobs, bundle.develops());
@@ -63,7 +63,7 @@ record Export(Path root, List<Entry> pipelines, Jobs jobs, boolean development) 
                 throw sameName(file, name, name);
             }
         }
-        return new Export(root, entries(found, file), new Jobs(Map.of(), List.of(), false), false);
+        return new Export(root, entries(found, file), new BundleJobs(Map.of(), List.of(), false), false);
     }
 
     List<Entry> choose(@Nullable String wanted) {

@@ -47,7 +47,7 @@ final class Libraries {
             find(library, library.object("notebook"), "path");
             find(library, library.object("file"), "path");
             find(library, library.object("glob"), "include");
-            Remedies.dropKnown(library);
+            UnsupportedSettings.dropKnown(library);
         }
         Map<Path, ObjectNode> byFolder = new LinkedHashMap<>();
         files.forEach(

@@ -52,7 +52,7 @@ final class RunSettings {
             environment
                     .keys()
                     .forEach(name -> variable(environment, name).ifPresent(value -> variables.put(name, value)));
-            Remedies.dropKnown(cluster);
+            UnsupportedSettings.dropKnown(cluster);
         }
         int most = Math.max(executors.path("min").asInt(), executors.path("max").asInt());
         if (most > 0) {
@@ -85,7 +85,7 @@ final class RunSettings {
                 configuration.drop("The pods are shaped by spec.compute.", name);
             } else if (name.startsWith("pipelines.")
                     && !name.matches("pipelines\\.(trigger\\.interval|reset\\.allowed)")) {
-                configuration.drop(Remedies.NONE, name);
+                configuration.drop(UnsupportedSettings.NONE, name);
             }
             configuration.entry(name).ifPresent(value -> {
                 spec.withObjectProperty("configuration").put(name, value);

@@ -19,7 +19,7 @@ public final class LocalUpdate {
     private static final Engine ENGINE = new Engine(Sessions::start);
 
     private final Update update;
-    private final Progress progress;
+    private final ProgressPrinter progress;
 
     public LocalUpdate(
             Terminal terminal,
@@ -27,7 +27,7 @@ public final class LocalUpdate {
             PipelineBundle pipeline,
             UpdateRequest.Selection selection,
             boolean validateOnly,
-            Progress progress) {
+            ProgressPrinter progress) {
         this.progress = progress;
         UpdateRequest request = new UpdateRequest(
                 UUID.randomUUID().toString(),

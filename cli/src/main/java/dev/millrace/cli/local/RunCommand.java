@@ -87,7 +87,7 @@ public final class RunCommand implements Callable<Integer>, ReportingCommand, Em
     private int watch(Selection first) {
         pipeline.requirePaths();
         Selection later = new Selection(first.refresh(), List.of(), false);
-        Watcher watcher = new Watcher(pipeline.paths, terminal.interrupted());
+        FileWatcher watcher = new FileWatcher(pipeline.paths, terminal.interrupted());
         Optional<LocalUpdate> running = update(Optional.empty(), first);
         while (watcher.awaitChange()) {
             running = update(running, later);
@@ -119,8 +119,9 @@ public final class RunCommand implements Callable<Integer>, ReportingCommand, Em
 
     private boolean isFit() {
         PipelineBundle edited = pipeline.load(Mode.Continuous, true);
-        Report report =
-                new LocalUpdate(terminal, options, edited, Selection.ALL, true, new Progress(terminal, output)).await();
+        Report report = new LocalUpdate(
+                        terminal, options, edited, Selection.ALL, true, new ProgressPrinter(terminal, output))
+                .await();
         return report.state() == UpdateState.Completed
                 && (edited.spec().onIncompatibleChange() == PipelineSpec.OnIncompatibleChange.FullRefresh
                         || report.warnings().stream()
@@ -132,6 +133,6 @@ public final class RunCommand implements Callable<Integer>, ReportingCommand, Em
         if (continuous) {
             endpoint.serve(loaded, options, listen);
         }
-        return new LocalUpdate(terminal, options, loaded, selection, false, new Progress(terminal, output));
+        return new LocalUpdate(terminal, options, loaded, selection, false, new ProgressPrinter(terminal, output));
     }
 }

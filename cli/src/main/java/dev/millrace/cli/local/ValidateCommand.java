@@ -60,7 +60,7 @@ public final class ValidateCommand implements Callable<Integer>, ReportingComman
                                 bundle,
                                 UpdateRequest.Selection.ALL,
                                 true,
-                                new Progress(terminal, output))
+                                new ProgressPrinter(terminal, output))
                         .await();
         if (output.isJson()) {
             terminal.json(report);

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.cli.terminal.Terminal;
 import dev.millrace.engine.catalog.EventLogs;
 import dev.millrace.protocol.Json;
-import dev.millrace.runner.query.Results;
+import dev.millrace.runner.query.QueryResults;
 import java.io.PrintWriter;
 import java.util.Iterator;
 import java.util.List;
@@ -31,9 +31,9 @@ record EventQuery(
         implements StorageTask {
 
     @Override
-    public void run(StorageSession lake, Terminal terminal) {
-        String query = EventLogs.query(lake.pipeline(pipeline));
-        Dataset<Row> events = lake.sql().apply(query);
+    public void run(StorageSession storage, Terminal terminal) {
+        String query = EventLogs.query(storage.pipeline(pipeline));
+        Dataset<Row> events = storage.sql().apply(query);
         if (updateId != null) {
             events = events.where(col("origin.update_id").equalTo(updateId));
         }
@@ -48,7 +48,7 @@ record EventQuery(
                     .limit(tail);
         }
         Iterator<Row> rows =
-                Results.asJson(events.orderBy("timestamp", "sequence")).toLocalIterator();
+                QueryResults.asJson(events.orderBy("timestamp", "sequence")).toLocalIterator();
         long count = 0;
         for (; rows.hasNext(); count++) {
             String event = rows.next().getString(0);

@@ -127,9 +127,9 @@ public final class LogsCommand implements Callable<Integer> {
                                     + " --update " + name
                             : "Wait for it with --follow, or choose another with --update.");
         }
-        StorageTask errand =
+        StorageTask task =
                 stored(PipelineName.of(updates.pipeline()), chosen.getMetadata().getUid(), Map.of());
-        return access.inPod(updates.cluster(), updates.pipeline(), errand, terminal);
+        return access.inPod(updates.cluster(), updates.pipeline(), task, terminal);
     }
 
     private StoredLogs stored(@Nullable String pipeline, @Nullable String id, Map<String, String> names) {

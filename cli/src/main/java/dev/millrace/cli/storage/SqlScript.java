@@ -12,7 +12,7 @@ import dev.millrace.protocol.QueryApi;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
-import dev.millrace.runner.query.Results;
+import dev.millrace.runner.query.QueryResults;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
 record SqlScript(
         String text, Place place, boolean json, @Nullable Identity reader) implements StorageTask {
     @Override
-    public void run(StorageSession lake, Terminal terminal) {
+    public void run(StorageSession storage, Terminal terminal) {
         Findings skipped = new Findings();
-        Parameters parameters = new Parameters(lake.settings(), null);
+        Parameters parameters = new Parameters(storage.settings(), null);
         List<Snippet> statements = Script.statements(Snippet.of(text, place), skipped).stream()
                 .map(parameters::fill)
                 .toList();
         skipped.warnings().forEach(terminal::warning);
-        Function<String, Dataset<Row>> session = (reader == null ? lake : lake.as(reader)).sql();
+        Function<String, Dataset<Row>> session = (reader == null ? storage : storage.as(reader)).sql();
         for (Snippet sql : statements) {
             try {
                 print(session.apply(sql.text()), terminal);
@@ -57,11 +57,11 @@ record SqlScript(
             return;
         }
         if (json) {
-            Results.asJson(result)
+            QueryResults.asJson(result)
                     .toLocalIterator()
                     .forEachRemaining(row -> terminal.out().println(row.getString(0)));
         } else {
-            print(Results.asText(result, Results.MOST_AS_TEXT), terminal);
+            print(QueryResults.asText(result, QueryResults.MOST_AS_TEXT), terminal);
         }
     }
 

@@ -37,23 +37,23 @@ final class StorageAccess {
         return pipeline == null || local.namesStorage();
     }
 
-    int here(StorageTask errand, Terminal terminal) {
+    int here(StorageTask task, Terminal terminal) {
         cluster.requireUnused(local.namesStorage() ? "--storage means this machine" : "no pipeline is named");
-        errand.run(StorageSession.of(local), terminal);
+        task.run(StorageSession.of(local), terminal);
         return Exit.DONE;
     }
 
-    int inPod(Cluster connected, Pipeline pipeline, StorageTask errand, Terminal terminal) {
+    int inPod(Cluster connected, Pipeline pipeline, StorageTask task, Terminal terminal) {
         requireAdmitted(pipeline);
-        Pod pod = StoragePodSpec.of(
-                pipeline, image(connected, pipeline), errand.needsSpark(), Durations.parse(podTimeout));
+        Pod pod =
+                StoragePodSpec.of(pipeline, image(connected, pipeline), task.needsSpark(), Durations.parse(podTimeout));
         return new StoragePod(connected, terminal)
-                .run(pod, new StorageTask.Order(StorageSession.of(pipeline, local.settings()), errand));
+                .run(pod, new StorageTask.Request(StorageSession.of(pipeline, local.settings()), task));
     }
 
     /**
      * The pod has what the Pipeline's author wrote, but is made with this user's rights. Only the operator knows what
-     * the chart allows, so a spec that it has not judged yet gets no allowance.
+     * the chart allows, so a spec that it has not checked yet gets no allowance.
      */
     private static void requireAdmitted(Pipeline pipeline) {
         var status = pipeline.getStatus();

@@ -34,22 +34,22 @@ import org.apache.commons.io.output.WriterOutputStream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs an errand in a short-lived pod. It goes through exec and not through the pod's log, which would mix results with
+ * Runs a {@link StorageTask} in a short-lived pod. It goes through exec and not through the pod's log, which would mix results with
  * errors and hand rows to the cluster's log collector.
  */
 record StoragePod(Cluster cluster, Terminal terminal) {
     private static final Duration START_LIMIT = Duration.ofMinutes(5);
-    private static final Set<String> HOPELESS =
+    private static final Set<String> FATAL_REASONS =
             Set.of("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError");
 
-    int run(Pod wanted, StorageTask.Order order) {
+    int run(Pod wanted, StorageTask.Request request) {
         PodResource pod = create(wanted);
         Thread cleanUp = new Thread(() -> delete(pod));
         Runtime.getRuntime().addShutdownHook(cleanUp);
         try {
             removeEnded(wanted.getMetadata().getNamespace());
             awaitStart(pod);
-            return exec(pod, order);
+            return exec(pod, request);
         } finally {
             delete(pod);
             try {
@@ -108,7 +108,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
             if (PipelinePod.isOver(pod)
                     || watch.hasPassed(START_LIMIT)
                     || waiting.map(ContainerStateWaiting::getReason)
-                            .filter(HOPELESS::contains)
+                            .filter(FATAL_REASONS::contains)
                             .isPresent()) {
                 throw new ProblemException(
                         Reason.PodNotStarted,
@@ -122,7 +122,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
         });
     }
 
-    private int exec(PodResource pod, StorageTask.Order order) {
+    private int exec(PodResource pod, StorageTask.Request request) {
         Integer code;
         try (OutputStream out = decoding(terminal.out());
                 OutputStream err = decoding(terminal.err());
@@ -131,7 +131,7 @@ record StoragePod(Cluster cluster, Terminal terminal) {
                         .writingOutput(out)
                         .writingError(err)
                         .exec("millrace", StorageTaskCommand.NAME)) {
-            exec.getInput().write((Json.MAPPER.writeValueAsString(order) + "\n").getBytes(UTF_8));
+            exec.getInput().write((Json.MAPPER.writeValueAsString(request) + "\n").getBytes(UTF_8));
             exec.getInput().flush();
             code = exec.exitCode().join();
         } catch (KubernetesClientException e) {

@@ -43,8 +43,8 @@ final class StoragePodSpec {
                 .addToRequests("memory", memory)
                 .addToLimits("memory", memory)
                 .endResources();
-        List<Volume> lake = PipelinePod.mountLake(spec, container).stream().toList();
-        var volumes = new ArrayList<>(lake);
+        List<Volume> claim = PipelinePod.mountStorage(spec, container).stream().toList();
+        var volumes = new ArrayList<>(claim);
         PipelinePod.scopesOfSettings(spec).forEach(scope -> volumes.add(PipelinePod.mountScope(scope, container)));
         String prefix = StringUtils.left(pipeline.getMetadata().getName(), 40).replace('.', '-') + "-command-";
         Pod pod = new PipelinePod(spec, null)
@@ -70,7 +70,7 @@ final class StoragePodSpec {
         if (spec.compute().executors() != null && pod.getSpec().getServiceAccountName() == null) {
             pod.getSpec().setServiceAccountName(PipelinePod.DRIVER_ACCOUNT);
         }
-        if (!lake.isEmpty()) {
+        if (!claim.isEmpty()) {
             preferDriversNode(pod.getSpec(), pipeline);
         }
         return pod;

@@ -13,9 +13,9 @@ import dev.millrace.cli.terminal.Terminal;
 })
 sealed interface StorageTask permits SqlScript, EventQuery, StoredLogs {
     /** What a pod reads from its standard input, as one line. So no statement is in a pod's spec or an audit log. */
-    record Order(StorageSession lake, StorageTask errand) {}
+    record Request(StorageSession lake, StorageTask errand) {}
 
-    void run(StorageSession lake, Terminal terminal);
+    void run(StorageSession storage, Terminal terminal);
 
     default boolean needsSpark() {
         return true;

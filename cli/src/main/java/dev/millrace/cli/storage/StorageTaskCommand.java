@@ -26,10 +26,10 @@ public final class StorageTaskCommand implements Callable<Integer>, EmbeddedSpar
     @Override
     public Integer call() throws IOException {
         String line = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-        StorageTask.Order order = Json.MAPPER.readValue(line, StorageTask.Order.class);
+        StorageTask.Request request = Json.MAPPER.readValue(line, StorageTask.Request.class);
         // Hadoop's own login fails for a uid that /etc/passwd lacks, and a pod may be given any.
         UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser("millrace"));
-        order.errand().run(order.lake(), terminal);
+        request.errand().run(request.lake(), terminal);
         return Exit.DONE;
     }
 }

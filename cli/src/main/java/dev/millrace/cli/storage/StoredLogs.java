@@ -43,10 +43,10 @@ record StoredLogs(
     }
 
     @Override
-    public void run(StorageSession lake, Terminal terminal) {
-        Storage storage = lake.open();
-        Path logs = lake.pipeline(pipeline).logs();
-        List<Attempt> found = storage.files().list(logs).stream()
+    public void run(StorageSession storage, Terminal terminal) {
+        Storage root = storage.open();
+        Path logs = storage.pipeline(pipeline).logs();
+        List<Attempt> found = root.files().list(logs).stream()
                 .map(folder -> FOLDER.matcher(folder.getName()))
                 .filter(Matcher::matches)
                 .map(this::attemptOf)
@@ -61,7 +61,7 @@ record StoredLogs(
         } else if (!list) {
             Attempt last = found.get(found.size() - 1);
             LogLines out = new LogLines(terminal, json);
-            read(storage, new Path(logs, last.folder()), terminal, line -> out.print(last.id(), last.attempt(), line));
+            read(root, new Path(logs, last.folder()), terminal, line -> out.print(last.id(), last.attempt(), line));
         } else if (json) {
             found.forEach(terminal::json);
         } else {
@@ -81,13 +81,13 @@ record StoredLogs(
                 folder.group());
     }
 
-    private void read(Storage storage, Path folder, Terminal terminal, Consumer<String> out) {
-        List<Path> parts = storage.files().list(folder);
+    private void read(Storage root, Path folder, Terminal terminal, Consumer<String> out) {
+        List<Path> parts = root.files().list(folder);
         if (parts.size() > 1 && !parts.get(1).getName().equals("00002.log")) {
             terminal.note("This log is long, so only its start and its end were kept.");
         }
         Function<Path, List<String>> linesOf =
-                part -> new String(storage.files().content(part).orElse(new byte[0]), UTF_8)
+                part -> new String(root.files().content(part).orElse(new byte[0]), UTF_8)
                         .lines()
                         .toList();
         if (tail < 0) {

@@ -9,7 +9,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A problem with all that helps to mend it.
+ * A problem with all that helps to fix it.
  *
  * @param detail what status may not hold, such as the row at fault
  */

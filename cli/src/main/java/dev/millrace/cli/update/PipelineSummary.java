@@ -28,7 +28,7 @@ record PipelineSummary(
     static PipelineSummary of(Pipeline pipeline) {
         PipelineStatus status = pipeline.getStatus();
         // The conditions of an earlier generation say nothing of what was just applied.
-        Optional<Condition> verdict = Stream.of(Condition.STALLED, Condition.READY, Condition.RECONCILING)
+        Optional<Condition> health = Stream.of(Condition.STALLED, Condition.READY, Condition.RECONCILING)
                 .flatMap(type -> status.condition(type).stream())
                 .filter(condition -> condition.holds()
                         && status.observedGeneration >= pipeline.getMetadata().getGeneration())
@@ -37,9 +37,9 @@ record PipelineSummary(
                 pipeline.getMetadata().getNamespace(),
                 pipeline.getMetadata().getName(),
                 pipeline.getSpec().mode(),
-                verdict.map(Condition::type).orElse(Condition.RECONCILING),
-                verdict.map(Condition::reason).orElse("NotSeen"),
-                verdict.map(Condition::message)
+                health.map(Condition::type).orElse(Condition.RECONCILING),
+                health.map(Condition::reason).orElse("NotSeen"),
+                health.map(Condition::message)
                         .orElse(
                                 "The operator has yet to see this spec. If that lasts, check that it runs and watches this namespace."),
                 status.activeUpdate,

@@ -28,7 +28,7 @@ public final class StartCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
-    PipelineSelection choice;
+    PipelineSelection selection;
 
     @Mixin
     ClusterOptions cluster;
@@ -56,7 +56,7 @@ public final class StartCommand implements Callable<Integer> {
     public Integer call() {
         Optional<Duration> limit = waiting.limit();
         return cluster.use(connected -> {
-            List<PipelineUpdate> started = choice.require(connected).stream()
+            List<PipelineUpdate> started = selection.require(connected).stream()
                     .map(pipeline -> start(connected, pipeline))
                     .toList();
             if (!waiting.waits) {

@@ -24,7 +24,7 @@ public final class StatusCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
-    PipelineSelection choice;
+    PipelineSelection selection;
 
     @Mixin
     ClusterOptions cluster;
@@ -42,7 +42,7 @@ public final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        String name = choice.name();
+        String name = selection.name();
         if (name == null && update != null) {
             throw new ProblemException(Reason.InvalidOption, "--update needs the name of its pipeline.", "Add it.");
         }
@@ -63,15 +63,15 @@ public final class StatusCommand implements Callable<Integer> {
 
     private void list(Cluster connected) {
         List<PipelineSummary> pipelines =
-                choice.list(connected).stream().map(PipelineSummary::of).toList();
+                selection.list(connected).stream().map(PipelineSummary::of).toList();
         if (pipelines.isEmpty()) {
-            terminal.note(choice.describeNone(connected));
+            terminal.note(selection.describeNone(connected));
         } else if (output.isJson()) {
             pipelines.forEach(terminal::json);
         } else {
             TextTable table = new TextTable("NAME", "MODE", "STATE", "REASON", "UPDATE", "COMPLETED", "NEXT");
             pipelines.forEach(pipeline -> table.add(
-                    (choice.allNamespaces() ? pipeline.namespace() + "/" : "") + pipeline.name(),
+                    (selection.allNamespaces() ? pipeline.namespace() + "/" : "") + pipeline.name(),
                     pipeline.mode(),
                     pipeline.state(),
                     pipeline.reason(),

@@ -29,7 +29,7 @@ public final class StopCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
-    PipelineSelection choice;
+    PipelineSelection selection;
 
     @Mixin
     ClusterOptions cluster;
@@ -51,11 +51,11 @@ public final class StopCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Optional<Duration> limit = waiting.limit();
-        if (only != null && choice.name() == null) {
+        if (only != null && selection.name() == null) {
             throw new ProblemException(Reason.InvalidOption, "--update needs the name of its pipeline.", "Add it.");
         }
         return cluster.use(connected -> {
-            List<PipelineUpdate> canceled = choice.require(connected).stream()
+            List<PipelineUpdate> canceled = selection.require(connected).stream()
                     .flatMap(pipeline -> stop(connected, pipeline).stream())
                     .toList();
             if (waiting.waits) {

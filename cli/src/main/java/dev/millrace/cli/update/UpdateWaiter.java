@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 
 /** Follows updates in a cluster, and shows each change of their status once. */
 final class UpdateWaiter {
-    private static final Duration OPERATOR_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration OPERATOR_TIMEOUT = Duration.ofSeconds(20);
 
     private final Cluster cluster;
     private final Terminal terminal;
@@ -60,7 +60,7 @@ final class UpdateWaiter {
                         "The update %s was deleted before its result was seen.".formatted(name),
                         "If its Pipeline still exists, the command events shows how it ended."));
         PipelineUpdateStatus status = update.getStatus();
-        boolean unseen = status.observedGeneration < 0 && watch.hasPassed(OPERATOR_PATIENCE);
+        boolean unseen = status.observedGeneration < 0 && watch.hasPassed(OPERATOR_TIMEOUT);
         if (!status.state.isFinal()) {
             String message = unseen
                     ? "No operator has seen it. Check that one runs, and watches this namespace."

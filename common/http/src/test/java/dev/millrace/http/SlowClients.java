@@ -14,7 +14,7 @@ public final class SlowClients implements AutoCloseable {
     public static final int COUNT = 500;
 
     /** Below a server's own timeout, so that no answer is owed to the slow clients having been dropped. */
-    private static final int PATIENCE_MILLIS = 45_000;
+    private static final int TIMEOUT_MILLIS = 45_000;
 
     private final List<Socket> sockets = new ArrayList<>();
     private final int port;
@@ -53,8 +53,8 @@ public final class SlowClients implements AutoCloseable {
     static Socket open(int port, String text) throws IOException {
         var socket = new Socket();
         socket.setReceiveBufferSize(4096);
-        socket.setSoTimeout(PATIENCE_MILLIS);
-        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), PATIENCE_MILLIS);
+        socket.setSoTimeout(TIMEOUT_MILLIS);
+        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), TIMEOUT_MILLIS);
         socket.getOutputStream().write(text.getBytes(UTF_8));
         return socket;
     }

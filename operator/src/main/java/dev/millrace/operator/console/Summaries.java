@@ -67,7 +67,7 @@ final class Summaries {
         return status.holds(Condition.READY) ? State.Ready : State.Pending;
     }
 
-    /** A stream may go on while the validation of an edit has failed, and then that validation is the news. */
+    /** A stream may go on while the validation of an edit has failed, and then that validation is what matters. */
     private static @Nullable String update(PipelineStatus status) {
         var ended = Stream.of(status.lastUpdate, status.lastValidation)
                 .filter(Objects::nonNull)

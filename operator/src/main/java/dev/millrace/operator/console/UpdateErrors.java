@@ -51,16 +51,16 @@ final class UpdateErrors {
     }
 
     private List<Excerpt> excerpts(PipelineUpdate update, Viewer viewer, List<String> notes) {
-        var right = Permission.get(
+        var permission = Permission.get(
                 Permission.CONFIG_MAPS, update.getMetadata().getNamespace(), EXCERPTS.configMapName(update));
-        if (!viewer.has(right)) {
-            notes.add("The code is not shown. " + right.denial());
+        if (!viewer.has(permission)) {
+            notes.add("The code is not shown. " + permission.denial());
             return List.of();
         }
         try {
             return attachments.read(EXCERPTS, update).orElse(List.of());
         } catch (UncheckedIOException e) {
-            notes.add("The code is not shown, since the ConfigMap " + right.name() + " has been altered.");
+            notes.add("The code is not shown, since the ConfigMap " + permission.name() + " has been altered.");
             return List.of();
         }
     }
@@ -70,9 +70,9 @@ final class UpdateErrors {
         if (pod == null) {
             return "";
         }
-        var right = Permission.get(Permission.LOGS, update.getMetadata().getNamespace(), pod);
-        if (!viewer.has(right)) {
-            notes.add("No row at fault is shown. " + right.denial());
+        var permission = Permission.get(Permission.LOGS, update.getMetadata().getNamespace(), pod);
+        if (!viewer.has(permission)) {
+            notes.add("No row at fault is shown. " + permission.denial());
             return "";
         }
         if (!stillTellsOf(pod, update)) {
@@ -82,7 +82,7 @@ final class UpdateErrors {
         try {
             // Not getLog(), which first waits for the pod to be ready.
             String path = "/api/v1/namespaces/%s/pods/%s/log?container=%s&tailLines=%d&limitBytes=%d"
-                    .formatted(right.namespace(), pod, DriverApi.CONTAINER, LOG_LINES, LOG_BYTES);
+                    .formatted(permission.namespace(), pod, DriverApi.CONTAINER, LOG_LINES, LOG_BYTES);
             return requireNonNullElse(cluster.client().raw(path), "");
         } catch (KubernetesClientException e) {
             notes.add("No row at fault is shown, since the log of pod " + pod + " cannot be read now.");

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Whoever has made a request. */
-record Viewer(String name, Predicate<Permission> rights) {
+record Viewer(String name, Predicate<Permission> permissions) {
     static Viewer of(AccessReviews reviews, Request request) {
         String token = request.bearerToken()
                 .orElseThrow(() -> new HttpException(401, "Sign in with a Kubernetes token of at most 16 KiB."));
@@ -19,7 +19,7 @@ record Viewer(String name, Predicate<Permission> rights) {
                         401,
                         "The console does not accept this token. It needs one for the audience " + ServerNames.CONSOLE
                                 + " that has not expired."));
-        return new Viewer(user.getUsername(), right -> fromApiServer(() -> reviews.has(user, right)));
+        return new Viewer(user.getUsername(), permission -> fromApiServer(() -> reviews.has(user, permission)));
     }
 
     static <T> T fromApiServer(Supplier<T> call) {
@@ -30,14 +30,14 @@ record Viewer(String name, Predicate<Permission> rights) {
         }
     }
 
-    boolean has(Permission right) {
-        return rights.test(right);
+    boolean has(Permission permission) {
+        return permissions.test(permission);
     }
 
     /** Asked before anything is looked up, so that a refusal does not tell what exists. */
-    void require(Permission right) {
-        if (!has(right)) {
-            throw new HttpException(403, right.denial());
+    void require(Permission permission) {
+        if (!has(permission)) {
+            throw new HttpException(403, permission.denial());
         }
     }
 }

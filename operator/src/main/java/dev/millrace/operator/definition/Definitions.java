@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers each Pipeline's definition, and notes since when it has stood still. */
 public final class Definitions {
-    private record Sighting(String hash, Instant since) {}
+    private record FirstSeen(String hash, Instant since) {}
 
     private final Cluster cluster;
     private final SharedRules shared;
     private final PodPolicy policy;
     private final Timing timing;
-    private final Map<ResourceID, Sighting> sightings = new ConcurrentHashMap<>();
+    private final Map<ResourceID, FirstSeen> firstSeen = new ConcurrentHashMap<>();
 
     public Definitions(Cluster cluster, SharedRules shared, PodPolicy policy, Timing timing) {
         this.policy = policy;
@@ -45,7 +45,7 @@ public final class Definitions {
         this.timing = timing;
     }
 
-    public Definition observe(Pipeline pipeline, PipelineStatus.@Nullable Git git, ReconcileTimer alarm) {
+    public Definition observe(Pipeline pipeline, PipelineStatus.@Nullable Git git, ReconcileTimer timer) {
         var spec = pipeline.getSpec();
         var flows = specs(Flow.class, pipeline);
         var expectations = specs(Expectation.class, pipeline);
@@ -86,11 +86,11 @@ public final class Definitions {
                 commits.orElse(List.of()),
                 refusal.orElse(null),
                 blocker.orElse(null),
-                isSettled(pipeline, hash, alarm));
+                isSettled(pipeline, hash, timer));
     }
 
     public void forget(ResourceID pipeline) {
-        sightings.remove(pipeline);
+        firstSeen.remove(pipeline);
     }
 
     private <S, T extends CustomResource<S, ?>> Map<String, S> specs(Class<T> type, Pipeline pipeline) {
@@ -101,13 +101,13 @@ public final class Definitions {
         return byName;
     }
 
-    private boolean isSettled(Pipeline pipeline, String hash, ReconcileTimer alarm) {
-        var sighting = sightings.merge(
+    private boolean isSettled(Pipeline pipeline, String hash, ReconcileTimer timer) {
+        var seen = firstSeen.merge(
                 ResourceID.fromResource(pipeline),
-                new Sighting(hash, alarm.now()),
+                new FirstSeen(hash, timer.now()),
                 (last, now) -> last.hash().equals(hash) ? last : now);
-        return alarm.passed(
-                sighting.since().plus(pipeline.getSpec().development() ? timing.developmentQuiet() : timing.quiet()));
+        return timer.passed(
+                seen.since().plus(pipeline.getSpec().development() ? timing.developmentQuiet() : timing.quiet()));
     }
 
     private static Optional<ResourceHealth> absent(List<String> missing) {

@@ -84,7 +84,7 @@ public final class PinnedDefinitions {
                         .inNamespace(update.getMetadata().getNamespace())
                         .withName(name(update, hash))
                         .get())
-                .map(pin -> pin.getBinaryData().get(KEY))
+                .map(configMap -> configMap.getBinaryData().get(KEY))
                 .map(packed -> verified(unpack(packed), update));
     }
 
@@ -108,9 +108,9 @@ public final class PinnedDefinitions {
                 "Create another update.");
     }
 
-    private void store(ConfigMap pin) {
+    private void store(ConfigMap configMap) {
         try {
-            Cluster.createIfAbsent(cluster.client().resource(pin));
+            Cluster.createIfAbsent(cluster.client().resource(configMap));
         } catch (KubernetesClientException e) {
             throw new ProblemException(ApiRefusals.of(e, "the ConfigMap that keeps the update's definition"));
         }

@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
 final class AttachmentFetcher {
     private static final Logger LOG = LoggerFactory.getLogger(AttachmentFetcher.class);
 
-    /** The most by which attachments delay the news that an update has ended. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    /** The most by which attachments delay the report that an update has ended. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     private final DriverClient driver;
     private final AttachmentStore store;
@@ -64,7 +64,7 @@ final class AttachmentFetcher {
         }
         if (ended) {
             try {
-                work.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+                work.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
             } catch (ExecutionException | TimeoutException e) {
                 LOG.info("The update in pod {} ends without its attachments: {}", driver.pod(), e.toString());
             }

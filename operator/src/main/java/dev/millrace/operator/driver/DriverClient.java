@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls to one driver. */
 final class DriverClient {
-    /** Longer than a driver holds a request for news. */
+    /** Longer than a driver holds a request for a new report. */
     private static final Duration TIMEOUT = Duration.ofSeconds(35);
 
     /** Users' code runs in a driver, so its answer must not be able to fill the operator's memory. */
@@ -70,7 +70,7 @@ final class DriverClient {
 
     /** Sends and forgets. The caller repeats it until it sees the effect. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    void tell(String method, String path) {
+    void sendAsync(String method, String path) {
         http.sendAsync(request(method, path, BodyPublishers.noBody()), BodyHandlers.discarding());
     }
 

@@ -62,8 +62,8 @@ public final class DriverLink {
     }
 
     /** The report to show now. */
-    public Optional<Report> report(ReconcileTimer alarm) {
-        return reports.current(alarm);
+    public Optional<Report> report(ReconcileTimer timer) {
+        return reports.current(timer);
     }
 
     /** Why the link has given up. */
@@ -73,7 +73,7 @@ public final class DriverLink {
 
     public void stopUpdate() {
         stopping = true;
-        driver.tell("DELETE", path);
+        driver.sendAsync("DELETE", path);
     }
 
     void close() {
@@ -81,7 +81,7 @@ public final class DriverLink {
     }
 
     private void follow(@Nullable UpdateRequest request) throws InterruptedException {
-        var lastHeard = Instant.now();
+        var lastContact = Instant.now();
         boolean submitted = request == null;
         String version = "";
         while (true) {
@@ -93,7 +93,7 @@ public final class DriverLink {
                 var answer = driver.get(version.isEmpty() ? path : path + "?after=" + version);
                 expect(200, answer.code());
                 var report = requireNonNull(answer.report());
-                lastHeard = Instant.now();
+                lastContact = Instant.now();
                 version = answer.version();
                 attachments.follow(report);
                 if (reports.offer(report)) {
@@ -106,7 +106,7 @@ public final class DriverLink {
             } catch (JsonProcessingException e) {
                 throw notAReport();
             } catch (IOException e) {
-                if (lastHeard.plus(timing.silence()).isBefore(Instant.now())) {
+                if (lastContact.plus(timing.silence()).isBefore(Instant.now())) {
                     throw failure(
                             Reason.DriverUnreachable,
                             "has stopped answering the operator.",

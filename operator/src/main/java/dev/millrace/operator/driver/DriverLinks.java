@@ -6,7 +6,7 @@ import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.attachment.AttachmentStore;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.pod.Tokens;
+import dev.millrace.operator.pod.DriverTokens;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.DriverApi;
 import dev.millrace.protocol.UpdateRequest;
@@ -33,7 +33,7 @@ public final class DriverLinks implements AutoCloseable {
     }
 
     private final Settings settings;
-    private final Tokens tokens;
+    private final DriverTokens tokens;
     private final AttachmentStore attachments;
     private final Consumer<ResourceID> wake;
     private final Map<Key, DriverLink> links = new ConcurrentHashMap<>();
@@ -43,7 +43,7 @@ public final class DriverLinks implements AutoCloseable {
             .connectTimeout(Duration.ofSeconds(5))
             .build();
 
-    public DriverLinks(Settings settings, Tokens tokens, AttachmentStore attachments, Consumer<ResourceID> wake) {
+    public DriverLinks(Settings settings, DriverTokens tokens, AttachmentStore attachments, Consumer<ResourceID> wake) {
         this.settings = settings;
         this.tokens = tokens;
         this.attachments = attachments;
@@ -78,7 +78,7 @@ public final class DriverLinks implements AutoCloseable {
 
     /** Asks a driver to exit, and does not wait: its pod tells whether it did. */
     public void shutDown(Pipeline pipeline, Pod pod) {
-        client(pipeline, pod).tell("POST", "/v1/shutdown");
+        client(pipeline, pod).sendAsync("POST", "/v1/shutdown");
     }
 
     private DriverClient client(Pipeline pipeline, Pod pod) {

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds how often a driver's news turns into status writes. A new state of the update, and its first flow starting,
+ * Bounds how often a driver's reports turn into status writes. A new state of the update, and its first flow starting,
  * show at once. A flow that ends shows soon, and counts wait longest. Both waits grow with the number of flows, since
  * each may be a Flow with a status of its own.
  */
@@ -42,10 +42,10 @@ final class ReportThrottle {
         return true;
     }
 
-    synchronized Optional<Report> current(ReconcileTimer alarm) {
-        if (due != null && alarm.passed(due)) {
+    synchronized Optional<Report> current(ReconcileTimer timer) {
+        if (due != null && timer.passed(due)) {
             shown = newest;
-            shownAt = alarm.now();
+            shownAt = timer.now();
             due = null;
         }
         return Optional.ofNullable(shown);

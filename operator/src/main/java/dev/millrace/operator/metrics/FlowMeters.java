@@ -61,7 +61,7 @@ final class FlowMeters {
     }
 
     /** Takes from an earlier update what later ones do not tell, as when a flow has had nothing to write since. */
-    void recall(List<FlowReport> flows) {
+    void restore(List<FlowReport> flows) {
         flows.forEach(flow -> FlowSamples.records(flow).forEach((series, value) -> {
             if (namedFlows.contains(series.subject())) {
                 records.putIfAbsent(series, value);

@@ -53,9 +53,9 @@ public final class Metrics {
         meters(pipeline, updates);
     }
 
-    /** For a round whose status is saved. */
-    public void showState(Reconciliation round) {
-        of(round.pipeline()).showState(round);
+    /** For a reconciliation whose status is saved. */
+    public void showState(Reconciliation reconciliation) {
+        of(reconciliation.pipeline()).showState(reconciliation);
     }
 
     /** A report that is not {@code whole} may lack flows that the Pipeline has. */

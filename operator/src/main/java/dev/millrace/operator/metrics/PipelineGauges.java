@@ -3,8 +3,8 @@ package dev.millrace.operator.metrics;
 import dev.millrace.api.Condition;
 import dev.millrace.api.PipelineUpdate;
 import dev.millrace.operator.cluster.Updates;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.operator.pod.PodStates;
-import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.reconciliation.UpdateOutcomes;
 import dev.millrace.report.Backlog;
@@ -21,26 +21,26 @@ import org.jspecify.annotations.Nullable;
 final class PipelineGauges {
     private PipelineGauges() {}
 
-    static Map<Series, Double> of(Reconciliation round) {
-        var spec = round.spec();
-        var status = round.status();
+    static Map<Series, Double> of(Reconciliation reconciliation) {
+        var spec = reconciliation.spec();
+        var status = reconciliation.status();
         var gauges = new HashMap<Series, Double>();
         gauges.put(Metric.INFO.of(spec.mode().name(), String.valueOf(spec.development())), 1.0);
         status.condition(Condition.READY).ifPresent(ready -> gauges.put(Metric.REASON.of(ready.reason()), 1.0));
         gauges.put(Metric.READY.of(), flag(status.holds(Condition.READY)));
         gauges.put(Metric.STALLED.of(), flag(status.holds(Condition.STALLED)));
-        gauges.put(Metric.FAILED.of(), flag(hasFailed(round)));
+        gauges.put(Metric.FAILED.of(), flag(hasFailed(reconciliation)));
         gauges.put(Metric.SUSPENDED.of(), flag(spec.suspend()));
-        due(round).ifPresent(time -> gauges.put(Metric.DUE.of(), time));
+        due(reconciliation).ifPresent(time -> gauges.put(Metric.DUE.of(), time));
         FlowSamples.seconds(status.lastCompletionTime).ifPresent(time -> gauges.put(Metric.LAST_COMPLETION.of(), time));
 
-        var open = round.queue().open();
+        var open = reconciliation.queue().open();
         double queued = (double) open.stream().filter(Updates::isQueued).count();
         gauges.put(Metric.QUEUED.of(), queued);
         gauges.put(Metric.ACTIVE.of(), open.size() - queued);
 
-        var executors = round.pods().stream()
-                .filter(pod -> Role.EXECUTOR.isOf(pod) && !PodStates.hasEnded(pod))
+        var executors = reconciliation.pods().stream()
+                .filter(pod -> PodRole.EXECUTOR.isOf(pod) && !PodStates.hasEnded(pod))
                 .toList();
         double running =
                 (double) executors.stream().filter(PodStates::isRunning).count();
@@ -52,44 +52,45 @@ final class PipelineGauges {
     }
 
     /** Stalled would not do: it is cleared while the next update runs, even if that fails in the same way. */
-    private static boolean hasFailed(Reconciliation round) {
-        var last = round.status().lastUpdate;
-        return round.queue().stream()
+    private static boolean hasFailed(Reconciliation reconciliation) {
+        var last = reconciliation.status().lastUpdate;
+        return reconciliation.queue().stream()
                 .map(PipelineUpdate::getStatus)
                 .map(stream -> stream.state == UpdateState.Running
                         && stream.flows.stream().anyMatch(flow -> flow.state() == FlowState.Failed))
                 .orElse(last != null
                         && last.state() == UpdateState.Failed
-                        && !round.status().holds(Condition.READY));
+                        && !reconciliation.status().holds(Condition.READY));
     }
 
     /**
      * The age of the data cannot tell a late Pipeline from a weekly one, or a stuck stream from one with a quiet source.
      * What is owed, and since when, can.
      */
-    private static Optional<Double> due(Reconciliation round) {
-        if (round.spec().suspend()) {
+    private static Optional<Double> due(Reconciliation reconciliation) {
+        if (reconciliation.spec().suspend()) {
             return Optional.empty();
         }
-        return round.queue().stream()
+        return reconciliation.queue().stream()
                 .map(PipelineUpdate::getStatus)
                 .filter(UpdateOutcomes::allFlowsRun)
                 .map(stream -> stream.flows.stream()
                         .filter(flow -> flow.state() != FlowState.Completed && hasAny(flow.backlog()))
                         .map(FlowReport::lastBatchTime))
-                .orElseGet(() -> requests(round))
+                .orElseGet(() -> requests(reconciliation))
                 .flatMap(time -> FlowSamples.seconds(time).stream())
                 .min(Double::compare);
     }
 
-    private static Stream<String> requests(Reconciliation round) {
-        var unready = round.status().condition(Condition.READY).stream()
+    private static Stream<String> requests(Reconciliation reconciliation) {
+        var unready = reconciliation.status().condition(Condition.READY).stream()
                 .filter(ready -> !ready.holds())
                 .map(Condition::lastTransitionTime);
-        var asked = round.queue().runs().stream()
+        var asked = reconciliation.queue().runs().stream()
                 .filter(update -> !update.getStatus().continuous)
                 .map(update -> update.getMetadata().getCreationTimestamp());
-        return Stream.concat(Stream.concat(unready, asked), Stream.ofNullable(round.status().nextScheduleTime));
+        return Stream.concat(
+                Stream.concat(unready, asked), Stream.ofNullable(reconciliation.status().nextScheduleTime));
     }
 
     private static boolean hasAny(@Nullable Backlog backlog) {

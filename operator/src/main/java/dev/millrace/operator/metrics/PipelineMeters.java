@@ -58,7 +58,7 @@ final class PipelineMeters {
             flows.declare(FlowSamples.totals(latest).keySet());
             flows.show(latest);
             for (int i = reports.size() - 2; i >= 0; i--) {
-                flows.recall(reports.get(i));
+                flows.restore(reports.get(i));
             }
         }
     }
@@ -92,13 +92,13 @@ final class PipelineMeters {
         }
     }
 
-    synchronized void showState(Reconciliation round) {
+    synchronized void showState(Reconciliation reconciliation) {
         byOpenUpdate
                 .keySet()
-                .retainAll(round.queue().open().stream()
+                .retainAll(reconciliation.queue().open().stream()
                         .map(update -> update.getMetadata().getUid())
                         .collect(toSet()));
-        gauges = PipelineGauges.of(round);
+        gauges = PipelineGauges.of(reconciliation);
     }
 
     synchronized void addTo(Samples samples) {

@@ -11,7 +11,7 @@ record AllowedHosts(List<String> entries) {
 
     void check(String host, int port) throws DeliveryException {
         if (!allow(host, port)) {
-            throw DeliveryException.forGood(
+            throw DeliveryException.permanent(
                     "The receiver's host or port is not allowed. Add it to notifications.allowedHosts in the chart.");
         }
     }

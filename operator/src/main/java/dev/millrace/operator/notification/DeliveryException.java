@@ -24,23 +24,23 @@ final class DeliveryException extends Exception {
         this.leastWait = leastWait;
     }
 
-    static DeliveryException forGood(String message) {
+    static DeliveryException permanent(String message) {
         return new DeliveryException(message, null);
     }
 
-    static DeliveryException forNow(String message) {
-        return forNow(message, Duration.ZERO);
+    static DeliveryException retryable(String message) {
+        return retryable(message, Duration.ZERO);
     }
 
-    static DeliveryException forNow(String message, Duration leastWait) {
+    static DeliveryException retryable(String message, Duration leastWait) {
         return new DeliveryException(message, leastWait);
     }
 
     static DeliveryException timedOut() {
-        return forNow("The receiver did not answer in time. Check that it is up.");
+        return retryable("The receiver did not answer in time. Check that it is up.");
     }
 
-    static DeliveryException onTheWay(Throwable failure) {
+    static DeliveryException inTransit(Throwable failure) {
         for (var cause : Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(20)
                 .toList()) {
@@ -48,14 +48,14 @@ final class DeliveryException extends Exception {
                 return timedOut();
             }
             if (cause instanceof UnknownHostException || cause instanceof UnresolvedAddressException) {
-                return forNow("The receiver's host is not in DNS. Check its spelling in the Secret.");
+                return retryable("The receiver's host is not in DNS. Check its spelling in the Secret.");
             }
             if (cause instanceof SSLHandshakeException) {
-                return forNow("The TLS handshake failed. The receiver's certificate must name its host,"
+                return retryable("The TLS handshake failed. The receiver's certificate must name its host,"
                         + " and a private authority's certificate belongs in the key ca.crt.");
             }
         }
-        return forNow("The connection failed. Check the port, and that the operator's pod can reach the receiver.");
+        return retryable("The connection failed. Check the port, and that the operator's pod can reach the receiver.");
     }
 
     /** Empty if another try would end the same. */

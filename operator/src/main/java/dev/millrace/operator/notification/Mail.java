@@ -100,23 +100,24 @@ final class Mail {
 
     private static DeliveryException explain(Exception failure) {
         if (failure instanceof AuthenticationFailedException) {
-            return DeliveryException.forGood(
+            return DeliveryException.permanent(
                     "The mail server refused to sign in. Check the keys username and password.");
         }
         if (failure instanceof SendFailedException refusal) {
             if (refusal.getValidSentAddresses() != null && refusal.getValidSentAddresses().length > 0) {
-                return DeliveryException.forGood("The mail server took it for only some recipients. Check the key to.");
+                return DeliveryException.permanent(
+                        "The mail server took it for only some recipients. Check the key to.");
             }
             int code = code(refusal);
             if (code > 0) {
                 String answer = "The mail server answered " + code + ". Check the keys from, to and username.";
-                return code >= 500 ? DeliveryException.forGood(answer) : DeliveryException.forNow(answer);
+                return code >= 500 ? DeliveryException.permanent(answer) : DeliveryException.retryable(answer);
             }
         }
         // The library has no type for this one.
         return Objects.toString(failure.getMessage(), "").startsWith("STARTTLS is required")
-                ? DeliveryException.forGood("The mail server does not offer STARTTLS. Check the keys port and tls.")
-                : DeliveryException.onTheWay(failure);
+                ? DeliveryException.permanent("The mail server does not offer STARTTLS. Check the keys port and tls.")
+                : DeliveryException.inTransit(failure);
     }
 
     private static int code(SendFailedException refusal) {

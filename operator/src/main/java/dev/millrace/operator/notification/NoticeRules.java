@@ -24,17 +24,17 @@ import java.util.stream.Collectors;
  */
 final class NoticeRules {
     /** A driver names its flows, and must not be able to fill the operator's memory or a mailbox with them. */
-    private static final int MAX_TROUBLES = 1000;
+    private static final int MAX_REMEMBERED = 1000;
 
-    /** What the update that runs has told of lately. */
-    private record Told(String updateUid, Map<String, Instant> troubles) {
-        boolean isNew(String trouble, Instant now) {
-            return troubles.size() < MAX_TROUBLES && troubles.putIfAbsent(trouble, now) == null;
+    /** What the update that runs has reported lately. */
+    private record Notified(String updateUid, Map<String, Instant> failures) {
+        boolean isNew(String failure, Instant now) {
+            return failures.size() < MAX_REMEMBERED && failures.putIfAbsent(failure, now) == null;
         }
     }
 
     private final Duration quiet;
-    private final Map<ResourceID, Told> byPipeline = new ConcurrentHashMap<>();
+    private final Map<ResourceID, Notified> byPipeline = new ConcurrentHashMap<>();
 
     NoticeRules(Duration quiet) {
         this.quiet = quiet;
@@ -74,13 +74,13 @@ final class NoticeRules {
     }
 
     /** Only a Pipeline's own reconciliation comes here, so its entry needs no lock. */
-    private boolean isNew(Pipeline pipeline, PipelineUpdate update, String trouble, Instant now) {
-        var told = byPipeline.merge(
+    private boolean isNew(Pipeline pipeline, PipelineUpdate update, String failure, Instant now) {
+        var notified = byPipeline.merge(
                 ResourceID.fromResource(pipeline),
-                new Told(update.getMetadata().getUid(), new HashMap<>()),
+                new Notified(update.getMetadata().getUid(), new HashMap<>()),
                 (last, blank) -> last.updateUid().equals(blank.updateUid()) ? last : blank);
-        told.troubles().values().removeIf(time -> !time.plus(quiet).isAfter(now));
-        return told.isNew(trouble, now);
+        notified.failures().values().removeIf(time -> !time.plus(quiet).isAfter(now));
+        return notified.isNew(failure, now);
     }
 
     private static List<FlowReport> failedFlows(PipelineUpdateStatus status) {

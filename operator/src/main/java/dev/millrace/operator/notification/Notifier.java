@@ -49,7 +49,7 @@ public final class Notifier implements AutoCloseable {
 
     private final Cluster cluster;
     private final Settings settings;
-    private final NoticeRules news;
+    private final NoticeRules rules;
     private final Outbox outbox;
     private final Webhooks webhooks;
     private final Mail mail;
@@ -59,14 +59,14 @@ public final class Notifier implements AutoCloseable {
         this.settings = settings;
         var own = settings.notifications();
         var allowed = new AllowedHosts(own.allowedHosts());
-        news = new NoticeRules(own.quiet());
+        rules = new NoticeRules(own.quiet());
         outbox = new Outbox(own.retryWaits());
         webhooks = new Webhooks(allowed, own.timeout());
         mail = new Mail(allowed, own.timeout());
     }
 
     /** Saves the next status of an open update, with the notifications that its change calls for. */
-    public PipelineUpdate saveAndTell(
+    public PipelineUpdate saveAndNotify(
             Pipeline pipeline, PipelineUpdate update, PipelineUpdateStatus status, Instant now) {
         var pending = Stream.concat(status.pendingNotifications.stream(), calledFor(pipeline, update, status, now))
                 .toList();
@@ -78,21 +78,21 @@ public final class Notifier implements AutoCloseable {
         } catch (KubernetesClientException e) {
             // The change will be made again, and must not pass for one that has been told.
             if (!pending.equals(update.getStatus().pendingNotifications)) {
-                news.forget(ResourceID.fromResource(pipeline));
+                rules.forget(ResourceID.fromResource(pipeline));
             }
             throw e;
         }
     }
 
     /** Starts the deliveries that an earlier operator left, and takes those that have ended out of the status. */
-    public void followUp(Reconciliation round) {
-        var known = taken.getOrDefault(round.id(), Map.of());
+    public void followUp(Reconciliation reconciliation) {
+        var known = taken.getOrDefault(reconciliation.id(), Map.of());
         var listed = new HashSet<Addressed>();
-        for (var update : round.queue().all()) {
+        for (var update : reconciliation.queue().all()) {
             var pending = update.getStatus().pendingNotifications;
             pending.forEach(one ->
                     one.receivers().forEach(receiver -> listed.add(new Addressed(one.body(), receiver))));
-            start(round.pipeline(), pending);
+            start(reconciliation.pipeline(), pending);
             var left = pending.stream()
                     .map(one -> withoutEnded(one, known))
                     .filter(one -> !one.receivers().isEmpty())
@@ -100,17 +100,17 @@ public final class Notifier implements AutoCloseable {
             if (!left.equals(pending)) {
                 var status = Cluster.copy(update.getStatus());
                 status.pendingNotifications = left;
-                round.queue().put(cluster.writeStatus(update, status));
+                reconciliation.queue().put(cluster.writeStatus(update, status));
             }
         }
-        taken.computeIfPresent(round.id(), (id, deliveries) -> {
+        taken.computeIfPresent(reconciliation.id(), (id, deliveries) -> {
             deliveries.keySet().retainAll(listed);
             return deliveries.isEmpty() ? null : deliveries;
         });
     }
 
     public void forget(ResourceID pipeline) {
-        news.forget(pipeline);
+        rules.forget(pipeline);
         taken.remove(pipeline);
     }
 
@@ -124,7 +124,7 @@ public final class Notifier implements AutoCloseable {
         changed.setMetadata(update.getMetadata());
         changed.setSpec(update.getSpec());
         changed.setStatus(status);
-        return news.of(pipeline, update.getStatus(), changed, now).stream()
+        return rules.of(pipeline, update.getStatus(), changed, now).stream()
                 .map(notice -> new PendingNotification(
                         Json.MAPPER.valueToTree(notice).toString(),
                         subscriptions.stream()
@@ -209,7 +209,7 @@ public final class Notifier implements AutoCloseable {
 
     private void send(Receiver receiver, Notice notice) throws DeliveryException, InterruptedException {
         if (settings.notifications().allowedHosts().isEmpty()) {
-            throw DeliveryException.forGood("Notifications are off. Set notifications.allowedHosts in the chart.");
+            throw DeliveryException.permanent("Notifications are off. Set notifications.allowedHosts in the chart.");
         }
         var secret = ReceiverSecret.read(cluster.client(), receiver.namespace(), receiver.secret());
         switch (receiver.type()) {

@@ -32,18 +32,18 @@ final class ReceiverSecret {
         try {
             var secret = client.secrets().inNamespace(namespace).withName(name).get();
             if (secret == null) {
-                throw DeliveryException.forNow(fullName + " does not exist. Create it.");
+                throw DeliveryException.retryable(fullName + " does not exist. Create it.");
             }
             if (secret.getData().values().stream().mapToInt(String::length).sum() > MAX_ENCODED_LENGTH) {
-                throw DeliveryException.forGood(
+                throw DeliveryException.permanent(
                         fullName + " holds over 384 KiB. Give the receiver a Secret of its own.");
             }
             return new ReceiverSecret(fullName, secret.getData());
         } catch (KubernetesClientException e) {
             throw e.getCode() == 403
-                    ? DeliveryException.forGood(
+                    ? DeliveryException.permanent(
                             "The operator may not read " + fullName + ". Its role needs get on secrets.")
-                    : DeliveryException.forNow(fullName + " could not be read. Check the API server.");
+                    : DeliveryException.retryable(fullName + " could not be read. Check the API server.");
         }
     }
 
@@ -55,11 +55,11 @@ final class ReceiverSecret {
     }
 
     String require(String key) throws DeliveryException {
-        return find(key).orElseThrow(() -> DeliveryException.forGood(name + " has no key " + key + ". Add it."));
+        return find(key).orElseThrow(() -> DeliveryException.permanent(name + " has no key " + key + ". Add it."));
     }
 
     DeliveryException invalid(String key, String expected) {
-        return DeliveryException.forGood("The key " + key + " of " + name + " must be " + expected + ".");
+        return DeliveryException.permanent("The key " + key + " of " + name + " must be " + expected + ".");
     }
 
     /** Trusts the authorities in ca.crt if there is that key, and otherwise Java's. */

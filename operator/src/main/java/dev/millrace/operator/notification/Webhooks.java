@@ -43,9 +43,9 @@ final class Webhooks {
             var response = client(secret).send(request.build(), BodyHandlers.ofInputStream());
             // The timeout ends with the headers, and a body may never end.
             response.body().close();
-            judge(response);
+            checkStatus(response);
         } catch (IOException e) {
-            throw DeliveryException.onTheWay(e);
+            throw DeliveryException.inTransit(e);
         }
     }
 
@@ -84,7 +84,7 @@ final class Webhooks {
         return client;
     }
 
-    private static void judge(HttpResponse<?> response) throws DeliveryException {
+    private static void checkStatus(HttpResponse<?> response) throws DeliveryException {
         int code = response.statusCode();
         String answer = "The receiver answered HTTP " + code + ". ";
         if (code == 408 || code == 429 || code >= 500) {
@@ -93,15 +93,15 @@ final class Webhooks {
                     .filter(value -> value.matches("\\d{1,9}"))
                     .map(Long::parseLong)
                     .orElse(0L);
-            throw DeliveryException.forNow(
+            throw DeliveryException.retryable(
                     answer + "Check that it is up, and its rate limit.",
                     Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER_SECONDS)));
         }
         if (code >= 400) {
-            throw DeliveryException.forGood(answer + "Check the keys url and authorization.");
+            throw DeliveryException.permanent(answer + "Check the keys url and authorization.");
         }
         if (code >= 300) {
-            throw DeliveryException.forGood(
+            throw DeliveryException.permanent(
                     answer + "Redirects are not followed, so put the final address in the key url.");
         }
     }

@@ -30,7 +30,7 @@ final class PodLayers {
         this.pullPolicy = pullPolicy;
     }
 
-    Pod build(Role role, ObjectMetaBuilder metadata, ContainerBuilder container, @Nullable ObjectNode ownTemplate) {
+    Pod build(PodRole role, ObjectMetaBuilder metadata, ContainerBuilder container, @Nullable ObjectNode ownTemplate) {
         List<SecretScope> scopes = switch (role) {
             case DRIVER, VALIDATOR -> spec.secretScopes();
             case DELETE, PUSH -> PipelinePod.scopesOfSettings(spec);
@@ -55,7 +55,7 @@ final class PodLayers {
                             .withPath(token.key())
                             .build()));
         }
-        var pod = essentials(Role.PUSH, others, metadata, container)
+        var pod = essentials(PodRole.PUSH, others, metadata, container)
                 .edit()
                 .editSpec()
                 .withRestartPolicy("Always")
@@ -65,14 +65,14 @@ final class PodLayers {
     }
 
     private Pod essentials(
-            Role role, List<SecretScope> scopes, ObjectMetaBuilder metadata, ContainerBuilder container) {
+            PodRole role, List<SecretScope> scopes, ObjectMetaBuilder metadata, ContainerBuilder container) {
         var volumes = new ArrayList<Volume>();
         // A look at Git needs no data, and a claim that only one node can mount would keep it from starting.
-        if (role != Role.GIT) {
-            PipelinePod.mountLake(spec, container).ifPresent(volumes::add);
+        if (role != PodRole.GIT) {
+            PipelinePod.mountStorage(spec, container).ifPresent(volumes::add);
         }
-        boolean plans = role == Role.DRIVER || role == Role.VALIDATOR;
-        for (String secret : plans || role == Role.GIT ? GitRevisions.secrets(spec) : List.<String>of()) {
+        boolean plans = role == PodRole.DRIVER || role == PodRole.VALIDATOR;
+        for (String secret : plans || role == PodRole.GIT ? GitRevisions.secrets(spec) : List.<String>of()) {
             volumes.add(PipelinePod.mountSecret(
                     secret, "millrace-git-" + Hashes.of(secret), DriverApi.GIT_SECRETS + "/" + secret, container));
         }

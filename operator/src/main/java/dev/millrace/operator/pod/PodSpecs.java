@@ -56,9 +56,9 @@ public final class PodSpecs {
         return spec.development();
     }
 
-    public Pod driver(String name, Role role, PipelineUpdateSpec update, String tokenSecret) {
+    public Pod driver(String name, PodRole role, PipelineUpdateSpec update, String tokenSecret) {
         var size = spec.compute().driver();
-        boolean reused = spec.development() && role == Role.DRIVER;
+        boolean reused = spec.development() && role == PodRole.DRIVER;
         var executors = update.validateOnly() && !reused ? null : executors(name, tokenSecret);
         int cores = Math.max(1, (int)
                 Math.ceil(Quantity.getAmountInBytes(new Quantity(size.cpu())).doubleValue()));
@@ -82,7 +82,7 @@ public final class PodSpecs {
                 .withName("driver")
                 .withContainerPort(DriverApi.PORT)
                 .endPort()
-                // The probe only tells when the driver has started. After that the operator's own calls judge it.
+                // The probe only tells when the driver has started. After that the operator's own calls check it.
                 .withNewReadinessProbe()
                 .withNewHttpGet()
                 .withPath("/healthz")
@@ -138,7 +138,7 @@ public final class PodSpecs {
                 .withTimeoutSeconds(5)
                 .endReadinessProbe();
         return layers().endpoint(
-                        metadata(Role.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label),
+                        metadata(PodRole.PUSH).withNamespace(null).addToLabels(Labels.ENDPOINT, label),
                         container,
                         push.tokenSecretRef());
     }
@@ -148,8 +148,8 @@ public final class PodSpecs {
                 .withArgs(DriverApi.GIT_COMMAND)
                 .addToEnv(json(DriverApi.TASK, task(GitRevisions.sources(spec))));
         return layers().build(
-                        Role.GIT,
-                        metadata(Role.GIT).withName(name).withOwnerReferences(Labels.owner(pipeline)),
+                        PodRole.GIT,
+                        metadata(PodRole.GIT).withName(name).withOwnerReferences(Labels.owner(pipeline)),
                         container,
                         null);
     }
@@ -160,7 +160,7 @@ public final class PodSpecs {
         var container = sized(size.cpu(), size.memory())
                 .withArgs(DriverApi.DELETE_COMMAND)
                 .addToEnv(json(DriverApi.TASK, task(List.of())));
-        return layers().build(Role.DELETE, metadata(Role.DELETE).withName(name), container, null);
+        return layers().build(PodRole.DELETE, metadata(PodRole.DELETE).withName(name), container, null);
     }
 
     /** Every pod is made through this, so none is made that the policy refuses, even from a spec that was pinned earlier. */
@@ -186,15 +186,15 @@ public final class PodSpecs {
             return null;
         }
         var template = layers().build(
-                        Role.EXECUTOR,
-                        metadata(Role.EXECUTOR).addToLabels(Labels.DRIVER, driver),
+                        PodRole.EXECUTOR,
+                        metadata(PodRole.EXECUTOR).addToLabels(Labels.DRIVER, driver),
                         new ContainerBuilder().addToEnv(token(tokenSecret)),
                         wanted.podTemplate());
         return new DriverSettings.Executors(
                 wanted.min(), wanted.max(), wanted.cpu(), mebibytes(wanted.memory()), template);
     }
 
-    private ObjectMetaBuilder metadata(Role role) {
+    private ObjectMetaBuilder metadata(PodRole role) {
         return Labels.within(pipeline).addToLabels(Labels.ROLE, role.label());
     }
 
@@ -216,7 +216,7 @@ public final class PodSpecs {
         return new EnvVarBuilder()
                 .withName(DriverApi.TOKEN)
                 .withNewValueFrom()
-                .withNewSecretKeyRef(Tokens.SECRET_KEY, secret, null)
+                .withNewSecretKeyRef(DriverTokens.SECRET_KEY, secret, null)
                 .endValueFrom()
                 .build();
     }

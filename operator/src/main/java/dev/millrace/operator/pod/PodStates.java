@@ -87,7 +87,7 @@ public final class PodStates {
         }
     }
 
-    static Optional<Problem> startTrouble(Pod pod) {
+    static Optional<Problem> startProblem(Pod pod) {
         var unschedulable = condition(pod, "PodScheduled", "False")
                 .map(condition -> problem(
                         Reason.Unschedulable,
@@ -162,8 +162,8 @@ public final class PodStates {
     }
 
     /** A pod's deletionTimestamp is the end of its grace period, by when a kubelet that is alive has killed it. */
-    public static Optional<Problem> stuck(Pod pod, Duration margin, ReconcileTimer alarm) {
-        if (!pod.isMarkedForDeletion() || !alarm.passed(pod.getMetadata().getDeletionTimestamp(), margin)) {
+    public static Optional<Problem> stuck(Pod pod, Duration margin, ReconcileTimer timer) {
+        if (!pod.isMarkedForDeletion() || !timer.passed(pod.getMetadata().getDeletionTimestamp(), margin)) {
             return Optional.empty();
         }
         return Optional.of(problem(

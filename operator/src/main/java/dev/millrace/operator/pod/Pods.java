@@ -55,13 +55,13 @@ public final class Pods {
         }
     }
 
-    /** What keeps a pod from starting. Only Events tell of volumes, and none are watched, so it may set the alarm. */
-    public Optional<Problem> startTrouble(Pod pod, ReconcileTimer alarm, Duration poll) {
-        var shown = PodStates.startTrouble(pod);
+    /** What keeps a pod from starting. Only Events tell of volumes, and none are watched, so it may set the timer. */
+    public Optional<Problem> startProblem(Pod pod, ReconcileTimer timer, Duration poll) {
+        var shown = PodStates.startProblem(pod);
         if (shown.isPresent() || !PodStates.isScheduled(pod) || PodStates.isRunning(pod)) {
             return shown;
         }
-        alarm.in(poll);
+        timer.in(poll);
         return cluster.events().latestWarning(pod, SETUP_FAILURES).map(text -> PodStates.notStarted(pod, text));
     }
 }

@@ -27,7 +27,7 @@ final class WriterPods {
     private static final long PAGE = 100;
 
     private final Cluster cluster;
-    private final Map<String, Notes> byNamespace = new ConcurrentHashMap<>();
+    private final Map<String, PodNames> byNamespace = new ConcurrentHashMap<>();
 
     WriterPods(Cluster cluster) {
         this.cluster = cluster;
@@ -36,28 +36,28 @@ final class WriterPods {
     /** Call it before the pod is created, since a request that fails may have created it all the same. */
     void expect(Pod pod) {
         if (mayWrite(pod)) {
-            notes(pod.getMetadata().getNamespace()).add(pod);
+            podNames(pod.getMetadata().getNamespace()).add(pod);
         }
     }
 
     List<Pod> of(Pipeline pipeline) {
-        notes(pipeline.getMetadata().getNamespace()).listOnce();
-        return living(pipeline);
+        podNames(pipeline.getMetadata().getNamespace()).listOnce();
+        return alive(pipeline);
     }
 
     /** Drops the notes of a deleted Pipeline, except those that a namesake would need. */
     void forget(Pipeline pipeline) {
-        living(pipeline);
+        alive(pipeline);
     }
 
-    private List<Pod> living(Pipeline pipeline) {
+    private List<Pod> alive(Pipeline pipeline) {
         String namespace = pipeline.getMetadata().getNamespace();
         String label = Names.labelValue(Names.of(pipeline));
-        var notes = notes(namespace);
-        var names = notes.names(label);
+        var podNames = podNames(namespace);
+        var names = podNames.names(label);
         var cached = cluster.podsOf(pipeline);
         cached.stream().filter(WriterPods::mayWrite).map(Names::of).forEach(names::add);
-        var living = new ArrayList<Pod>();
+        var alive = new ArrayList<Pod>();
         for (String name : names) {
             Pod pod = cluster.client()
                     .pods()
@@ -66,21 +66,21 @@ final class WriterPods {
                     .get();
             boolean lives = pod != null && mayWrite(pod);
             if (lives) {
-                living.add(pod);
+                alive.add(pod);
             }
             if (!lives || cached.stream().anyMatch(other -> isSame(other, pod))) {
-                notes.remove(label, name);
+                podNames.remove(label, name);
             }
         }
-        return living;
+        return alive;
     }
 
-    private Notes notes(String namespace) {
-        return byNamespace.computeIfAbsent(namespace, Notes::new);
+    private PodNames podNames(String namespace) {
+        return byNamespace.computeIfAbsent(namespace, PodNames::new);
     }
 
     private static boolean mayWrite(Pod pod) {
-        return (Role.DRIVER.isOf(pod) || Role.DELETE.isOf(pod)) && !PodStates.hasEnded(pod);
+        return (PodRole.DRIVER.isOf(pod) || PodRole.DELETE.isOf(pod)) && !PodStates.hasEnded(pod);
     }
 
     private static boolean isSame(Pod one, Pod other) {
@@ -88,12 +88,12 @@ final class WriterPods {
     }
 
     /** The names of one namespace's pods, by the label of their Pipeline. */
-    private final class Notes {
+    private final class PodNames {
         private final String namespace;
         private final Map<String, Set<String>> names = new HashMap<>();
         private boolean listed;
 
-        Notes(String namespace) {
+        PodNames(String namespace) {
             this.namespace = namespace;
         }
 

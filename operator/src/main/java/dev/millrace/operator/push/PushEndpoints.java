@@ -10,9 +10,9 @@ import dev.millrace.kubernetes.pod.PipelinePod;
 import dev.millrace.operator.cluster.ApiRefusals;
 import dev.millrace.operator.cluster.Cluster;
 import dev.millrace.operator.cluster.TextLimits;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
-import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.protocol.Json;
@@ -43,20 +43,23 @@ public final class PushEndpoints {
     }
 
     /** Gives how each stands, by the name of its Flow. */
-    public Map<String, FlowStatus.Endpoint> keep(Reconciliation round) {
-        var wanted = cluster.membersOf(Flow.class, round.pipeline()).stream()
+    public Map<String, FlowStatus.Endpoint> keep(Reconciliation reconciliation) {
+        var wanted = cluster.membersOf(Flow.class, reconciliation.pipeline()).stream()
                 .filter(flow -> flow.getSpec().push() != null && !flow.isMarkedForDeletion())
-                .map(flow -> new EndpointSpecs(round.pipeline(), flow, settings))
+                .map(flow -> new EndpointSpecs(reconciliation.pipeline(), flow, settings))
                 .toList();
-        keepOnly(round.pipeline(), wanted.stream().map(EndpointSpecs::name).toList());
+        keepOnly(
+                reconciliation.pipeline(),
+                wanted.stream().map(EndpointSpecs::name).toList());
         return wanted.stream()
-                .collect(Collectors.toMap(endpoint -> Names.of(endpoint.flow()), endpoint -> keep(round, endpoint)));
+                .collect(Collectors.toMap(
+                        endpoint -> Names.of(endpoint.flow()), endpoint -> keep(reconciliation, endpoint)));
     }
 
     /** True once no pod is left that could store a row. */
     public boolean stop(Pipeline pipeline) {
         keepOnly(pipeline, List.of());
-        return cluster.podsOf(pipeline).stream().noneMatch(pod -> Role.PUSH.isOf(pod) && !PipelinePod.isOver(pod));
+        return cluster.podsOf(pipeline).stream().noneMatch(pod -> PodRole.PUSH.isOf(pod) && !PipelinePod.isOver(pod));
     }
 
     private void keepOnly(Pipeline pipeline, List<String> names) {
@@ -69,16 +72,16 @@ public final class PushEndpoints {
                 .forEach(cluster::delete);
     }
 
-    private FlowStatus.Endpoint keep(Reconciliation round, EndpointSpecs endpoint) {
-        var own = round.pods().stream()
+    private FlowStatus.Endpoint keep(Reconciliation reconciliation, EndpointSpecs endpoint) {
+        var own = reconciliation.pods().stream()
                 .filter(pod -> Labels.label(pod, Labels.ENDPOINT).equals(endpoint.name()) && !pod.isMarkedForDeletion())
                 .toList();
         int ready = (int) own.stream().filter(PodStates::isReady).count();
         Optional<Problem> problem;
         try {
-            problem = trouble(round, apply(endpoint), own, ready);
+            problem = problem(reconciliation, apply(endpoint), own, ready);
         } catch (ProblemException e) {
-            round.alarm().in(settings.timing().poll());
+            reconciliation.timer().in(settings.timing().poll());
             problem = Optional.of(e.problem());
         }
         return new FlowStatus.Endpoint(
@@ -132,14 +135,13 @@ public final class PushEndpoints {
         return found;
     }
 
-    private Optional<Problem> trouble(Reconciliation round, Deployment deployment, List<Pod> own, int ready) {
+    private Optional<Problem> problem(Reconciliation reconciliation, Deployment deployment, List<Pod> own, int ready) {
         return own.stream()
                 .filter(pod -> !PodStates.isReady(pod))
-                .flatMap(
-                        pod -> PodStates.lastFailure(pod)
-                                .or(() -> pods.startTrouble(
-                                        pod, round.alarm(), settings.timing().poll()))
-                                .stream())
+                .flatMap(pod -> PodStates.lastFailure(pod)
+                        .or(() -> pods.startProblem(
+                                pod, reconciliation.timer(), settings.timing().poll()))
+                        .stream())
                 .findFirst()
                 .or(() -> refusal(deployment))
                 .or(() -> ready > 0 || deployment.getSpec().getReplicas() == 0

@@ -30,8 +30,8 @@ public final class CrashLoop {
         }
     }
 
-    public static void endIfDue(PipelineUpdateStatus status, ReconcileTimer alarm) {
-        if (status.recoveryTime != null && alarm.passed(Instant.parse(status.recoveryTime))) {
+    public static void endIfDue(PipelineUpdateStatus status, ReconcileTimer timer) {
+        if (status.recoveryTime != null && timer.passed(Instant.parse(status.recoveryTime))) {
             status.recoveryTime = null;
         }
     }

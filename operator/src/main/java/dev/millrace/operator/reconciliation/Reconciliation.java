@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What one reconciliation of a Pipeline works with.
  *
  * @param status the Pipeline's next status, which the steps edit
- * @param pods as cached when the round began
+ * @param pods as cached when it began
  */
 public record Reconciliation(
         Pipeline pipeline,
@@ -25,13 +25,13 @@ public record Reconciliation(
         Definition definition,
         UpdateQueue queue,
         List<Pod> pods,
-        ReconcileTimer alarm) {
+        ReconcileTimer timer) {
     public PipelineSpec spec() {
         return pipeline.getSpec();
     }
 
     public Instant now() {
-        return alarm.now();
+        return timer.now();
     }
 
     public ResourceID id() {

@@ -52,12 +52,12 @@ public final class Transitions {
         }
     }
 
-    public static void say(PipelineUpdateStatus status, String message) {
+    public static void setMessage(PipelineUpdateStatus status, String message) {
         status.reason = null;
         status.message = TextLimits.clip(message);
     }
 
-    public static void say(PipelineUpdateStatus status, Problem problem) {
+    public static void setMessage(PipelineUpdateStatus status, Problem problem) {
         status.reason = problem.reason();
         status.message = TextLimits.clip(problem.toString());
     }
@@ -70,7 +70,7 @@ public final class Transitions {
 
     public static void launched(PipelineUpdateStatus status, String pod, Instant now) {
         enter(status, UpdateState.WaitingForResources, now);
-        say(status, "Waiting for pod " + pod + ".");
+        setMessage(status, "Waiting for pod " + pod + ".");
         status.attempt++;
         status.driverPod = pod;
         status.nextAttemptTime = null;
@@ -80,12 +80,12 @@ public final class Transitions {
     /** Gives up an attempt that never reached a driver. It counts as no failure. */
     public static void requeued(PipelineUpdateStatus status, String message, Instant now) {
         enter(status, UpdateState.Queued, now);
-        say(status, message);
+        setMessage(status, message);
     }
 
     public static void stopping(PipelineUpdateStatus status, StopCause cause, Instant now) {
         enter(status, UpdateState.Stopping, now);
-        say(status, cause.explanation());
+        setMessage(status, cause.explanation());
         status.stopCause = cause;
     }
 
@@ -98,17 +98,17 @@ public final class Transitions {
                     "Raise the timeout; the next update goes on from what is committed.",
                     null);
             enter(status, UpdateState.Failed, now);
-            say(status, problem);
+            setMessage(status, problem);
             status.problems = List.of(problem);
         } else {
             enter(status, UpdateState.Canceled, now);
-            say(status, cause.explanation());
+            setMessage(status, cause.explanation());
         }
     }
 
     public static void completed(PipelineUpdateStatus status, String message, Instant now) {
         enter(status, UpdateState.Completed, now);
-        say(status, message.isEmpty() ? "The update has completed." : message);
+        setMessage(status, message.isEmpty() ? "The update has completed." : message);
         status.stopCause = null;
     }
 

@@ -24,27 +24,27 @@ import org.jspecify.annotations.Nullable;
 public final class UpdateOutcomes {
     private UpdateOutcomes() {}
 
-    public static void record(Reconciliation round) {
-        var status = round.status();
+    public static void record(Reconciliation reconciliation) {
+        var status = reconciliation.status();
         var lastUpdate = endOf(status.lastUpdate);
         var lastValidation = endOf(status.lastValidation);
-        round.queue().all().stream()
+        reconciliation.queue().all().stream()
                 .filter(update -> Updates.isFinal(update)
-                        && round.pipeline().getMetadata().getUid().equals(update.getStatus().pipelineUID))
+                        && reconciliation.pipeline().getMetadata().getUid().equals(update.getStatus().pipelineUID))
                 .sorted(Comparator.comparing(UpdateOutcomes::completionTime))
                 .forEach(update -> {
                     if (Updates.validates(update) && completionTime(update).isAfter(lastValidation)) {
-                        recordValidation(round, update);
+                        recordValidation(reconciliation, update);
                     } else if (!Updates.validates(update)
                             && completionTime(update).isAfter(lastUpdate)) {
                         recordRun(status, update);
                     }
                 });
-        round.queue().stream()
+        reconciliation.queue().stream()
                 .map(PipelineUpdate::getStatus)
                 .filter(UpdateOutcomes::allFlowsRun)
                 .ifPresent(stream -> status.appliedDefinitionHash = stream.definitionHash);
-        status.definitionHash = round.definition().hash();
+        status.definitionHash = reconciliation.definition().hash();
     }
 
     /** The list may be cut, but it begins with the flows that do not run. */
@@ -76,16 +76,16 @@ public final class UpdateOutcomes {
         }
     }
 
-    private static void recordValidation(Reconciliation round, PipelineUpdate update) {
+    private static void recordValidation(Reconciliation reconciliation, PipelineUpdate update) {
         var result = update.getStatus();
         if (!Updates.isRoutine(update) || result.stopCause == StopCause.Superseded) {
             return;
         }
         // Sound code that the stored rows cannot follow would fail as soon as it ran.
-        round.status().lastValidation = result.warnings.stream()
+        reconciliation.status().lastValidation = result.warnings.stream()
                 .filter(warning -> warning.reason() == Reason.FullRefreshNeeded
                         && result.state == UpdateState.Completed
-                        && round.spec().onIncompatibleChange() == PipelineSpec.OnIncompatibleChange.Fail)
+                        && reconciliation.spec().onIncompatibleChange() == PipelineSpec.OnIncompatibleChange.Fail)
                 .findFirst()
                 .map(warning -> outcome(update, warning.reason(), TextLimits.clip(warning.toString())))
                 .orElseGet(() -> outcome(update, result.reason, result.message));

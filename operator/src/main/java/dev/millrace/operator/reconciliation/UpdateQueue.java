@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A Pipeline's updates in the order in which they run, kept current as the round writes them. */
+/** A Pipeline's updates in the order in which they run, kept current as a reconciliation writes them. */
 public final class UpdateQueue {
     /** Creation times have whole seconds, so among those not yet numbered the resource version breaks ties. */
     private static final Comparator<PipelineUpdate> ORDER = Comparator.<PipelineUpdate>comparingLong(

@@ -11,7 +11,7 @@ import java.util.Map;
  * @param smtpSecret in the operator's namespace, the mail server of receivers that name none; or empty
  * @param timeout for one try, from connecting to the answer
  * @param retryWaits the wait before each further try
- * @param quiet how long an update does not report the same trouble again
+ * @param quiet how long an update does not report the same failure again
  */
 public record NotificationSettings(
         List<String> allowedHosts, String smtpSecret, Duration timeout, List<Duration> retryWaits, Duration quiet) {

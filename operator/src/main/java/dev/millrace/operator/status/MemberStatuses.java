@@ -41,7 +41,7 @@ public final class MemberStatuses {
     }
 
     /** Takes the whole report, since the update's own status may list only some flows. */
-    public void record(Reconciliation round, PipelineUpdate update, Report report) {
+    public void record(Reconciliation reconciliation, PipelineUpdate update, Report report) {
         var flows = Updates.validates(update) ? List.<FlowReport>of() : report.flows();
         var byFlow = flows.stream().collect(Collectors.groupingBy(flow -> String.valueOf(flow.resource())));
         var byRule = flows.stream()
@@ -49,17 +49,17 @@ public final class MemberStatuses {
                 .flatMap(flow -> flow.expectations().stream())
                 .collect(Collectors.groupingBy(rule -> String.valueOf(rule.resource())));
         // A stream that still runs an earlier definition knows nothing of the errors in the present one.
-        boolean judges = round.isCurrent(update.getStatus().definitionHash)
+        boolean applies = reconciliation.isCurrent(update.getStatus().definitionHash)
                 && (report.state() == UpdateState.Running
                         || report.state() == UpdateState.Completed
                         || !report.problems().isEmpty());
-        if (judges) {
+        if (applies) {
             shared.record(
-                    round.pipeline(),
+                    reconciliation.pipeline(),
                     byRule,
                     resource -> problemOf(resource, report).map(TextLimits::clip));
         }
-        edit(round, Flow.class, (flow, status) -> {
+        edit(reconciliation, Flow.class, (flow, status) -> {
             var own = byFlow.getOrDefault(key(flow), List.of()).stream().findFirst();
             own.ifPresent(counts -> {
                 status.update = Names.of(update);
@@ -73,14 +73,14 @@ public final class MemberStatuses {
                 status.lateRows = counts.lateRows();
                 status.filteredRows = counts.filteredRows();
             });
-            if (judges) {
+            if (applies) {
                 status.problem = problemOf(key(flow), report)
                         .or(() -> own.flatMap(counts -> failure(counts, report)))
                         .map(TextLimits::clip)
                         .orElse(null);
             }
         });
-        edit(round, Expectation.class, (expectation, status) -> {
+        edit(reconciliation, Expectation.class, (expectation, status) -> {
             var rules = byRule.get(key(expectation));
             if (rules != null) {
                 status.update = Names.of(update);
@@ -89,7 +89,7 @@ public final class MemberStatuses {
                 status.failed =
                         rules.stream().mapToLong(ExpectationReport::failed).sum();
             }
-            if (judges) {
+            if (applies) {
                 status.problem = problemOf(key(expectation), report)
                         .map(TextLimits::clip)
                         .orElse(null);
@@ -98,54 +98,55 @@ public final class MemberStatuses {
     }
 
     /** What holds without a report: new and edited members get a status, and no flow runs once its driver is gone. */
-    public void show(Reconciliation round, Map<String, FlowStatus.Endpoint> endpoints) {
-        var running = round.queue().open().stream()
+    public void show(Reconciliation reconciliation, Map<String, FlowStatus.Endpoint> endpoints) {
+        var running = reconciliation.queue().open().stream()
                 .filter(Updates::isOnDriver)
                 .map(Names::of)
                 .collect(Collectors.toSet());
-        for (var flow : cluster.membersOf(Flow.class, round.pipeline())) {
+        for (var flow : cluster.membersOf(Flow.class, reconciliation.pipeline())) {
             var endpoint = endpoints.get(Names.of(flow));
             boolean stopped =
                     Transitions.isUnfinished(flow.getStatus().state) && !running.contains(flow.getStatus().update);
             if (stopped || !Objects.equals(endpoint, flow.getStatus().endpoint)) {
-                edit(round, flow, (same, status) -> {
+                edit(reconciliation, flow, (same, status) -> {
                     status.state = stopped ? FlowState.Stopped : status.state;
                     status.endpoint = endpoint;
                 });
             } else {
-                showVerdict(round, flow);
+                showHealth(reconciliation, flow);
             }
         }
-        cluster.membersOf(Expectation.class, round.pipeline()).forEach(expectation -> showVerdict(round, expectation));
+        cluster.membersOf(Expectation.class, reconciliation.pipeline())
+                .forEach(expectation -> showHealth(reconciliation, expectation));
     }
 
-    /** Every round comes here for every member, and nearly always finds nothing to do, so it looks before it copies. */
-    private <S extends MemberStatus> void showVerdict(Reconciliation round, CustomResource<?, S> member) {
-        if (!verdict(member.getStatus()).isShownBy(member.getStatus(), member, round.now())) {
-            edit(round, member, (same, status) -> {});
+    /** Every reconciliation comes here for every member, and nearly always finds nothing to do, so it looks before it copies. */
+    private <S extends MemberStatus> void showHealth(Reconciliation reconciliation, CustomResource<?, S> member) {
+        if (!health(member.getStatus()).isShownBy(member.getStatus(), member, reconciliation.now())) {
+            edit(reconciliation, member, (same, status) -> {});
         }
     }
 
     private <S extends MemberStatus, T extends CustomResource<?, S>> void edit(
-            Reconciliation round, Class<T> type, BiConsumer<T, S> change) {
-        cluster.membersOf(type, round.pipeline()).forEach(member -> edit(round, member, change));
+            Reconciliation reconciliation, Class<T> type, BiConsumer<T, S> change) {
+        cluster.membersOf(type, reconciliation.pipeline()).forEach(member -> edit(reconciliation, member, change));
     }
 
     private <S extends MemberStatus, T extends CustomResource<?, S>> void edit(
-            Reconciliation round, T member, BiConsumer<T, S> change) {
+            Reconciliation reconciliation, T member, BiConsumer<T, S> change) {
         S status = Cluster.copy(member.getStatus());
         if (status.observedGeneration != member.getMetadata().getGeneration()) {
             status.problem = null;
         }
         change.accept(member, status);
-        verdict(status).applyTo(status, member, round.now());
+        health(status).applyTo(status, member, reconciliation.now());
         cluster.writeStatus(member, status);
         if (status.problem != null && !status.problem.equals(member.getStatus().problem)) {
             cluster.events().warning(member, status.problem.reason().name(), status.problem.toString());
         }
     }
 
-    private static ResourceHealth verdict(MemberStatus status) {
+    private static ResourceHealth health(MemberStatus status) {
         return Optional.ofNullable(status.problem)
                 .or(() -> Optional.ofNullable(status instanceof FlowStatus flow ? flow.endpoint : null)
                         .map(FlowStatus.Endpoint::problem))

@@ -22,90 +22,98 @@ public final class Readiness {
     private Readiness() {}
 
     /** {@code timing} is what is wrong with the schedule or with {@code after}, if anything. */
-    public static ResourceHealth of(Reconciliation round, @Nullable Problem timing) {
-        if (timing != null && round.definition().refusal() == null) {
+    public static ResourceHealth of(Reconciliation reconciliation, @Nullable Problem timing) {
+        if (timing != null && reconciliation.definition().refusal() == null) {
             return ResourceHealth.of(timing);
         }
-        var blocker = round.definition().blocker();
+        var blocker = reconciliation.definition().blocker();
         if (blocker != null) {
             return blocker;
         }
-        if (round.spec().suspend()) {
-            return suspended(round);
+        if (reconciliation.spec().suspend()) {
+            return suspended(reconciliation);
         }
-        return round.queue().stream()
-                .map(stream -> streaming(round, stream))
-                .or(() -> round.queue().runs().stream().findFirst().map(update -> updating(round, update)))
-                .orElseGet(() -> idle(round));
+        return reconciliation.queue().stream()
+                .map(stream -> streaming(reconciliation, stream))
+                .or(() -> reconciliation.queue().runs().stream()
+                        .findFirst()
+                        .map(update -> updating(reconciliation, update)))
+                .orElseGet(() -> idle(reconciliation));
     }
 
-    private static ResourceHealth suspended(Reconciliation round) {
-        var stopping = round.queue().runs().stream()
+    private static ResourceHealth suspended(Reconciliation reconciliation) {
+        var stopping = reconciliation.queue().runs().stream()
                 .filter(update -> !Updates.isQueued(update))
                 .findFirst();
         if (stopping.isPresent()) {
             return progress(stopping.get());
         }
-        return isApplied(round) || round.isValidated()
+        return isApplied(reconciliation) || reconciliation.isValidated()
                 ? ResourceHealth.ready("Suspended", "The Pipeline is suspended.")
-                : rejection(round).orElseGet(() -> pending(round));
+                : rejection(reconciliation).orElseGet(() -> pending(reconciliation));
     }
 
-    private static ResourceHealth streaming(Reconciliation round, PipelineUpdate stream) {
-        if (round.isCurrent(stream.getStatus().definitionHash) || stream.getStatus().reason == Reason.DriverStuck) {
+    private static ResourceHealth streaming(Reconciliation reconciliation, PipelineUpdate stream) {
+        if (reconciliation.isCurrent(stream.getStatus().definitionHash)
+                || stream.getStatus().reason == Reason.DriverStuck) {
             return about(stream, UpdateConditions.open(stream.getStatus()));
         }
-        if (!round.spec().runOnChange()
-                && round.isValidated()
+        if (!reconciliation.spec().runOnChange()
+                && reconciliation.isValidated()
                 && UpdateConditions.open(stream.getStatus()).kind() == ResourceHealth.Kind.READY) {
             return VALIDATED;
         }
-        return rejection(round)
-                .map(verdict -> ResourceHealth.stalled(
-                        verdict.reason(),
-                        Names.of(stream) + " goes on with the earlier definition. " + verdict.message()))
-                .orElseGet(() -> pending(round));
+        return rejection(reconciliation)
+                .map(health -> ResourceHealth.stalled(
+                        health.reason(),
+                        Names.of(stream) + " goes on with the earlier definition. " + health.message()))
+                .orElseGet(() -> pending(reconciliation));
     }
 
     /** A routine update of a definition that is known to work leaves the Pipeline Ready until it has failed. */
-    private static ResourceHealth updating(Reconciliation round, PipelineUpdate update) {
-        var verdict = progress(update);
-        boolean routine = round.spec().mode() == PipelineSpec.Mode.Triggered
-                && isApplied(round)
-                && failure(round).isEmpty();
-        return routine && verdict.kind() != ResourceHealth.Kind.STALLED
-                ? ResourceHealth.ready("Updating", verdict.message())
-                : verdict;
+    private static ResourceHealth updating(Reconciliation reconciliation, PipelineUpdate update) {
+        var health = progress(update);
+        boolean routine = reconciliation.spec().mode() == PipelineSpec.Mode.Triggered
+                && isApplied(reconciliation)
+                && failure(reconciliation).isEmpty();
+        return routine && health.kind() != ResourceHealth.Kind.STALLED
+                ? ResourceHealth.ready("Updating", health.message())
+                : health;
     }
 
-    private static ResourceHealth idle(Reconciliation round) {
-        var last = round.status().lastUpdate;
-        var failure = failure(round);
+    private static ResourceHealth idle(Reconciliation reconciliation) {
+        var last = reconciliation.status().lastUpdate;
+        var failure = failure(reconciliation);
         if (failure.isPresent()) {
             return ended(failure.get());
         }
         if (last != null
-                && isApplied(round)
-                && (round.spec().mode() == PipelineSpec.Mode.Triggered
+                && isApplied(reconciliation)
+                && (reconciliation.spec().mode() == PipelineSpec.Mode.Triggered
                         || (last.continuous() && last.state() == UpdateState.Completed))) {
             return ResourceHealth.ready("UpToDate", "The definition has completed an update.");
         }
-        if (last != null && last.stopCause() == StopCause.Canceled && round.isCurrent(last.definitionHash())) {
+        if (last != null && last.stopCause() == StopCause.Canceled && reconciliation.isCurrent(last.definitionHash())) {
             return ended(last);
         }
-        if (round.spec().runOnChange()) {
-            return pending(round);
+        if (reconciliation.spec().runOnChange()) {
+            return pending(reconciliation);
         }
-        return round.isValidated() ? VALIDATED : rejection(round).orElseGet(() -> pending(round));
+        return reconciliation.isValidated()
+                ? VALIDATED
+                : rejection(reconciliation).orElseGet(() -> pending(reconciliation));
     }
 
-    private static Optional<Outcome> failure(Reconciliation round) {
-        return Optional.ofNullable(round.status().lastUpdate)
-                .filter(last -> last.state() == UpdateState.Failed && round.isCurrent(last.definitionHash()));
+    private static Optional<Outcome> failure(Reconciliation reconciliation) {
+        return Optional.ofNullable(reconciliation.status().lastUpdate)
+                .filter(last -> last.state() == UpdateState.Failed && reconciliation.isCurrent(last.definitionHash()));
     }
 
-    private static Optional<ResourceHealth> rejection(Reconciliation round) {
-        return round.validation().filter(outcome -> !round.isValidated()).map(Readiness::ended);
+    private static Optional<ResourceHealth> rejection(Reconciliation reconciliation) {
+        return reconciliation
+                .validation()
+                .filter(outcome -> !reconciliation.isValidated())
+                .map(Readiness::ended);
     }
 
     private static ResourceHealth ended(Outcome outcome) {
@@ -115,8 +123,8 @@ public final class Readiness {
                 "Update " + outcome.name() + ": " + outcome.message());
     }
 
-    private static ResourceHealth pending(Reconciliation round) {
-        return round.queue().open().stream()
+    private static ResourceHealth pending(Reconciliation reconciliation) {
+        return reconciliation.queue().open().stream()
                 .filter(Updates::validates)
                 .findFirst()
                 .map(Readiness::progress)
@@ -124,18 +132,18 @@ public final class Readiness {
     }
 
     private static ResourceHealth progress(PipelineUpdate update) {
-        var verdict = about(update, UpdateConditions.open(update.getStatus()));
-        return verdict.kind() == ResourceHealth.Kind.READY
-                ? ResourceHealth.reconciling(verdict.reason(), verdict.message())
-                : verdict;
+        var health = about(update, UpdateConditions.open(update.getStatus()));
+        return health.kind() == ResourceHealth.Kind.READY
+                ? ResourceHealth.reconciling(health.reason(), health.message())
+                : health;
     }
 
-    private static ResourceHealth about(PipelineUpdate update, ResourceHealth verdict) {
+    private static ResourceHealth about(PipelineUpdate update, ResourceHealth health) {
         return new ResourceHealth(
-                verdict.kind(), verdict.reason(), "Update " + Names.of(update) + ": " + verdict.message());
+                health.kind(), health.reason(), "Update " + Names.of(update) + ": " + health.message());
     }
 
-    private static boolean isApplied(Reconciliation round) {
-        return round.isCurrent(round.status().appliedDefinitionHash);
+    private static boolean isApplied(Reconciliation reconciliation) {
+        return reconciliation.isCurrent(reconciliation.status().appliedDefinitionHash);
     }
 }

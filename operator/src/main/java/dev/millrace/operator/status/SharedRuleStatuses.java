@@ -58,7 +58,7 @@ public final class SharedRuleStatuses {
             String resource = rule.getKind() + "/" + name;
             var counts = byResource.getOrDefault(resource, List.of());
             var key = Key.of(rule, pipeline);
-            // A rule that may be skipped shows only where it has had rows to judge, which an idle update has not.
+            // A rule that may be skipped shows only where it has had rows to check, which an idle update has not.
             var earlier = rule.getSpec().onMissingColumn() == ExpectationSpec.OnMissingColumn.Skip
                     ? known(rule, key).datasets()
                     : List.<String>of();
@@ -105,13 +105,13 @@ public final class SharedRuleStatuses {
         status.problem = shared.problem(rule)
                 .or(() -> matches.stream().findFirst().flatMap(SharedRuleStatuses::problemOf))
                 .orElse(null);
-        var verdict = status.problem != null
+        var health = status.problem != null
                 ? ResourceHealth.of(status.problem)
                 : ResourceHealth.ready(
                         "Accepted",
                         "It selects %d of the Pipelines, and no update has found an error in it."
                                 .formatted(matches.size()));
-        verdict.applyTo(status, rule, now);
+        health.applyTo(status, rule, now);
         cluster.writeStatus(rule, status);
     }
 

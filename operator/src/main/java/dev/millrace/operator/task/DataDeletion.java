@@ -50,7 +50,7 @@ public final class DataDeletion {
         failures.remove(pipeline.getMetadata().getUid());
     }
 
-    public void finish(Pipeline cached, ReconcileTimer alarm) {
+    public void finish(Pipeline cached, ReconcileTimer timer) {
         // A stale copy could start the task again after the finalizer has gone, or after the policy was taken back.
         var pipeline = cluster.client().resource(cached).get();
         if (pipeline == null || !pipeline.isMarkedForDeletion() || !pipeline.hasFinalizer(FINALIZER)) {
@@ -61,24 +61,24 @@ public final class DataDeletion {
         var failure = failures.get(uid);
         if (!deletes(pipeline)) {
             release(pipeline, name);
-        } else if (alarm.passed(pipeline.getMetadata().getDeletionTimestamp(), timing.deletion())) {
+        } else if (timer.passed(pipeline.getMetadata().getDeletionTimestamp(), timing.deletion())) {
             keep(
                     pipeline,
                     name,
                     failure == null
                             ? "It could not be deleted in time."
                             : failure.problem().toString());
-        } else if (stopOthers(pipeline, name) && (failure == null || alarm.passed(failure.retryTime()))) {
-            var progress = tasks.run(pipeline, name, PodSpecs::deleteTask, timing.deletion(), alarm);
+        } else if (stopOthers(pipeline, name) && (failure == null || timer.passed(failure.retryTime()))) {
+            var progress = tasks.run(pipeline, name, PodSpecs::deleteTask, timing.deletion(), timer);
             if (progress.result() != null) {
-                conclude(pipeline, name, progress.result().problem(), alarm);
-            } else if (progress.trouble() != null) {
-                failures.put(uid, new Failure(progress.trouble(), alarm.now()));
+                conclude(pipeline, name, progress.result().problem(), timer);
+            } else if (progress.problem() != null) {
+                failures.put(uid, new Failure(progress.problem(), timer.now()));
             }
         }
     }
 
-    private void conclude(Pipeline pipeline, String name, @Nullable Problem problem, ReconcileTimer alarm) {
+    private void conclude(Pipeline pipeline, String name, @Nullable Problem problem, ReconcileTimer timer) {
         if (problem == null) {
             cluster.events().normal(pipeline, "DataDeleted", "The pipeline's tables and checkpoints are deleted.");
             release(pipeline, name);
@@ -86,10 +86,10 @@ public final class DataDeletion {
             // A namespace that is being deleted takes no pod again, and waiting would only hold it up.
             keep(pipeline, name, problem.toString());
         } else {
-            var retryTime = alarm.now().plus(timing.poll().multipliedBy(3));
+            var retryTime = timer.now().plus(timing.poll().multipliedBy(3));
             failures.put(pipeline.getMetadata().getUid(), new Failure(problem, retryTime));
             pods.find(pipeline, name).ifPresent(pods::delete);
-            alarm.at(retryTime);
+            timer.at(retryTime);
         }
     }
 

@@ -39,7 +39,7 @@ public final class GitPolling {
                 pipeline, pipeline.getMetadata().getGeneration() + (last == null ? "" : last.checkTime()), "-git");
     }
 
-    public void poll(Pipeline pipeline, PipelineStatus status, List<PipelineUpdate> updates, ReconcileTimer alarm) {
+    public void poll(Pipeline pipeline, PipelineStatus status, List<PipelineUpdate> updates, ReconcileTimer timer) {
         var spec = pipeline.getSpec();
         if (!GitRevisions.needPolling(spec)) {
             status.git = null;
@@ -49,7 +49,7 @@ public final class GitPolling {
             status.git = new Git(GitRevisions.key(spec), List.of(), Instant.EPOCH.toString(), null);
         }
         var last = status.git;
-        if (!isDue(pipeline, last, updates, alarm)) {
+        if (!isDue(pipeline, last, updates, timer)) {
             return;
         }
         var progress = tasks.run(
@@ -57,13 +57,13 @@ public final class GitPolling {
                 podName(pipeline, last),
                 PodSpecs::gitTask,
                 Durations.parse(spec.compute().startTimeout()),
-                alarm);
+                timer);
         var result = progress.result();
-        var problem = result == null ? progress.trouble() : result.problem();
+        var problem = result == null ? progress.problem() : result.problem();
         if (result != null) {
             var commits = problem == null ? requireNonNullElse(result.gitCommits(), List.<String>of()) : last.commits();
-            status.git = new Git(last.sources(), commits, alarm.now().toString(), problem);
-            alarm.again();
+            status.git = new Git(last.sources(), commits, timer.now().toString(), problem);
+            timer.again();
         } else if (problem != null) {
             status.git = new Git(last.sources(), last.commits(), last.checkTime(), problem);
         }
@@ -72,7 +72,7 @@ public final class GitPolling {
         }
     }
 
-    private boolean isDue(Pipeline pipeline, Git last, List<PipelineUpdate> updates, ReconcileTimer alarm) {
+    private boolean isDue(Pipeline pipeline, Git last, List<PipelineUpdate> updates, ReconcileTimer timer) {
         if (updates.stream().anyMatch(update -> GitRevisions.isAwaitedBy(update, last))) {
             return true;
         }
@@ -82,7 +82,7 @@ public final class GitPolling {
         var intervals =
                 GitRevisions.sources(pipeline.getSpec()).stream().map(source -> Durations.parse(source.interval()));
         var retry = Stream.of(timing.poll().multipliedBy(POLLS_BEFORE_RETRY)).filter(soon -> last.problem() != null);
-        return alarm.passed(
+        return timer.passed(
                 last.checkTime(),
                 Stream.concat(intervals, retry).min(Comparator.naturalOrder()).orElseThrow());
     }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs the short pods that do one job for the operator, which itself has no user's credentials and runs no user's code. */
 public final class Tasks {
     /** A task's result once it has ended; until then, what keeps it from starting, if anything does. */
-    record Progress(@Nullable TaskResult result, @Nullable Problem trouble) {
+    record Progress(@Nullable TaskResult result, @Nullable Problem problem) {
         static Progress failed(Problem problem) {
             return new Progress(new TaskResult(List.of(), TextLimits.clip(problem)), null);
         }
@@ -43,7 +43,7 @@ public final class Tasks {
             String name,
             BiFunction<PodSpecs, String, Pod> task,
             Duration limit,
-            ReconcileTimer alarm) {
+            ReconcileTimer timer) {
         var pod = pods.find(pipeline, name).orElse(null);
         if (pod == null) {
             return start(() -> task.apply(new PodSpecs(pipeline, settings), name));
@@ -51,12 +51,12 @@ public final class Tasks {
         if (PodStates.hasEnded(pod)) {
             return result(pod);
         }
-        var trouble = pods.startTrouble(pod, alarm, settings.timing().poll());
-        if (alarm.passed(pod.getMetadata().getCreationTimestamp(), limit)) {
-            return Progress.failed(trouble.orElse(new Problem(
+        var problem = pods.startProblem(pod, timer, settings.timing().poll());
+        if (timer.passed(pod.getMetadata().getCreationTimestamp(), limit)) {
+            return Progress.failed(problem.orElse(new Problem(
                     Reason.PodNotStarted, "Pod " + name + " did not finish in time.", "Its log may tell why.", null)));
         }
-        return new Progress(null, trouble.map(TextLimits::clip).orElse(null));
+        return new Progress(null, problem.map(TextLimits::clip).orElse(null));
     }
 
     private Progress start(Supplier<Pod> pod) {

@@ -21,7 +21,7 @@ import java.util.Set;
 /**
  * A cron expression in a time zone, which treats clock changes as crontab does. One that names its hours runs once for
  * each wall-clock time: 02:30 runs at 03:30 on the day that has no 02:30, and only the first time on the day that has
- * two. One that runs every hour keeps its rhythm through both changes.
+ * two. One that runs every hour keeps its interval through both changes.
  */
 final class CronSchedule implements Schedule {
     private static final CronParser CRONTAB =
@@ -62,7 +62,7 @@ final class CronSchedule implements Schedule {
 
     @Override
     public Optional<Instant> next(Instant after) {
-        return hourly ? nextInRhythm(after) : nextByWallClock(after);
+        return hourly ? nextByElapsedTime(after) : nextByWallClock(after);
     }
 
     private Optional<Instant> nextByWallClock(Instant after) {
@@ -73,7 +73,7 @@ final class CronSchedule implements Schedule {
         return wall.map(time -> time.atZone(zone).toInstant());
     }
 
-    private Optional<Instant> nextInRhythm(Instant after) {
+    private Optional<Instant> nextByElapsedTime(Instant after) {
         var offset = zone.getRules().getOffset(after);
         var change = zone.getRules().nextTransition(after);
         var tick = nextOnWall(LocalDateTime.ofInstant(after, offset)).map(time -> time.toInstant(offset));

@@ -23,20 +23,20 @@ import org.jspecify.annotations.Nullable;
  * for one update, and they go on asking until {@link #answer} is called.
  */
 public final class DueRuns {
-    private final Reconciliation round;
+    private final Reconciliation reconciliation;
     private final Map<String, String> upstream = new TreeMap<>();
     private @Nullable Schedule schedule;
-    private @Nullable Cause cause;
+    private @Nullable TriggerCause cause;
     private @Nullable Problem problem;
 
-    private DueRuns(Reconciliation round) {
-        this.round = round;
+    private DueRuns(Reconciliation reconciliation) {
+        this.reconciliation = reconciliation;
     }
 
-    public static DueRuns of(Reconciliation round, Function<ResourceID, Optional<Pipeline>> pipelines) {
-        var due = new DueRuns(round);
+    public static DueRuns of(Reconciliation reconciliation, Function<ResourceID, Optional<Pipeline>> pipelines) {
+        var due = new DueRuns(reconciliation);
         due.readUpstream(name -> pipelines.apply(
-                new ResourceID(name, round.pipeline().getMetadata().getNamespace())));
+                new ResourceID(name, reconciliation.pipeline().getMetadata().getNamespace())));
         due.readSchedule();
         return due;
     }
@@ -47,25 +47,27 @@ public final class DueRuns {
     }
 
     @Nullable
-    Cause cause() {
+    TriggerCause cause() {
         return cause;
     }
 
     void answer() {
-        round.status().upstream = upstream;
-        if (schedule != null && cause == Cause.Schedule) {
+        reconciliation.status().upstream = upstream;
+        if (schedule != null && cause == TriggerCause.Schedule) {
             planNext(schedule);
         }
     }
 
     private void readSchedule() {
-        var status = round.status();
-        var spec = round.spec().schedule();
+        var status = reconciliation.status();
+        var spec = reconciliation.spec().schedule();
         try {
             schedule = spec == null
                     ? null
                     : Schedule.of(
-                            spec, Instant.parse(round.pipeline().getMetadata().getCreationTimestamp()));
+                            spec,
+                            Instant.parse(
+                                    reconciliation.pipeline().getMetadata().getCreationTimestamp()));
         } catch (ProblemException e) {
             problem = e.problem();
         }
@@ -78,40 +80,40 @@ public final class DueRuns {
             status.schedule = schedule.describe();
             planNext(schedule);
         }
-        if (status.nextScheduleTime != null && round.alarm().passed(Instant.parse(status.nextScheduleTime))) {
-            cause = Cause.Schedule;
+        if (status.nextScheduleTime != null && reconciliation.timer().passed(Instant.parse(status.nextScheduleTime))) {
+            cause = TriggerCause.Schedule;
         }
     }
 
     private void planNext(Schedule from) {
-        round.status().nextScheduleTime =
-                from.next(round.now()).map(Instant::toString).orElse(null);
+        reconciliation.status().nextScheduleTime =
+                from.next(reconciliation.now()).map(Instant::toString).orElse(null);
     }
 
     private void readUpstream(Function<String, Optional<Pipeline>> pipelines) {
         var seen = new TreeMap<String, String>();
-        for (var reference : round.spec().after()) {
+        for (var reference : reconciliation.spec().after()) {
             String name = reference.name();
             String completed = pipelines
                     .apply(name)
                     .map(other -> other.getStatus().lastCompletionTime)
                     .orElse("");
             // What completed before this Pipeline began to follow it asks for nothing.
-            seen.put(name, round.status().upstream.getOrDefault(name, completed));
+            seen.put(name, reconciliation.status().upstream.getOrDefault(name, completed));
             upstream.put(name, completed);
             if (!completed.isEmpty() && !completed.equals(seen.get(name))) {
-                cause = Cause.Upstream;
+                cause = TriggerCause.Upstream;
             }
         }
-        round.status().upstream = seen;
-        cycle(round.pipeline(), pipelines).ifPresent(names -> {
+        reconciliation.status().upstream = seen;
+        cycle(reconciliation.pipeline(), pipelines).ifPresent(names -> {
             problem = new Problem(
                     Reason.DependencyCycle,
                     "These Pipelines would update each other for ever: " + String.join(" after ", names) + ".",
                     "Remove one of them from another's after.",
                     null);
             cause = null;
-            round.status().upstream = upstream;
+            reconciliation.status().upstream = upstream;
         });
     }
 

@@ -10,74 +10,79 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which update, if any, the operator should make now. */
 final class Triggers {
-    record Request(Cause cause, boolean validateOnly) {}
+    record Request(TriggerCause cause, boolean validateOnly) {}
 
     private Triggers() {}
 
     /** {@code due} is a tick of the schedule, or the completion of an upstream Pipeline, that is still unanswered. */
-    static Optional<Request> decide(Reconciliation round, @Nullable Cause due) {
-        if (!round.definition().canBeTaken()) {
+    static Optional<Request> decide(Reconciliation reconciliation, @Nullable TriggerCause due) {
+        if (!reconciliation.definition().canBeTaken()) {
             return Optional.empty();
         }
-        return run(round, due)
+        return run(reconciliation, due)
                 .map(cause -> new Request(cause, false))
-                .or(() -> needsValidation(round) ? Optional.of(new Request(Cause.Change, true)) : Optional.empty());
+                .or(() -> needsValidation(reconciliation)
+                        ? Optional.of(new Request(TriggerCause.Change, true))
+                        : Optional.empty());
     }
 
     /** An update that has yet to take its definition will see all that has happened until then, so it answers for it. */
-    static boolean isCovered(Reconciliation round) {
-        return round.queue().runs().stream()
+    static boolean isCovered(Reconciliation reconciliation) {
+        return reconciliation.queue().runs().stream()
                 .anyMatch(update ->
                         Updates.runsWhole(update) && !Updates.isPinned(update) && !Updates.isCanceled(update));
     }
 
-    private static Optional<Cause> run(Reconciliation round, @Nullable Cause due) {
-        if (round.spec().suspend() || isCovered(round)) {
+    private static Optional<TriggerCause> run(Reconciliation reconciliation, @Nullable TriggerCause due) {
+        if (reconciliation.spec().suspend() || isCovered(reconciliation)) {
             return Optional.empty();
         }
-        boolean mayReplace = round.queue().stream().isEmpty() || round.isValidated();
-        if (round.spec().runOnChange() && !round.isCurrent(latestTaken(round)) && mayReplace) {
-            return Optional.of(Cause.Change);
+        boolean mayReplace = reconciliation.queue().stream().isEmpty() || reconciliation.isValidated();
+        if (reconciliation.spec().runOnChange()
+                && !reconciliation.isCurrent(latestTaken(reconciliation))
+                && mayReplace) {
+            return Optional.of(TriggerCause.Change);
         }
-        return round.queue().runs().isEmpty() && needsResuming(round)
-                ? Optional.of(Cause.Resume)
+        return reconciliation.queue().runs().isEmpty() && needsResuming(reconciliation)
+                ? Optional.of(TriggerCause.Resume)
                 : Optional.ofNullable(due);
     }
 
-    private static @Nullable String latestTaken(Reconciliation round) {
-        return round.queue().runs().stream()
+    private static @Nullable String latestTaken(Reconciliation reconciliation) {
+        return reconciliation.queue().runs().stream()
                 .filter(update -> Updates.isPinned(update) && (Updates.isWhole(update) || Updates.isStream(update)))
                 .reduce((earlier, later) -> later)
                 .map(update -> update.getStatus().definitionHash)
-                .orElse(round.status().attemptedDefinitionHash);
+                .orElse(reconciliation.status().attemptedDefinitionHash);
     }
 
-    private static boolean needsResuming(Reconciliation round) {
-        var last = round.status().lastUpdate;
+    private static boolean needsResuming(Reconciliation reconciliation) {
+        var last = reconciliation.status().lastUpdate;
         if (last == null) {
             return false;
         }
         // A definition that is still refused cannot be taken, so the chart has allowed this one since.
-        boolean wasRefused = last.reason() == Reason.PipelineRefused && round.isCurrent(last.definitionHash());
+        boolean wasRefused = last.reason() == Reason.PipelineRefused && reconciliation.isCurrent(last.definitionHash());
         if (last.stopCause() == StopCause.Suspended || wasRefused) {
             return true;
         }
         boolean gaveWay = last.stopCause() == StopCause.Interrupted || last.stopCause() == StopCause.Superseded;
-        boolean wasRefresh = !last.continuous() && round.isCurrent(last.definitionHash());
-        return round.spec().mode() == PipelineSpec.Mode.Continuous && (gaveWay || wasRefresh);
+        boolean wasRefresh = !last.continuous() && reconciliation.isCurrent(last.definitionHash());
+        return reconciliation.spec().mode() == PipelineSpec.Mode.Continuous && (gaveWay || wasRefresh);
     }
 
-    private static boolean needsValidation(Reconciliation round) {
-        boolean holdsBack = round.spec().suspend()
-                || !round.spec().runOnChange()
-                || round.queue().stream().isPresent();
-        boolean known = round.validation().isPresent()
-                || round.queue().stream()
-                        .map(stream -> round.isCurrent(stream.getStatus().definitionHash))
-                        .orElse(round.isCurrent(round.status().appliedDefinitionHash));
-        boolean underWay = round.queue().open().stream()
+    private static boolean needsValidation(Reconciliation reconciliation) {
+        boolean holdsBack = reconciliation.spec().suspend()
+                || !reconciliation.spec().runOnChange()
+                || reconciliation.queue().stream().isPresent();
+        boolean known = reconciliation.validation().isPresent()
+                || reconciliation.queue().stream()
+                        .map(stream -> reconciliation.isCurrent(stream.getStatus().definitionHash))
+                        .orElse(reconciliation.isCurrent(reconciliation.status().appliedDefinitionHash));
+        boolean underWay = reconciliation.queue().open().stream()
                 .filter(update -> Updates.validates(update) && Updates.isRoutine(update))
-                .anyMatch(update -> !Updates.isPinned(update) || round.isCurrent(update.getStatus().definitionHash));
+                .anyMatch(update ->
+                        !Updates.isPinned(update) || reconciliation.isCurrent(update.getStatus().definitionHash));
         return holdsBack && !known && !underWay;
     }
 }

@@ -17,30 +17,30 @@ public final class UpdateRequests {
     }
 
     /** True if it made an update, or found one that answers what is due. */
-    public boolean make(Reconciliation round, DueRuns due) {
-        var request = Triggers.decide(round, due.cause());
-        request.ifPresent(wanted -> create(round, wanted));
-        boolean answered = due.cause() != null && Triggers.isCovered(round);
+    public boolean make(Reconciliation reconciliation, DueRuns due) {
+        var request = Triggers.decide(reconciliation, due.cause());
+        request.ifPresent(wanted -> create(reconciliation, wanted));
+        boolean answered = due.cause() != null && Triggers.isCovered(reconciliation);
         if (answered) {
             due.answer();
         }
         return request.isPresent() || answered;
     }
 
-    private void create(Reconciliation round, Triggers.Request request) {
-        var pipeline = round.pipeline();
+    private void create(Reconciliation reconciliation, Triggers.Request request) {
+        var pipeline = reconciliation.pipeline();
         PipelineUpdate made;
         // A name may be taken by a user's update, by one of a deleted namesake, or by one that a crash left uncounted.
         do {
             var update = new PipelineUpdate();
             update.setMetadata(Labels.within(pipeline)
-                    .withName(Names.update(pipeline, ++round.status().lastUpdateNumber))
+                    .withName(Names.update(pipeline, ++reconciliation.status().lastUpdateNumber))
                     .withOwnerReferences(Labels.owner(pipeline))
                     .addToAnnotations(Labels.CAUSE, request.cause().name())
                     .build());
             update.setSpec(UpdateRequest.Selection.ALL.toSpec(Names.of(pipeline), request.validateOnly(), Map.of()));
             made = cluster.createOrGet(update);
-        } while (!Labels.isOwnedBy(made, pipeline) || round.queue().has(Names.of(made)));
-        round.queue().put(made);
+        } while (!Labels.isOwnedBy(made, pipeline) || reconciliation.queue().has(Names.of(made)));
+        reconciliation.queue().put(made);
     }
 }

@@ -70,14 +70,14 @@ public final class ConcurrencyLimit {
         return holders.contains(pipeline);
     }
 
-    /** Ends a round: a Pipeline gives up a place that it does not use, and its turn if it has not asked again. */
-    public void settle(Reconciliation round) {
-        boolean uses = round.queue().open().stream().anyMatch(ConcurrencyLimit::needsPlace);
+    /** Ends a reconciliation: a Pipeline gives up a place that it does not use, and its turn if it has not asked again. */
+    public void settle(Reconciliation reconciliation) {
+        boolean uses = reconciliation.queue().open().stream().anyMatch(ConcurrencyLimit::needsPlace);
         List<ResourceID> next;
         synchronized (this) {
-            boolean stillWaits = asked.remove(round.id());
-            boolean freed =
-                    (!uses && holders.remove(round.id())) || (!stillWaits && waiting.remove(round.id()) != null);
+            boolean stillWaits = asked.remove(reconciliation.id());
+            boolean freed = (!uses && holders.remove(reconciliation.id()))
+                    || (!stillWaits && waiting.remove(reconciliation.id()) != null);
             next = freed ? nextInLine() : List.of();
         }
         next.forEach(wake);

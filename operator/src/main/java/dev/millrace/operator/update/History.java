@@ -13,11 +13,11 @@ public final class History {
     private History() {}
 
     /** Never one that someone else made: Argo CD would make it again, and run its full refresh again. */
-    public static List<PipelineUpdate> expired(Reconciliation round) {
-        return round.queue().all().stream()
+    public static List<PipelineUpdate> expired(Reconciliation reconciliation) {
+        return reconciliation.queue().all().stream()
                 .filter(update -> Updates.isFinal(update) && Labels.isManaged(update) && !update.isMarkedForDeletion())
                 .sorted(Comparator.comparing(UpdateOutcomes::completionTime).reversed())
-                .skip(round.spec().historyLimit())
+                .skip(reconciliation.spec().historyLimit())
                 .filter(update -> update.getStatus().pendingNotifications.isEmpty())
                 .toList();
     }

@@ -9,11 +9,11 @@ import dev.millrace.kubernetes.naming.Names;
 import dev.millrace.operator.cluster.ApiRefusals;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.PinnedDefinitions;
+import dev.millrace.operator.pod.DriverTokens;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
-import dev.millrace.operator.pod.Role;
-import dev.millrace.operator.pod.Tokens;
 import dev.millrace.operator.reconciliation.Transitions;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.report.Problem;
@@ -27,40 +27,45 @@ import java.time.Instant;
 /** Takes an update from the queue to a driver that is ready for it. */
 public final class Launcher {
     private final Pods pods;
-    private final PinnedDefinitions pins;
-    private final Tokens tokens;
-    private final ConcurrencyLimit admission;
+    private final PinnedDefinitions pinnedDefinitions;
+    private final DriverTokens tokens;
+    private final ConcurrencyLimit concurrency;
     private final Settings settings;
 
-    public Launcher(Pods pods, PinnedDefinitions pins, Tokens tokens, ConcurrencyLimit admission, Settings settings) {
+    public Launcher(
+            Pods pods,
+            PinnedDefinitions pinnedDefinitions,
+            DriverTokens tokens,
+            ConcurrencyLimit concurrency,
+            Settings settings) {
         this.pods = pods;
-        this.pins = pins;
+        this.pinnedDefinitions = pinnedDefinitions;
         this.tokens = tokens;
-        this.admission = admission;
+        this.concurrency = concurrency;
         this.settings = settings;
     }
 
     void launch(UpdateStep step) {
         var status = step.status();
-        var refusal = step.round().definition().refusal();
+        var refusal = step.reconciliation().definition().refusal();
         if (refusal != null && !Updates.isPinned(step.update())) {
             step.fail(refusal);
             return;
         }
-        if (status.nextAttemptTime != null && !step.alarm().passed(Instant.parse(status.nextAttemptTime))) {
+        if (status.nextAttemptTime != null && !step.timer().passed(Instant.parse(status.nextAttemptTime))) {
             return;
         }
-        var obstacle = QueueBlockers.of(step.round(), step.update());
-        if (obstacle.isPresent()) {
-            Transitions.say(status, obstacle.get());
-            if (QueueBlockers.mayInterrupt(step.round(), step.update())) {
+        var blocker = QueueBlockers.of(step.reconciliation(), step.update());
+        if (blocker.isPresent()) {
+            Transitions.setMessage(status, blocker.get());
+            if (QueueBlockers.mayInterrupt(step.reconciliation(), step.update())) {
                 pin(step);
             }
             return;
         }
         var specs = specs(step);
         status.beside = Updates.validates(step.update())
-                && step.round().queue().stream().isPresent();
+                && step.reconciliation().queue().stream().isPresent();
         if (status.beside) {
             launchBeside(step, specs);
         } else {
@@ -68,54 +73,57 @@ public final class Launcher {
         }
     }
 
-    /** The stream's driver can judge an edit only if the edit leaves its image, volumes and settings as they are. */
+    /** The stream's driver can validate an edit only if the edit leaves its image, volumes and settings as they are. */
     private void launchBeside(UpdateStep step, PodSpecs specs) {
-        step.round().queue().stream()
+        step.reconciliation().queue().stream()
                 .map(PipelineUpdate::getStatus)
                 .filter(stream -> stream.state == UpdateState.Running)
                 .flatMap(stream -> pods.find(step.pipeline(), requireNonNull(stream.driverPod)))
                 .filter(pod -> PodStates.isReady(pod) && suits(pod, specs, step))
                 .ifPresentOrElse(
                         pod -> Transitions.launched(step.status(), Names.of(pod), step.now()),
-                        () -> create(step, specs, Role.VALIDATOR));
+                        () -> create(step, specs, PodRole.VALIDATOR));
     }
 
     private void launchAlone(UpdateStep step, PodSpecs specs) {
         String own = Updates.nextPod(step.update());
-        if (!admission.admit(
-                step.round().id(), Instant.parse(step.update().getMetadata().getCreationTimestamp()))) {
-            Transitions.say(step.status(), "Waiting for room under maxConcurrentUpdates.");
+        if (!concurrency.admit(
+                step.reconciliation().id(),
+                Instant.parse(step.update().getMetadata().getCreationTimestamp()))) {
+            Transitions.setMessage(step.status(), "Waiting for room under maxConcurrentUpdates.");
             return;
         }
         var others = pods.writers(step.pipeline()).stream()
                 .filter(pod -> !Names.of(pod).equals(own))
                 .toList();
         if (others.isEmpty()) {
-            create(step, specs, Role.DRIVER);
+            create(step, specs, PodRole.DRIVER);
             return;
         }
         Pod last = others.get(0);
         if (others.size() == 1
                 && specs.isDevelopment()
-                && PodSweep.isReusable(step.round(), last)
+                && PodCleanup.isReusable(step.reconciliation(), last)
                 && suits(last, specs, step)) {
             Transitions.launched(step.status(), Names.of(last), step.now());
             return;
         }
-        if (PodSweep.isReusable(step.round(), last) && specs.isDevelopment() && !PodSweep.isInUse(step.round(), last)) {
+        if (PodCleanup.isReusable(step.reconciliation(), last)
+                && specs.isDevelopment()
+                && !PodCleanup.isInUse(step.reconciliation(), last)) {
             // It suits the Pipeline, so the sweep would keep it, but not this update's own settings.
             pods.delete(last);
         }
-        PodStates.stuck(last, step.timing().stuck(), step.alarm())
-                .ifPresentOrElse(problem -> Transitions.say(step.status(), problem), () -> {
+        PodStates.stuck(last, step.timing().stuck(), step.timer())
+                .ifPresentOrElse(problem -> Transitions.setMessage(step.status(), problem), () -> {
                     if (step.status().nextAttemptTime == null) {
-                        Transitions.say(step.status(), "Waiting for pod " + Names.of(last) + " to end.");
+                        Transitions.setMessage(step.status(), "Waiting for pod " + Names.of(last) + " to end.");
                     }
                 });
     }
 
     /** The pod comes before the status that names it. If the operator dies in between, the same name finds it again. */
-    private void create(UpdateStep step, PodSpecs specs, Role role) {
+    private void create(UpdateStep step, PodSpecs specs, PodRole role) {
         String name = Updates.nextPod(step.update());
         try {
             // A full quota would refuse even the creation of a pod that is there.
@@ -135,8 +143,8 @@ public final class Launcher {
             status.stateTime = step.now().toString();
             status.nextAttemptTime = null;
         }
-        Transitions.say(status, problem);
-        step.alarm().in(step.timing().poll());
+        Transitions.setMessage(status, problem);
+        step.timer().in(step.timing().poll());
         if (problem.reason().isMistake()
                 || (problem.reason() != Reason.QuotaExceeded && step.hasSpent(startTimeout(step)))) {
             status.attempt++;
@@ -151,44 +159,46 @@ public final class Launcher {
         if (pod == null) {
             step.fail(PodStates.gone(step.pod()));
         } else if (PodStates.hasEnded(pod) || pod.isMarkedForDeletion()) {
-            status.failedPod = step.isGuestOn(pod) ? status.failedPod : step.pod();
+            status.failedPod = step.borrows(pod) ? status.failedPod : step.pod();
             step.fail(PodStates.loss(pod));
-        } else if (!pinned && (step.round().definition().blocker() != null || !suits(pod, specs(step), step))) {
+        } else if (!pinned
+                && (step.reconciliation().definition().blocker() != null || !suits(pod, specs(step), step))) {
             Transitions.requeued(status, "The Pipeline changed before its driver had started.", step.now());
         } else if (!PodStates.isReady(pod)) {
             awaitStart(step, pod);
-        } else if (pinned || (step.round().definition().settled() && pin(step))) {
+        } else if (pinned || (step.reconciliation().definition().settled() && pin(step))) {
             Transitions.enter(status, UpdateState.Initializing, step.now());
-            Transitions.say(status, Transitions.progress(status));
+            Transitions.setMessage(status, Transitions.progress(status));
         }
     }
 
     private void awaitStart(UpdateStep step, Pod pod) {
-        var trouble = pods.startTrouble(pod, step.alarm(), step.timing().poll());
+        var startProblem = pods.startProblem(pod, step.timer(), step.timing().poll());
         if (step.hasSpent(startTimeout(step))) {
-            step.fail(trouble.orElse(new Problem(
+            step.fail(startProblem.orElse(new Problem(
                     Reason.PodNotStarted,
                     "Pod " + step.pod() + " was not ready after "
-                            + step.round().spec().compute().startTimeout() + ".",
+                            + step.reconciliation().spec().compute().startTimeout() + ".",
                     "Check that its image is a Millrace runner, or raise compute.startTimeout.",
                     null)));
         } else {
-            trouble.ifPresentOrElse(
-                    problem -> Transitions.say(step.status(), problem),
-                    () -> Transitions.say(step.status(), "Waiting for pod " + step.pod() + "."));
+            startProblem.ifPresentOrElse(
+                    problem -> Transitions.setMessage(step.status(), problem),
+                    () -> Transitions.setMessage(step.status(), "Waiting for pod " + step.pod() + "."));
         }
     }
 
     private boolean pin(UpdateStep step) {
-        boolean taken = pins.take(step.pipeline(), step.round().definition(), step.update(), step.status());
+        boolean taken = pinnedDefinitions.take(
+                step.pipeline(), step.reconciliation().definition(), step.update(), step.status());
         if (!taken) {
-            step.alarm().in(step.timing().poll());
+            step.timer().in(step.timing().poll());
         }
         return taken;
     }
 
     private PodSpecs specs(UpdateStep step) {
-        var pinned = pins.load(step.update());
+        var pinned = pinnedDefinitions.load(step.update());
         if (pinned.isEmpty()) {
             step.status().definitionHash = null;
             return new PodSpecs(step.pipeline(), settings);
@@ -202,6 +212,6 @@ public final class Launcher {
     }
 
     private static Duration startTimeout(UpdateStep step) {
-        return Durations.parse(step.round().spec().compute().startTimeout());
+        return Durations.parse(step.reconciliation().spec().compute().startTimeout());
     }
 }

@@ -12,49 +12,52 @@ import java.util.Optional;
 final class QueueBlockers {
     private QueueBlockers() {}
 
-    static Optional<String> of(Reconciliation round, PipelineUpdate update) {
-        if (round.spec().suspend() && !Updates.validates(update)) {
+    static Optional<String> of(Reconciliation reconciliation, PipelineUpdate update) {
+        if (reconciliation.spec().suspend() && !Updates.validates(update)) {
             return Optional.of("The Pipeline is suspended.");
         }
-        return round.queue()
-                .ahead(update, round.spec().suspend())
-                .map(other -> Updates.isStream(other) && !Updates.isPinned(update) && !isSafe(round, other, update)
-                        ? "The stream " + Names.of(other)
-                                + " is left running until the changed definition has passed validation."
-                        : "Waiting for update " + Names.of(other) + ".")
-                .or(() -> Updates.isPinned(update) ? Optional.empty() : inDefinition(round, update));
+        return reconciliation
+                .queue()
+                .ahead(update, reconciliation.spec().suspend())
+                .map(other ->
+                        Updates.isStream(other) && !Updates.isPinned(update) && !isSafe(reconciliation, other, update)
+                                ? "The stream " + Names.of(other)
+                                        + " is left running until the changed definition has passed validation."
+                                : "Waiting for update " + Names.of(other) + ".")
+                .or(() -> Updates.isPinned(update) ? Optional.empty() : inDefinition(reconciliation, update));
     }
 
     /** Whether it is next after a stream, with a definition that is worth stopping that stream for. */
-    static boolean mayInterrupt(Reconciliation round, PipelineUpdate update) {
+    static boolean mayInterrupt(Reconciliation reconciliation, PipelineUpdate update) {
         return !Updates.isPinned(update)
-                && !round.spec().suspend()
-                && inDefinition(round, update).isEmpty()
-                && round.queue().stream()
-                        .filter(stream -> isSafe(round, stream, update))
-                        .flatMap(round.queue()::successor)
+                && !reconciliation.spec().suspend()
+                && inDefinition(reconciliation, update).isEmpty()
+                && reconciliation.queue().stream()
+                        .filter(stream -> isSafe(reconciliation, stream, update))
+                        .flatMap(reconciliation.queue()::successor)
                         .filter(next -> Names.of(next).equals(Names.of(update)))
                         .isPresent();
     }
 
-    private static boolean isSafe(Reconciliation round, PipelineUpdate stream, PipelineUpdate next) {
-        boolean mends = (Updates.refreshesFully(next)
+    private static boolean isSafe(Reconciliation reconciliation, PipelineUpdate stream, PipelineUpdate next) {
+        boolean repairs = (Updates.refreshesFully(next)
                         || !next.getSpec().resetCheckpoints().isEmpty())
-                && round.validation()
+                && reconciliation
+                        .validation()
                         .filter(outcome ->
                                 outcome.reason() == Reason.FullRefreshNeeded || outcome.reason() == Reason.FlowRenamed)
                         .isPresent();
-        return round.isCurrent(stream.getStatus().definitionHash) || round.isValidated() || mends;
+        return reconciliation.isCurrent(stream.getStatus().definitionHash) || reconciliation.isValidated() || repairs;
     }
 
-    private static Optional<String> inDefinition(Reconciliation round, PipelineUpdate update) {
-        var blocker = round.definition().blocker();
+    private static Optional<String> inDefinition(Reconciliation reconciliation, PipelineUpdate update) {
+        var blocker = reconciliation.definition().blocker();
         if (blocker != null) {
             return Optional.of(blocker.message());
         }
-        if (GitRevisions.isAwaitedBy(update, round.status().git)) {
+        if (GitRevisions.isAwaitedBy(update, reconciliation.status().git)) {
             return Optional.of("Looking for new commits.");
         }
-        return round.definition().settled() ? Optional.empty() : Optional.of("Waiting for changes to settle.");
+        return reconciliation.definition().settled() ? Optional.empty() : Optional.of("Waiting for changes to settle.");
     }
 }

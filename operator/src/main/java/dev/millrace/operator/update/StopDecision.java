@@ -11,31 +11,32 @@ import java.util.Optional;
 final class StopDecision {
     private StopDecision() {}
 
-    static Optional<StopCause> of(Reconciliation round, PipelineUpdate update) {
+    static Optional<StopCause> of(Reconciliation reconciliation, PipelineUpdate update) {
         var status = update.getStatus();
-        if (!round.pipeline().getMetadata().getUid().equals(status.pipelineUID)) {
+        if (!reconciliation.pipeline().getMetadata().getUid().equals(status.pipelineUID)) {
             return Optional.of(StopCause.PipelineDeleted);
         }
         if (Updates.isCanceled(update)) {
             return Optional.of(StopCause.Canceled);
         }
         if (Updates.validates(update)) {
-            return isObsolete(round, update) ? Optional.of(StopCause.Superseded) : Optional.empty();
+            return isObsolete(reconciliation, update) ? Optional.of(StopCause.Superseded) : Optional.empty();
         }
-        if (round.spec().suspend() && (status.attempt > 0 || Updates.isPinned(update))) {
+        if (reconciliation.spec().suspend() && (status.attempt > 0 || Updates.isPinned(update))) {
             return Optional.of(StopCause.Suspended);
         }
-        String timeout = round.spec().timeout();
+        String timeout = reconciliation.spec().timeout();
         if (timeout != null
                 && !status.continuous
                 && status.startTime != null
-                && round.alarm().passed(status.startTime, Durations.parse(timeout))) {
+                && reconciliation.timer().passed(status.startTime, Durations.parse(timeout))) {
             return Optional.of(StopCause.TimedOut);
         }
-        return round.queue().successor(update).flatMap(next -> yieldTo(round, update, next));
+        return reconciliation.queue().successor(update).flatMap(next -> yieldTo(reconciliation, update, next));
     }
 
-    private static Optional<StopCause> yieldTo(Reconciliation round, PipelineUpdate update, PipelineUpdate next) {
+    private static Optional<StopCause> yieldTo(
+            Reconciliation reconciliation, PipelineUpdate update, PipelineUpdate next) {
         if (Updates.isStream(update)) {
             // The successor takes its definition only when that is known to be sound, and before the stream stops.
             return Updates.isPinned(next)
@@ -45,21 +46,21 @@ final class StopDecision {
         // An edit may be the cure, so retries of the old definition give way. A full refresh is still owed, and stays.
         boolean outdatedRetry = Updates.isPinned(update)
                 && !Updates.isOnDriver(update)
-                && !round.isCurrent(update.getStatus().definitionHash);
+                && !reconciliation.isCurrent(update.getStatus().definitionHash);
         return outdatedRetry && Updates.isRoutine(update) && Updates.runsWhole(next)
                 ? Optional.of(StopCause.Superseded)
                 : Optional.empty();
     }
 
     /** The operator's validation of an edit that has been undone, or edited again, and that no driver has yet. */
-    private static boolean isObsolete(Reconciliation round, PipelineUpdate validation) {
+    private static boolean isObsolete(Reconciliation reconciliation, PipelineUpdate validation) {
         if (Updates.isManual(validation) || Updates.isOnDriver(validation)) {
             return false;
         }
         return Updates.isPinned(validation)
-                ? !round.isCurrent(validation.getStatus().definitionHash)
-                : round.queue().stream()
-                        .filter(stream -> round.isCurrent(stream.getStatus().definitionHash))
+                ? !reconciliation.isCurrent(validation.getStatus().definitionHash)
+                : reconciliation.queue().stream()
+                        .filter(stream -> reconciliation.isCurrent(stream.getStatus().definitionHash))
                         .isPresent();
     }
 }

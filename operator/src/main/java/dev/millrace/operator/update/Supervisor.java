@@ -27,7 +27,7 @@ import java.util.Optional;
 /** Follows an attempt that a driver has, to its end. */
 public final class Supervisor {
     private final Pods pods;
-    private final PinnedDefinitions pins;
+    private final PinnedDefinitions pinnedDefinitions;
     private final DriverLinks links;
     private final MemberStatuses members;
     private final Metrics metrics;
@@ -35,13 +35,13 @@ public final class Supervisor {
 
     public Supervisor(
             Pods pods,
-            PinnedDefinitions pins,
+            PinnedDefinitions pinnedDefinitions,
             DriverLinks links,
             MemberStatuses members,
             Metrics metrics,
             Timing timing) {
         this.pods = pods;
-        this.pins = pins;
+        this.pinnedDefinitions = pinnedDefinitions;
         this.links = links;
         this.members = members;
         this.metrics = metrics;
@@ -52,24 +52,24 @@ public final class Supervisor {
         var pod = pods.find(step.pipeline(), step.pod());
         var link = links.find(step.update())
                 .or(() -> pod.filter(PodStates::isRunning).map(running -> open(step, running)));
-        var heard = link.flatMap(open -> open.report(step.alarm()));
-        var report = heard.filter(said -> said.state().isFinal())
+        var received = link.flatMap(open -> open.report(step.timer()));
+        var report = received.filter(sent -> sent.state().isFinal())
                 .or(() -> pod.flatMap(ended -> lastWords(step, ended)))
-                .or(() -> heard);
+                .or(() -> received);
         // A termination message has room for only some flows.
-        report.ifPresent(said -> metrics.countRows(step.pipeline(), step.update(), said, report.equals(heard)));
-        report.ifPresent(said -> show(step, said));
-        CrashLoop.endIfDue(step.status(), step.alarm());
+        report.ifPresent(sent -> metrics.countRows(step.pipeline(), step.update(), sent, report.equals(received)));
+        report.ifPresent(sent -> show(step, sent));
+        CrashLoop.endIfDue(step.status(), step.timer());
         if (report.isPresent() && report.get().state().isFinal()) {
             conclude(step, report.get(), pod);
         } else if (pod.isEmpty()) {
             step.fail(PodStates.gone(step.pod()));
         } else if (PodStates.hasEnded(pod.get())) {
-            blame(step, pod.get());
+            recordPodFailure(step, pod.get());
             step.fail(PodStates.loss(pod.get()));
         } else {
             giveUpReason(step, pod.get(), link).ifPresent(problem -> {
-                if (!step.isGuestOn(pod.get())) {
+                if (!step.borrows(pod.get())) {
                     pods.delete(pod.get());
                 }
                 step.fail(problem);
@@ -81,7 +81,7 @@ public final class Supervisor {
         var update = step.update();
         var request = Optional.of(update)
                 .filter(unsent -> step.status().state == UpdateState.Initializing)
-                .flatMap(pins::load)
+                .flatMap(pinnedDefinitions::load)
                 .map(bundle -> new UpdateRequest(
                         update.getMetadata().getUid(),
                         step.status().attempt,
@@ -107,7 +107,7 @@ public final class Supervisor {
 
     private void show(UpdateStep step, Report report) {
         var status = step.status();
-        members.record(step.round(), step.update(), report);
+        members.record(step.reconciliation(), step.update(), report);
         int retries = CrashLoop.flowRetries(status);
         StatusLimits.fill(status, report);
         if (CrashLoop.flowRetries(status) > retries) {
@@ -128,8 +128,8 @@ public final class Supervisor {
                         .filter(warning -> warning.reason() == Reason.ExecutorsUnavailable)
                         .findFirst())
                 .ifPresentOrElse(
-                        problem -> Transitions.say(status, problem),
-                        () -> Transitions.say(
+                        problem -> Transitions.setMessage(status, problem),
+                        () -> Transitions.setMessage(
                                 status, report.message().isEmpty() ? Transitions.progress(status) : report.message()));
     }
 
@@ -139,7 +139,7 @@ public final class Supervisor {
             Transitions.completed(status, report.message(), step.now());
             return;
         }
-        pod.ifPresent(present -> blame(step, present));
+        pod.ifPresent(present -> recordPodFailure(step, present));
         var reason = requireNonNullElse(report.reason(), Reason.DriverLost);
         var killed = pod.flatMap(PodStates::killed).filter(cause -> reason == Reason.DriverLost);
         if (killed.isPresent()) {
@@ -151,25 +151,25 @@ public final class Supervisor {
         }
     }
 
-    private static void blame(UpdateStep step, Pod pod) {
-        if (step.status().stopCause == null && !step.isGuestOn(pod)) {
+    private static void recordPodFailure(UpdateStep step, Pod pod) {
+        if (step.status().stopCause == null && !step.borrows(pod)) {
             step.status().failedPod = step.pod();
         }
     }
 
     private Optional<Problem> giveUpReason(UpdateStep step, Pod pod, Optional<DriverLink> link) {
         // It was started before the chart, or this release, refused what it has.
-        var refusal = step.round().definition().refusal();
-        if (refusal != null && step.round().isCurrent(step.status().definitionHash)) {
+        var refusal = step.reconciliation().definition().refusal();
+        if (refusal != null && step.reconciliation().isCurrent(step.status().definitionHash)) {
             return Optional.of(refusal);
         }
         if (step.status().state == UpdateState.Stopping) {
             link.ifPresent(DriverLink::stopUpdate);
-            step.alarm().in(timing.poll());
+            step.timer().in(timing.poll());
             if (step.hasSpent(timing.stop())) {
                 return Optional.of(PodStates.gone(step.pod()));
             }
         }
-        return link.flatMap(DriverLink::problem).or(() -> PodStates.stuck(pod, timing.stuck(), step.alarm()));
+        return link.flatMap(DriverLink::problem).or(() -> PodStates.stuck(pod, timing.stuck(), step.timer()));
     }
 }

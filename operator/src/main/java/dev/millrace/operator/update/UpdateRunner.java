@@ -43,34 +43,35 @@ public final class UpdateRunner {
     }
 
     /** Gives each new update its place in the queue. */
-    public void enlist(Reconciliation round) {
-        long last = round.queue().all().stream()
+    public void enqueue(Reconciliation reconciliation) {
+        long last = reconciliation.queue().all().stream()
                 .mapToLong(update -> update.getStatus().queueNumber)
                 .max()
                 .orElse(0);
-        for (var update : round.queue().open()) {
+        for (var update : reconciliation.queue().open()) {
             if (update.getStatus().queueNumber == 0) {
                 var status = Cluster.copy(update.getStatus());
                 status.queueNumber = ++last;
                 status.cause = Updates.cause(update);
-                status.stateTime = round.now().toString();
-                status.continuous = Updates.runsContinuously(update, round.spec());
+                status.stateTime = reconciliation.now().toString();
+                status.continuous = Updates.runsContinuously(update, reconciliation.spec());
                 // One that an earlier Pipeline of this name made is that one's, and is about to be collected.
                 status.pipelineUID = update.getMetadata().getOwnerReferences().stream()
                         .filter(owner -> !Updates.isManual(update)
-                                && owner.getKind().equals(round.pipeline().getKind()))
+                                && owner.getKind()
+                                        .equals(reconciliation.pipeline().getKind()))
                         .map(OwnerReference::getUid)
                         .findFirst()
-                        .orElse(round.pipeline().getMetadata().getUid());
-                Transitions.say(status, "Queued.");
-                save(round, update, status);
+                        .orElse(reconciliation.pipeline().getMetadata().getUid());
+                Transitions.setMessage(status, "Queued.");
+                save(reconciliation, update, status);
             }
         }
     }
 
-    public void advance(Reconciliation round) {
-        for (var update : round.queue().open()) {
-            var step = new UpdateStep(round, update, Cluster.copy(update.getStatus()), timing);
+    public void advance(Reconciliation reconciliation) {
+        for (var update : reconciliation.queue().open()) {
+            var step = new UpdateStep(reconciliation, update, Cluster.copy(update.getStatus()), timing);
             try {
                 advance(step);
             } catch (ProblemException e) {
@@ -78,16 +79,16 @@ public final class UpdateRunner {
             }
             if (step.status().state.isFinal() && step.status().definitionHash == null) {
                 // It never took one, but its end is the answer to the present one, which must not be tried anew.
-                step.status().definitionHash = round.definition().hash();
+                step.status().definitionHash = reconciliation.definition().hash();
             }
-            save(round, update, step.status());
+            save(reconciliation, update, step.status());
         }
     }
 
     private void advance(UpdateStep step) {
         var status = step.status();
         if (status.state != UpdateState.Stopping) {
-            StopDecision.of(step.round(), step.update()).ifPresent(cause -> {
+            StopDecision.of(step.reconciliation(), step.update()).ifPresent(cause -> {
                 if (Updates.isOnDriver(step.update()) && cause != StopCause.PipelineDeleted) {
                     Transitions.stopping(status, cause, step.now());
                 } else {
@@ -106,22 +107,22 @@ public final class UpdateRunner {
         }
     }
 
-    private void save(Reconciliation round, PipelineUpdate update, PipelineUpdateStatus status) {
+    private void save(Reconciliation reconciliation, PipelineUpdate update, PipelineUpdateStatus status) {
         var before = update.getStatus();
-        UpdateConditions.set(status, update, round.now());
-        var saved = notifier.saveAndTell(round.pipeline(), update, status, round.now());
-        round.queue().put(saved);
+        UpdateConditions.set(status, update, reconciliation.now());
+        var saved = notifier.saveAndNotify(reconciliation.pipeline(), update, status, reconciliation.now());
+        reconciliation.queue().put(saved);
         boolean moved = status.state != before.state || status.failures != before.failures;
         if (moved || !Objects.equals(status.definitionHash, before.definitionHash)) {
-            round.alarm().again();
+            reconciliation.timer().again();
         }
         if (moved || (status.reason != null && status.reason != before.reason)) {
-            announce(round.pipeline(), saved);
+            announce(reconciliation.pipeline(), saved);
         }
         if (status.state.isFinal()) {
-            metrics.countEnd(round.pipeline(), saved);
+            metrics.countEnd(reconciliation.pipeline(), saved);
         } else if (moved && status.nextAttemptTime != null) {
-            metrics.countRetry(round.pipeline());
+            metrics.countRetry(reconciliation.pipeline());
         }
     }
 

@@ -8,7 +8,7 @@ import dev.millrace.api.PipelineUpdateStatus;
 import dev.millrace.operator.cluster.ReconcileTimer;
 import dev.millrace.operator.cluster.TextLimits;
 import dev.millrace.operator.cluster.Updates;
-import dev.millrace.operator.pod.Role;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.reconciliation.Transitions;
 import dev.millrace.operator.settings.Timing;
@@ -19,21 +19,21 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * One open update in one round.
+ * One open update in one reconciliation.
  *
  * @param status its next status, which the step edits
  */
-record UpdateStep(Reconciliation round, PipelineUpdate update, PipelineUpdateStatus status, Timing timing) {
+record UpdateStep(Reconciliation reconciliation, PipelineUpdate update, PipelineUpdateStatus status, Timing timing) {
     Pipeline pipeline() {
-        return round.pipeline();
+        return reconciliation.pipeline();
     }
 
-    ReconcileTimer alarm() {
-        return round.alarm();
+    ReconcileTimer timer() {
+        return reconciliation.timer();
     }
 
     Instant now() {
-        return round.now();
+        return reconciliation.now();
     }
 
     String pod() {
@@ -41,16 +41,16 @@ record UpdateStep(Reconciliation round, PipelineUpdate update, PipelineUpdateSta
     }
 
     boolean hasSpent(Duration limit) {
-        return alarm().passed(requireNonNull(status.stateTime), limit);
+        return timer().passed(requireNonNull(status.stateTime), limit);
     }
 
     /** Whether it is a validation on the stream's own driver, which it must leave alone whatever happens. */
-    boolean isGuestOn(Pod pod) {
-        return status.beside && !Role.VALIDATOR.isOf(pod);
+    boolean borrows(Pod pod) {
+        return status.beside && !PodRole.VALIDATOR.isOf(pod);
     }
 
     void fail(Problem problem) {
-        Transitions.say(status, problem);
+        Transitions.setMessage(status, problem);
         status.problems = List.of(TextLimits.clip(problem));
         endAttempt();
     }
@@ -61,9 +61,11 @@ record UpdateStep(Reconciliation round, PipelineUpdate update, PipelineUpdateSta
     }
 
     private int retries() {
-        if (round.spec().development() || (Updates.validates(update) && Updates.isManual(update))) {
+        if (reconciliation.spec().development() || (Updates.validates(update) && Updates.isManual(update))) {
             return 0;
         }
-        return status.continuous ? Integer.MAX_VALUE : round.spec().retries().update();
+        return status.continuous
+                ? Integer.MAX_VALUE
+                : reconciliation.spec().retries().update();
     }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class NoticeRulesTest {
-    private final NoticeRules news = new NoticeRules(Duration.ofHours(1));
+    private final NoticeRules rules = new NoticeRules(Duration.ofHours(1));
     private PipelineUpdateStatus last = new PipelineUpdateStatus();
 
     @Test
@@ -57,7 +57,7 @@ class NoticeRulesTest {
 
     private List<Event> change(String name, int minute, String status) {
         var update = Samples.update(name, status);
-        var notices = news.of(Samples.pipeline(), last, update, Samples.NOW.plus(Duration.ofMinutes(minute)));
+        var notices = rules.of(Samples.pipeline(), last, update, Samples.NOW.plus(Duration.ofMinutes(minute)));
         last = update.getStatus();
         return notices.stream().map(Notice::event).toList();
     }

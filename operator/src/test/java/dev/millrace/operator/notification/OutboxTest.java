@@ -25,10 +25,10 @@ class OutboxTest {
     @Test
     void triesInOrderAndOnlyAFewTimes() {
         add("r", "passing", () -> {
-            throw DeliveryException.forNow("Down.");
+            throw DeliveryException.retryable("Down.");
         });
         add("r", "lasting", () -> {
-            throw DeliveryException.forGood("Gone.");
+            throw DeliveryException.permanent("Gone.");
         });
         add("r", "odd", () -> {
             throw new IllegalStateException("t0ken");
@@ -58,7 +58,7 @@ class OutboxTest {
     void receiversThatAskForAWaitHoldNoThread() {
         IntStream.range(0, 300)
                 .forEach(n -> add("busy" + n, "busy", () -> {
-                    throw DeliveryException.forNow("Busy.", Duration.ofHours(1));
+                    throw DeliveryException.retryable("Busy.", Duration.ofHours(1));
                 }));
         add("other", "other", () -> {});
         await().untilAsserted(() -> assertThat(tries).hasSize(301).contains("other"));

@@ -34,7 +34,7 @@ class PodSpecsTest {
     @Test
     void makesEveryPodRestrictedAndGivesOnlyADriverWithExecutorsAnApiToken() throws IOException {
         var specs = specs("compute: {executors: {min: 0, max: 3, memory: 1.5Gi}}");
-        var driver = specs.driver("d", Role.DRIVER, RUN, "token");
+        var driver = specs.driver("d", PodRole.DRIVER, RUN, "token");
         var executors = settings(driver).executors();
         var tokenless = List.of(driver(""), executors.template(), specs.gitTask("g"), specs.deleteTask("x"));
 
@@ -153,7 +153,7 @@ class PodSpecsTest {
     }
 
     private static Pod driver(String fields) {
-        return specs(fields).driver("d", Role.DRIVER, RUN, "token");
+        return specs(fields).driver("d", PodRole.DRIVER, RUN, "token");
     }
 
     private static Pod endpoint(PodSpecs specs, String tokenSecret) {

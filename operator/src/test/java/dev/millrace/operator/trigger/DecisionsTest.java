@@ -64,14 +64,20 @@ class DecisionsTest {
             continuous, but not asked | mode: Continuous, runOnChange: false | RAN_OLD, VALID  |                                     |          |          | READY Validated
             """)
     void decides(
-            String name, String spec, String status, String openUpdate, Cause due, String request, String standing) {
+            String name,
+            String spec,
+            String status,
+            String openUpdate,
+            TriggerCause due,
+            String request,
+            String standing) {
         var updates = openUpdate == null
                 ? List.<PipelineUpdate>of()
                 : List.of(Manifests.read(
                         "{metadata: {name: open}, spec: {pipelineRef: {name: shop}}, status: {" + expand(openUpdate)
                                 + "}}",
                         PipelineUpdate.class));
-        var round = new Reconciliation(
+        var reconciliation = new Reconciliation(
                 Manifests.pipeline("shop", expand(spec)),
                 Manifests.read("{" + expand(status) + "}", PipelineStatus.class),
                 new Definition("new", Map.of(), Map.of(), Map.of(), List.of(), null, null, true),
@@ -79,12 +85,12 @@ class DecisionsTest {
                 List.of(),
                 new ReconcileTimer(Instant.EPOCH));
 
-        var decided = Triggers.decide(round, due)
+        var decided = Triggers.decide(reconciliation, due)
                 .map(made -> made.validateOnly() ? "validate" : made.cause().name());
-        var verdict = Readiness.of(round, null);
+        var health = Readiness.of(reconciliation, null);
 
         assertThat(decided).isEqualTo(Optional.ofNullable(request));
-        assertThat(verdict.kind() + " " + verdict.reason()).isEqualTo(standing);
+        assertThat(health.kind() + " " + health.reason()).isEqualTo(standing);
     }
 
     private static String expand(String text) {

@@ -14,22 +14,22 @@ class ConcurrencyLimitTest {
 
     @Test
     void givesAFreedPlaceToTheLongestWaiting() {
-        var admission = new ConcurrencyLimit(1, 0, () -> Stream.of(id("a/running")), id -> woken.add(id.getName()));
-        assertThat(admission.admit(id("a/late"), at(2))).isFalse();
-        assertThat(admission.admit(id("b/early"), at(1))).isFalse();
+        var concurrency = new ConcurrencyLimit(1, 0, () -> Stream.of(id("a/running")), id -> woken.add(id.getName()));
+        assertThat(concurrency.admit(id("a/late"), at(2))).isFalse();
+        assertThat(concurrency.admit(id("b/early"), at(1))).isFalse();
 
-        admission.leave(id("a/running"));
+        concurrency.leave(id("a/running"));
 
         assertThat(woken).containsExactly("early");
-        assertThat(admission.admit(id("a/late"), at(2))).isFalse();
-        assertThat(admission.admit(id("b/early"), at(1))).isTrue();
+        assertThat(concurrency.admit(id("a/late"), at(2))).isFalse();
+        assertThat(concurrency.admit(id("b/early"), at(1))).isTrue();
     }
 
     @Test
     void letsOtherNamespacesPassOneThatIsFull() {
-        var admission = new ConcurrencyLimit(3, 2, Stream::empty, id -> {});
+        var concurrency = new ConcurrencyLimit(3, 2, Stream::empty, id -> {});
         var asking = List.of("a/1", "a/2", "a/3", "b/1", "b/2");
-        assertThat(asking.stream().filter(name -> admission.admit(id(name), at(asking.indexOf(name)))))
+        assertThat(asking.stream().filter(name -> concurrency.admit(id(name), at(asking.indexOf(name)))))
                 .containsExactly("a/1", "a/2", "b/1");
     }
 

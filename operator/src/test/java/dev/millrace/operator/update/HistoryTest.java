@@ -22,10 +22,10 @@ class HistoryTest {
                                 .formatted(n, n == 1 ? "argocd" : "millrace", n, Instant.ofEpochMilli(n * 500L)),
                         PipelineUpdate.class))
                 .collect(Collectors.toList());
-        var round = new Reconciliation(
+        var reconciliation = new Reconciliation(
                 Manifests.pipeline("shop", "historyLimit: 3"), null, null, new UpdateQueue(updates), List.of(), null);
 
-        updates.removeAll(History.expired(round));
+        updates.removeAll(History.expired(reconciliation));
 
         assertThat(updates).extracting(Names::of).containsExactly("u1", "u998", "u999", "u1000");
     }

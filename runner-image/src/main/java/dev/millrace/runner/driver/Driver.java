@@ -31,7 +31,7 @@ final class Driver {
             "Nothing is lost: the next attempt resumes from the last commit. The pod's Events say what stopped it.",
             null);
 
-    enum Admission {
+    enum Acceptance {
         ACCEPTED,
         BUSY,
         STOPPING
@@ -53,15 +53,15 @@ final class Driver {
         this.terminationMessage = terminationMessage;
     }
 
-    synchronized Admission submit(UpdateRequest request) {
+    synchronized Acceptance submit(UpdateRequest request) {
         if (known.containsKey(request.id())) {
-            return Admission.ACCEPTED;
+            return Acceptance.ACCEPTED;
         }
         if (closed.getCount() == 0) {
-            return Admission.STOPPING;
+            return Acceptance.STOPPING;
         }
         if (holder != null && !holder.validateOnly() && !request.validateOnly()) {
-            return Admission.BUSY;
+            return Acceptance.BUSY;
         }
         var attempt = new Attempt(request, starter);
         if (holder == null || !request.validateOnly()) {
@@ -74,7 +74,7 @@ final class Driver {
         var follower = new Thread(() -> follow(request, attempt), "millrace-follow");
         follower.setDaemon(true);
         follower.start();
-        return Admission.ACCEPTED;
+        return Acceptance.ACCEPTED;
     }
 
     synchronized Optional<Attempt> find(String id) {
@@ -96,9 +96,9 @@ final class Driver {
         closed.await();
     }
 
-    /** Gives the operator up to {@code patience} to collect the result. */
-    boolean awaitShutdownRequest(Duration patience) throws InterruptedException {
-        return shutdownRequested.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+    /** Gives the operator up to {@code timeout} to collect the result. */
+    boolean awaitShutdownRequest(Duration timeout) throws InterruptedException {
+        return shutdownRequested.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Cancels what runs, and waits up to {@code limit} for it to end. */

@@ -22,10 +22,10 @@ import org.slf4j.LoggerFactory;
 /** The life of a driver pod. */
 final class DriverCommand {
     private static final Logger LOG = LoggerFactory.getLogger(DriverCommand.class);
-    private static final Duration COLLECTION_PATIENCE = Duration.ofMinutes(5);
+    private static final Duration COLLECTION_TIMEOUT = Duration.ofMinutes(5);
 
     /** Within the 30 s that a pod gets by default. */
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
     /** Hadoop runs its hooks one at a time, highest first. Spark stops at 40, and file systems close at 10. */
     private static final int BEFORE_SPARK = 100;
@@ -41,15 +41,15 @@ final class DriverCommand {
         var engine = new Engine(configuration -> startSpark(pod, configuration));
         var driver = new Driver(new EngineRuns(engine), terminationMessage, settings.reused());
         ShutdownHookManager.get()
-                .addShutdownHook(() -> abandon(driver), BEFORE_SPARK, STOP_PATIENCE.toSeconds() + 1, TimeUnit.SECONDS);
+                .addShutdownHook(() -> abandon(driver), BEFORE_SPARK, STOP_TIMEOUT.toSeconds() + 1, TimeUnit.SECONDS);
         try (var server =
                 new DriverServer(new InetSocketAddress(DriverApi.PORT), token, driver, DriverServer.Limits.DEFAULT)) {
             LOG.info("The driver takes updates on port {}.", server.port());
             driver.awaitClosing();
-            driver.cancelAll(STOP_PATIENCE);
+            driver.cancelAll(STOP_TIMEOUT);
             // Executors would otherwise stay for as long as this pod does.
             Optional.ofNullable(spark.get()).ifPresent(SparkSession::stop);
-            if (!driver.awaitShutdownRequest(COLLECTION_PATIENCE)) {
+            if (!driver.awaitShutdownRequest(COLLECTION_TIMEOUT)) {
                 LOG.warn("The operator has not collected the result. It is in this pod's termination message.");
             }
         }
@@ -66,7 +66,7 @@ final class DriverCommand {
 
     private static void abandon(Driver driver) {
         try {
-            driver.abandonAll(STOP_PATIENCE);
+            driver.abandonAll(STOP_TIMEOUT);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 /** Runs a driver's updates on the engine, with their events in the log and the log in storage. */
 final class EngineRuns implements Run.Starter {
     private static final Logger LOG = LoggerFactory.getLogger("dev.millrace.Update");
-    private static final Duration LOG_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration LOG_TIMEOUT = Duration.ofSeconds(10);
 
     private final Engine engine;
 
@@ -37,7 +37,7 @@ final class EngineRuns implements Run.Starter {
         // A validation writes nothing to storage, not even a log.
         LogCopy copy = request.validateOnly()
                 ? null
-                : new LogCopy(new LogFolder(request, Instant.now(), LogFolder.Limits.DEFAULT), LOG_PATIENCE);
+                : new LogCopy(new LogFolder(request, Instant.now(), LogFolder.Limits.DEFAULT), LOG_TIMEOUT);
         LOG.info(
                 "Attempt {} at {} {} of pipeline {}/{} starts.",
                 request.attempt(),

@@ -25,15 +25,15 @@ final class LogCopy implements AutoCloseable {
             .withPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSS'Z'}{UTC} %-5p %c{1}: %m%n%ex")
             .build();
 
-    private final Duration patience;
+    private final Duration timeout;
     private final AttemptLog log;
     private final AbstractAppender appender;
     private final ScheduledExecutorService saver = Executors.newSingleThreadScheduledExecutor();
     private boolean failing;
 
     @SuppressWarnings("FutureReturnValueIgnored") // save() reports its own failures.
-    LogCopy(AttemptLog.Parts parts, Duration patience) {
-        this.patience = patience;
+    LogCopy(AttemptLog.Parts parts, Duration timeout) {
+        this.timeout = timeout;
         var copied = new AttemptLog(parts, PART_LENGTH);
         log = copied;
         appender = new AbstractAppender("copy-" + UUID.randomUUID(), null, LAYOUT, true, Property.EMPTY_ARRAY) {
@@ -47,7 +47,7 @@ final class LogCopy implements AutoCloseable {
         saver.scheduleWithFixedDelay(this::save, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
     }
 
-    /** Saves the rest. Storage that hangs holds up the update's result for {@code patience} at most. */
+    /** Saves the rest. Storage that hangs holds up the update's result for {@code timeout} at most. */
     @Override
     public synchronized void close() {
         if (saver.isShutdown()) {
@@ -58,7 +58,7 @@ final class LogCopy implements AutoCloseable {
         saver.execute(this::save);
         saver.shutdown();
         try {
-            if (!saver.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!saver.awaitTermination(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
                 LOG.warn("The end of this log has not reached storage yet.");
             }
         } catch (InterruptedException e) {

@@ -23,7 +23,7 @@ final class PushCommand {
     /** A Service goes on sending to a pod for a moment after that pod is told to stop. */
     private static final Duration ROUTING_LAG = Duration.ofSeconds(5);
 
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
     /** Hadoop runs its hooks one at a time, highest first, and file systems close at 10. */
     private static final int BEFORE_STORAGE = 100;
@@ -47,7 +47,7 @@ final class PushCommand {
                             server.close();
                         },
                         BEFORE_STORAGE,
-                        STOP_PATIENCE.toSeconds(),
+                        STOP_TIMEOUT.toSeconds(),
                         TimeUnit.SECONDS);
         LOG.info("The endpoint takes rows on port {}, at {}.", server.port(), server.paths());
         while (true) {

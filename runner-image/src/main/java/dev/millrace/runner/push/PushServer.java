@@ -36,7 +36,7 @@ public final class PushServer implements Routes, AutoCloseable {
 
     private static final Pattern ROUTE = Pattern.compile("(?:/zerobus)?/v1/tables/(.+)/insert");
     private static final int LONGEST_KEY = 255;
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
     /** Beyond those that hold a request, so that there are always some to say 429. */
     private static final int SPARE_THREADS = 56;
@@ -54,7 +54,7 @@ public final class PushServer implements Routes, AutoCloseable {
     }
 
     private final Scope names;
-    private final List<TableEndpoint> intakes = new ArrayList<>();
+    private final List<TableEndpoint> endpoints = new ArrayList<>();
     private final Semaphore requests;
     private final Body.Limit bodies;
     private final HttpService server;
@@ -66,12 +66,12 @@ public final class PushServer implements Routes, AutoCloseable {
         this.requests = new Semaphore(limits.requests());
         this.bodies = new Body.Limit(BODY_LIMIT, new Semaphore(limits.bodyBytes()));
         try {
-            settings.tables().forEach(table -> intakes.add(new TableEndpoint(settings, table, storage)));
+            settings.tables().forEach(table -> endpoints.add(new TableEndpoint(settings, table, storage)));
             storage.initialize();
             this.server = new HttpService(
                     new ServerSettings("endpoint", address, limits.requests() + SPARE_THREADS, 4096), this);
         } catch (IOException | RuntimeException e) {
-            intakes.forEach(TableEndpoint::close);
+            endpoints.forEach(TableEndpoint::close);
             throw e;
         }
     }
@@ -82,8 +82,8 @@ public final class PushServer implements Routes, AutoCloseable {
 
     /** The path of each table. */
     public List<String> paths() {
-        return intakes.stream()
-                .map(intake -> "/v1/tables/" + intake.table() + "/insert")
+        return endpoints.stream()
+                .map(endpoint -> "/v1/tables/" + endpoint.table() + "/insert")
                 .toList();
     }
 
@@ -99,7 +99,7 @@ public final class PushServer implements Routes, AutoCloseable {
         } else if (!request.method().equals("POST")) {
             throw new Refusal(Refusal.Code.METHOD_NOT_ALLOWED, "Rows are sent with POST.");
         }
-        TableEndpoint intake = intake(request.bearerToken(), route.group(1));
+        TableEndpoint endpoint = endpoint(request.bearerToken(), route.group(1));
         String key = request.header("Idempotency-Key").orElse(null);
         String encoding = request.header("Content-Encoding").orElse("identity");
         boolean gzip = encoding.equalsIgnoreCase("gzip");
@@ -110,7 +110,7 @@ public final class PushServer implements Routes, AutoCloseable {
         } else if (!gzip && !encoding.equalsIgnoreCase("identity")) {
             throw new Refusal(Refusal.Code.UNSUPPORTED_ENCODING, "The only Content-Encoding that is taken is gzip.");
         }
-        return new Reply.AfterBody(bodies, body -> store(intake, body, gzip, key));
+        return new Reply.AfterBody(bodies, body -> store(endpoint, body, gzip, key));
     }
 
     @Override
@@ -118,7 +118,7 @@ public final class PushServer implements Routes, AutoCloseable {
         return Refusal.of(error).response();
     }
 
-    private Response store(TableEndpoint intake, Body body, boolean gzip, @Nullable String key)
+    private Response store(TableEndpoint endpoint, Body body, boolean gzip, @Nullable String key)
             throws InterruptedException {
         if (!requests.tryAcquire()) {
             throw Refusal.busy();
@@ -128,7 +128,7 @@ public final class PushServer implements Routes, AutoCloseable {
                 // The JDK's own stream would pass over a damaged member after a good one.
                 body.decode(packed -> new GzipCompressorInputStream(packed, true));
             }
-            return Response.json(200, "{\"rows\":" + intake.accept(body.content(), key) + "}\n");
+            return Response.json(200, "{\"rows\":" + endpoint.accept(body.content(), key) + "}\n");
         } catch (IOException e) {
             throw new Refusal(Refusal.Code.INVALID_PARAMETER_VALUE, "The body is cut short, or is not gzip.");
         } finally {
@@ -137,9 +137,9 @@ public final class PushServer implements Routes, AutoCloseable {
     }
 
     /** A caller learns only of the tables that its token is for. */
-    private TableEndpoint intake(Optional<String> token, String written) {
-        List<TableEndpoint> allowed = intakes.stream()
-                .filter(intake -> token.filter(intake::admits).isPresent())
+    private TableEndpoint endpoint(Optional<String> token, String written) {
+        List<TableEndpoint> allowed = endpoints.stream()
+                .filter(endpoint -> token.filter(endpoint::accepts).isPresent())
                 .toList();
         if (allowed.isEmpty()) {
             throw new Refusal(
@@ -148,13 +148,13 @@ public final class PushServer implements Routes, AutoCloseable {
         }
         Optional<TableName> table = name(written);
         return allowed.stream()
-                .filter(intake -> table.equals(Optional.of(intake.table())))
+                .filter(endpoint -> table.equals(Optional.of(endpoint.table())))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         Refusal.Code.NOT_FOUND,
                         "There is no such table here. This token is for %s."
                                 .formatted(allowed.stream()
-                                        .map(intake -> intake.table().toString())
+                                        .map(endpoint -> endpoint.table().toString())
                                         .collect(Collectors.joining(", ")))));
     }
 
@@ -170,7 +170,7 @@ public final class PushServer implements Routes, AutoCloseable {
     @Override
     public void close() {
         // One that takes longer gets no answer, so its producer sends it again.
-        server.stop(STOP_PATIENCE);
-        intakes.forEach(TableEndpoint::close);
+        server.stop(STOP_TIMEOUT);
+        endpoints.forEach(TableEndpoint::close);
     }
 }

@@ -114,7 +114,7 @@ final class RowCheck {
                     Refusal.Code.INVALID_PARAMETER_VALUE,
                     position,
                     "is nested too deeply, or has too long a name or number");
-        } catch (StrictRows.Misfit e) {
+        } catch (StrictRows.Mismatch e) {
             throw Refusal.ofRow(Refusal.Code.INVALID_PARAMETER_VALUE, position, String.valueOf(e.getMessage()));
         }
     }

@@ -95,7 +95,7 @@ final class TableEndpoint implements AutoCloseable {
         return table;
     }
 
-    boolean admits(String token) {
+    boolean accepts(String token) {
         // The time that isEqual takes depends only on the length of its first argument.
         return tokens.get().stream()
                 .anyMatch(known -> MessageDigest.isEqual(token.getBytes(StandardCharsets.UTF_8), known));

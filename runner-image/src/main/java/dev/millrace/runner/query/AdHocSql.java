@@ -2,7 +2,7 @@ package dev.millrace.runner.query;
 
 import dev.millrace.engine.catalog.Catalogs;
 import dev.millrace.engine.catalog.internal.FolderCatalog;
-import dev.millrace.engine.maintenance.Ownership;
+import dev.millrace.engine.maintenance.OwnershipGuard;
 import dev.millrace.engine.maintenance.StreamReaders;
 import dev.millrace.engine.maintenance.UnreadHistory;
 import dev.millrace.engine.maintenance.internal.VacuumStatement;
@@ -36,7 +36,7 @@ public final class AdHocSql {
         SparkSession session = FolderCatalog.session(spark, catalogs, catalog, schema);
         try {
             Statement parsed = Statement.parse(session, statement);
-            Ownership names = new Ownership(catalogs, catalog, schema);
+            OwnershipGuard names = new OwnershipGuard(catalogs, catalog, schema);
             parsed.targets().forEach(target -> names.requireUnowned(target, parsed.drops()));
             List<Problem> waits = parsed.targets().size() != 1
                     ? List.of()
@@ -53,7 +53,7 @@ public final class AdHocSql {
                                     waits.stream().map(Problem::toString).toList(), Encoders.STRING())
                             .toDF("warning");
         } catch (AnalysisException e) {
-            throw explain(e, catalogs, new Ownership(catalogs, catalog, schema));
+            throw explain(e, catalogs, new OwnershipGuard(catalogs, catalog, schema));
         }
     }
 
@@ -68,7 +68,7 @@ public final class AdHocSql {
                 .orElse(List.of());
     }
 
-    private static ProblemException explain(AnalysisException error, Catalogs catalogs, Ownership names) {
+    private static ProblemException explain(AnalysisException error, Catalogs catalogs, OwnershipGuard names) {
         String message = SparkErrors.summary(error);
         String written = error.getMessageParameters().get("relationName");
         Problem problem;

@@ -16,7 +16,7 @@ import dev.millrace.engine.model.Scope;
 import dev.millrace.engine.model.Snippet;
 import dev.millrace.engine.planning.FlowSessions;
 import dev.millrace.engine.policy.internal.QueryAllowList;
-import dev.millrace.engine.spark.Jobs;
+import dev.millrace.engine.spark.JobGroup;
 import dev.millrace.engine.spark.SparkErrors;
 import dev.millrace.engine.spark.SparkSettings;
 import dev.millrace.engine.storage.Storage;
@@ -46,7 +46,7 @@ import org.slf4j.LoggerFactory;
 final class QueryRunner {
     private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
     private static final Place PLACE = Place.of("the statement");
-    private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration CANCEL_INTERVAL = Duration.ofMillis(100);
     private static final int LARGEST_RESULT_MIB = 64;
 
@@ -72,7 +72,7 @@ final class QueryRunner {
         this.base = Sessions.start(start);
     }
 
-    /** False once a query could not be stopped, which only a new process mends. */
+    /** False once a query could not be stopped, which only a new process fixes. */
     boolean isHealthy() {
         return !stuck && !base.sparkContext().isStopped();
     }
@@ -114,7 +114,7 @@ final class QueryRunner {
         }
         try {
             return request.text()
-                    ? Results.asText(rows, Math.min(Results.MOST_AS_TEXT, settings.maxRows()))
+                    ? QueryResults.asText(rows, Math.min(QueryResults.MOST_AS_TEXT, settings.maxRows()))
                     : asJson(rows);
         } catch (Exception e) {
             throw e instanceof ProblemException known ? known : failure(e, reads.isGuarded());
@@ -131,12 +131,12 @@ final class QueryRunner {
     }
 
     private QueryApi.Answer asJson(Dataset<Row> rows) {
-        List<Row> taken = Results.asJson(rows).takeAsList(settings.maxRows() + 1);
+        List<Row> taken = QueryResults.asJson(rows).takeAsList(settings.maxRows() + 1);
         if (taken.size() > settings.maxRows()) {
             throw tooLarge(settings.maxRows() + " rows");
         }
         return new QueryApi.Answer(
-                Results.columns(rows),
+                QueryResults.columns(rows),
                 taken.stream()
                         .<JsonNode>map(row -> Json.MAPPER.getNodeFactory().rawValueNode(new RawValue(row.getString(0))))
                         .toList(),
@@ -172,7 +172,7 @@ final class QueryRunner {
             throw new ProblemException(
                     Reason.QuotaExceeded, "The service is running as many queries as it may.", "Try again shortly.");
         }
-        Jobs jobs = new Jobs(spark);
+        JobGroup jobs = new JobGroup(spark);
         FutureTask<QueryApi.Answer> task = new FutureTask<>(() -> {
             SparkSession.setActiveSession(spark);
             jobs.claim("query");
@@ -208,8 +208,8 @@ final class QueryRunner {
     }
 
     /** A query keeps its place for as long as anything of it runs. */
-    private void stop(Thread query, Jobs jobs) {
-        Instant deadline = Instant.now().plus(CANCEL_PATIENCE);
+    private void stop(Thread query, JobGroup jobs) {
+        Instant deadline = Instant.now().plus(CANCEL_TIMEOUT);
         while (query.isAlive() || jobs.areRunning()) {
             if (Instant.now().isAfter(deadline)) {
                 stuck = true;

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CrashTest {
-    /** The rule is random, so a batch that was judged twice would put a row in both tables or in neither. */
+    /** The rule is random, so a batch that was checked twice would put a row in both tables or in neither. */
     private static final String PIPELINE = """
             CREATE STREAMING TABLE kept (CONSTRAINT lucky EXPECT (uuid() > '8') ON VIOLATION QUARANTINE ROW)
             AS SELECT id FROM STREAM source WITH (maxFilesPerTrigger = 1);

@@ -48,8 +48,8 @@ class MaintenanceTest {
                 .formatted(folder, clauses, files));
     }
 
-    private List<Problem> tend(Duration later) {
-        return new Maintenance(SPARK, table(), PAUSE, () -> {}, Instant.now().plus(later)).tend(readers());
+    private List<Problem> maintain(Duration later) {
+        return new Maintenance(SPARK, table(), PAUSE, () -> {}, Instant.now().plus(later)).maintain(readers());
     }
 
     private StreamReaders readers() {
@@ -95,7 +95,7 @@ class MaintenanceTest {
             }
             return count;
         });
-        List<Problem> notes = Maintenance.tend(SPARK, table(), readers(), PAUSE, () -> {});
+        List<Problem> notes = Maintenance.maintain(SPARK, table(), readers(), PAUSE, () -> {});
         stop.set(true);
         int appends = appended.join();
 
@@ -113,10 +113,10 @@ class MaintenanceTest {
         Runnable lost = () -> {
             throw new IllegalStateException("lost");
         };
-        assertThat(Maintenance.tend(SPARK, table(), readers(), PAUSE, lost)).isEmpty();
+        assertThat(Maintenance.maintain(SPARK, table(), readers(), PAUSE, lost)).isEmpty();
         assertThatThrownBy(() -> new Maintenance(
                                 SPARK, table(), PAUSE, lost, Instant.now().plus(Duration.ofDays(2)))
-                        .tend(readers()))
+                        .maintain(readers()))
                 .hasMessage("lost");
         assertThat(log().version()).isZero();
     }
@@ -132,7 +132,7 @@ class MaintenanceTest {
             })
     void followsTheTablesSettings(String clauses, String commit) {
         create(clauses, 3);
-        assertThat(tend(Duration.ofDays(2))).isEmpty();
+        assertThat(maintain(Duration.ofDays(2))).isEmpty();
         assertThat(lastCommit().mkString(" ")).isEqualTo(commit);
     }
 
@@ -140,9 +140,9 @@ class MaintenanceTest {
     void aFailureIsANoteAndIsNotRepeatedAtOnce() {
         create("TBLPROPERTIES ('pipelines.autoOptimize.zOrderCols' = 'nope')", 3);
         Duration later = Duration.ofDays(2);
-        assertThat(tend(later)).extracting(Problem::reason).containsExactly(Reason.MaintenanceFailed);
-        assertThat(tend(later)).isEmpty();
-        assertThat(tend(later.plusHours(2))).hasSize(1);
+        assertThat(maintain(later)).extracting(Problem::reason).containsExactly(Reason.MaintenanceFailed);
+        assertThat(maintain(later)).isEmpty();
+        assertThat(maintain(later.plusHours(2))).hasSize(1);
     }
 
     @Test
@@ -157,7 +157,7 @@ class MaintenanceTest {
         }
         readUpTo(1, false);
 
-        assertThat(tend(Duration.ofDays(31)))
+        assertThat(maintain(Duration.ofDays(31)))
                 .singleElement()
                 .asString()
                 .contains("was not cleaned", "version 1", "shop/other");
@@ -165,7 +165,7 @@ class MaintenanceTest {
         assertThat(first).exists();
 
         Files.delete(folder.resolve(StoredTable.READERS + "/1.json"));
-        assertThat(tend(Duration.ofDays(33))).isEmpty();
+        assertThat(maintain(Duration.ofDays(33))).isEmpty();
         assertThat(first).doesNotExist();
     }
 
@@ -173,19 +173,19 @@ class MaintenanceTest {
     void vacuumWaitsForAStreamAndSparesAWriteInProgress() throws IOException {
         create("TBLPROPERTIES (delta.deletedFileRetentionDuration = 'interval 0 hours')", 3);
         readUpTo(0, true);
-        tend(Duration.ofDays(1).plusHours(1));
+        maintain(Duration.ofDays(1).plusHours(1));
         assertThat(log().files()).isEqualTo(1);
         for (Path file : dataFiles()) {
             Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(2))));
         }
         Path uncommitted = Files.createFile(folder.resolve("part-uncommitted.parquet"));
 
-        assertThat(tend(Duration.ofDays(3))).singleElement().asString().contains("version 0");
+        assertThat(maintain(Duration.ofDays(3))).singleElement().asString().contains("version 0");
         assertThat(dataFiles()).hasSize(5);
 
         // What follows only compacts, and no stream is run for that.
         readUpTo(1, false);
-        assertThat(tend(Duration.ofDays(5))).isEmpty();
+        assertThat(maintain(Duration.ofDays(5))).isEmpty();
         assertThat(dataFiles()).hasSize(2).contains(uncommitted);
         assertThat(log().version()).isEqualTo(1);
         assertThat(SPARK.read().load(folder.toString()).distinct().count()).isEqualTo(100);

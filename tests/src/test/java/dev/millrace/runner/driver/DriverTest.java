@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(60)
 class DriverTest {
     private static final String TOKEN = "Bearer s3cret";
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     private final List<FakeRun> runs = new CopyOnWriteArrayList<>();
@@ -61,14 +61,14 @@ class DriverTest {
     void stop() throws InterruptedException {
         runs.forEach(run -> run.enter(UpdateState.Canceled));
         // A run that ends writes the termination message, whose folder is about to be deleted.
-        driver.cancelAll(PATIENCE);
+        driver.cancelAll(TIMEOUT);
         server.close();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "s3cret", "Bearer", "Bearer s3cre", "Bearer s3crets", "Basic s3cret"})
     void onlyHealthIsServedWithoutTheToken(String authorization) throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         assertThat(call("GET", "/healthz", "", authorization).statusCode()).isEqualTo(200);
         assertThat(List.of(
                         call("PUT", "/v1/updates/a", body("a", false), authorization),
@@ -82,7 +82,7 @@ class DriverTest {
 
     @Test
     void takesAnUpdateBesideHalfSentRequests() throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         try (var slow = SlowClients.halfSent(server.port(), "PUT /v1/updates/b", "s3cret")) {
             assertThat(slow.answerBeside("PUT /v1/updates/a", "s3cret", body("a", false)))
                     .startsWith("HTTP/1.1 202");
@@ -91,7 +91,7 @@ class DriverTest {
 
     @Test
     void aKnownIdStartsNothingEvenAfterItsEnd() throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         assertThat(List.of(submit("a", false), submit("a", false))).containsOnly(202);
         runs.get(0).enter(UpdateState.Completed);
         assertThat(end("a").state()).isEqualTo(UpdateState.Completed);
@@ -101,7 +101,7 @@ class DriverTest {
 
     @Test
     void attachmentsAreServedOnceTheyAreKnown() throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         submit("a", false);
         assertThat(call("GET", "/v1/updates/a/graph", "", "Bearer s3cret").statusCode())
                 .isEqualTo(404);
@@ -117,7 +117,7 @@ class DriverTest {
 
     @Test
     void onlyAValidationRunsBesideAnUpdate() throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         assertThat(List.of(submit("a", false), submit("b", false), submit("check", true)))
                 .containsExactly(202, 409, 202);
         runs.get(1).enter(UpdateState.Failed);
@@ -128,7 +128,7 @@ class DriverTest {
 
     @Test
     void aReusedDriverTakesTheNextUpdateAndForgetsTheLastResult() throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         submit("a", false);
         runs.get(0).enter(UpdateState.Completed);
         end("a");
@@ -139,7 +139,7 @@ class DriverTest {
 
     @Test
     void anyOtherDriverClosesAfterItsUpdateAndWaitsForCollection() throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         submit("a", false);
         runs.get(0).enter(UpdateState.Completed);
         driver.awaitClosing();
@@ -147,7 +147,7 @@ class DriverTest {
         assertThat(end("a").state()).isEqualTo(UpdateState.Completed);
         assertThat(driver.awaitShutdownRequest(Duration.ofMillis(1))).isFalse();
         var shutdown = HTTP.sendAsync(request("POST", "/v1/shutdown", "", TOKEN), HttpResponse.BodyHandlers.ofString());
-        assertThat(driver.awaitShutdownRequest(PATIENCE)).isTrue();
+        assertThat(driver.awaitShutdownRequest(TIMEOUT)).isTrue();
         server.close();
         assertThat(shutdown.get().statusCode()).isEqualTo(202);
     }
@@ -155,7 +155,7 @@ class DriverTest {
     @ParameterizedTest
     @CsvSource({"Failed, 1", "Completed, 0", "Canceled, 0"})
     void thePodEndsInAnErrorIfItsUpdateFailed(UpdateState state, int exitCode) throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         submit("a", false);
         submit("check", true);
         runs.get(0).enter(state);
@@ -168,7 +168,7 @@ class DriverTest {
 
     @Test
     void aPollWaitsForTheNextReport() throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         submit("a", false);
         var next = HTTP.sendAsync(
                 request("GET", "/v1/updates/a?after=0", "", TOKEN), HttpResponse.BodyHandlers.ofString());
@@ -190,7 +190,7 @@ class DriverTest {
 
     @Test
     void deleteCancels() throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         submit("a", false);
         assertThat(call("DELETE", "/v1/updates/a", "", TOKEN).statusCode()).isEqualTo(202);
         assertThat(end("a").state()).isEqualTo(UpdateState.Canceled);
@@ -198,7 +198,7 @@ class DriverTest {
 
     @Test
     void badRequestsAreRefusedWithoutQuotingThem() throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         var broken = call("PUT", "/v1/updates/a", "{\"attempt\": hunter2}", TOKEN);
         assertThat(broken.statusCode()).isEqualTo(400);
         assertThat(broken.body()).doesNotContain("hunter2");
@@ -217,10 +217,10 @@ class DriverTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void terminationFailsARunningUpdateEvenIfItCannotStop(boolean stuck) throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         submit("a", false);
         runs.get(0).stuck = stuck;
-        driver.abandonAll(stuck ? Duration.ofMillis(20) : PATIENCE);
+        driver.abandonAll(stuck ? Duration.ofMillis(20) : TIMEOUT);
         assertThat(terminationMessage().path("state").asText()).isEqualTo("Failed");
         assertThat(terminationMessage().path("reason").asText()).isEqualTo("DriverLost");
         assertThat(runs.get(0).report().state().isFinal()).isEqualTo(!stuck);
@@ -229,24 +229,24 @@ class DriverTest {
 
     @Test
     void terminationIsNotMistakenForACancelByTheThreadThatItWakes() throws Exception {
-        serve(true, PATIENCE);
+        serve(true, TIMEOUT);
         submit("a", false);
         var main = new FutureTask<>(() -> {
             driver.awaitClosing();
-            driver.cancelAll(PATIENCE);
+            driver.cancelAll(TIMEOUT);
             return runs.get(0).report().state();
         });
         new Thread(main).start();
-        driver.abandonAll(PATIENCE);
+        driver.abandonAll(TIMEOUT);
         assertThat(main.get()).isEqualTo(UpdateState.Failed);
     }
 
     @Test
     void terminationKeepsTheResultOfAnUpdateThatHasEnded() throws Exception {
-        serve(false, PATIENCE);
+        serve(false, TIMEOUT);
         submit("a", false);
         runs.get(0).enter(UpdateState.Completed);
-        driver.abandonAll(PATIENCE);
+        driver.abandonAll(TIMEOUT);
         assertThat(terminationMessage().path("state").asText()).isEqualTo("Completed");
     }
 
@@ -255,7 +255,7 @@ class DriverTest {
     }
 
     private Report end(String id) throws Exception {
-        driver.find(id).orElseThrow().awaitEnd(PATIENCE);
+        driver.find(id).orElseThrow().awaitEnd(TIMEOUT);
         return Json.MAPPER.readValue(call("GET", "/v1/updates/" + id, "", TOKEN).body(), Report.class);
     }
 

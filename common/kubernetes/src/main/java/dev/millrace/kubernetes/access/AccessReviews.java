@@ -19,13 +19,13 @@ public final class AccessReviews {
 
     private static final Duration LIFETIME = Duration.ofSeconds(10);
 
-    private record Question(UserInfo user, Permission right) {}
+    private record Key(UserInfo user, Permission permission) {}
 
     private final KubernetesClient client;
     private final String audience;
     private final boolean acceptsApiTokens;
     private final ExpiringCache<String, Optional<UserInfo>> users;
-    private final ExpiringCache<Question, Boolean> decisions;
+    private final ExpiringCache<Key, Boolean> decisions;
 
     /**
      * A token that is made for the audience is worthless to the API server, so a server that takes no other never holds
@@ -47,8 +47,8 @@ public final class AccessReviews {
                         .or(() -> acceptsApiTokens ? identify(token, List.of()) : Optional.empty()));
     }
 
-    public boolean has(UserInfo user, Permission right) {
-        return decisions.get(new Question(user, right), () -> allows(user, right));
+    public boolean has(UserInfo user, Permission permission) {
+        return decisions.get(new Key(user, permission), () -> allows(user, permission));
     }
 
     private Optional<UserInfo> identify(String token, List<String> audiences) {
@@ -65,14 +65,14 @@ public final class AccessReviews {
                 : Optional.empty();
     }
 
-    private boolean allows(UserInfo user, Permission right) {
+    private boolean allows(UserInfo user, Permission permission) {
         var review = new SubjectAccessReviewBuilder()
                 .withNewSpec()
                 .withUser(user.getUsername())
                 .withUid(user.getUid())
                 .withGroups(user.getGroups())
                 .withExtra(user.getExtra())
-                .withResourceAttributes(right.attributes())
+                .withResourceAttributes(permission.attributes())
                 .endSpec()
                 .build();
         return Boolean.TRUE.equals(client.authorization()

@@ -34,7 +34,7 @@ public final class PipelinePod {
 
     private static final long IMAGE_GROUP = 185;
     private static final long GRACE_SECONDS = 60;
-    private static final String LAKE_VOLUME = "millrace-lake";
+    private static final String STORAGE_VOLUME = "millrace-lake";
 
     private final PipelineSpec spec;
     private final @Nullable String pullPolicy;
@@ -79,19 +79,19 @@ public final class PipelinePod {
     }
 
     /** Mounts the Pipeline's claim, if it has one, and gives its volume. */
-    public static Optional<Volume> mountLake(PipelineSpec spec, ContainerBuilder container) {
+    public static Optional<Volume> mountStorage(PipelineSpec spec, ContainerBuilder container) {
         String claim = spec.storage().claimName();
         if (claim == null) {
             return Optional.empty();
         }
         container
                 .addNewVolumeMount()
-                .withName(LAKE_VOLUME)
+                .withName(STORAGE_VOLUME)
                 .withMountPath(DriverApi.LAKE)
                 .withSubPath(spec.storage().subPath())
                 .endVolumeMount();
         return Optional.of(new VolumeBuilder()
-                .withName(LAKE_VOLUME)
+                .withName(STORAGE_VOLUME)
                 .withNewPersistentVolumeClaim(claim, null)
                 .build());
     }

@@ -4,7 +4,7 @@ import dev.millrace.connector.files.internal.TextValues;
 import dev.millrace.connector.files.landing.LandedFile;
 import dev.millrace.connector.files.landing.PartitionFolders;
 import dev.millrace.connector.files.options.DataFormat;
-import dev.millrace.connector.files.options.Evolution;
+import dev.millrace.connector.files.options.EvolutionMode;
 import dev.millrace.connector.files.options.FileRead;
 import dev.millrace.connector.files.options.ReadOptions;
 import dev.millrace.connector.files.schema.SchemaEvolution;
@@ -28,17 +28,17 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Decides a read's columns from what its files hold and what its options say. */
-record ColumnInference(ReadOptions options, ReadPaths paths, FileSchemas survey) {
+record ColumnInference(ReadOptions options, ReadPaths paths, FileSchemas schemas) {
     static final int SAMPLE_FILES = 1000;
     private static final long SAMPLE_BYTES = 50L << 30;
 
     /** A batch read looks at all files. A stream looks at the first ones, and evolves from there. */
     StructType infer(List<LandedFile> files) {
         List<LandedFile> sample = options.streaming() ? FileStream.first(files, SAMPLE_FILES, SAMPLE_BYTES) : files;
-        Map<String, StructType> shapes = survey.of(sample, Set.of());
-        StructType found = typing().columns(merged(shapes.values()));
+        Map<String, StructType> shapes = schemas.of(sample, Set.of());
+        StructType found = storable().columns(merged(shapes.values()));
         if (found.isEmpty() && !shapes.isEmpty() && sample.size() < files.size()) {
-            found = typing().columns(merged(survey.of(files, Set.of()).values()));
+            found = storable().columns(merged(schemas.of(files, Set.of()).values()));
         }
         if (found.isEmpty()) {
             throw new ProblemException(paths.first().waiting());
@@ -81,23 +81,23 @@ record ColumnInference(ReadOptions options, ReadPaths paths, FileSchemas survey)
     }
 
     StructType evolve(StructType columns, List<LandedFile> files) {
-        Evolution mode = options.evolution();
-        if (!options.format().hasColumns() || !(mode.addsColumns() || mode == Evolution.FAIL)) {
+        EvolutionMode mode = options.evolution();
+        if (!options.format().hasColumns() || !(mode.addsColumns() || mode == EvolutionMode.FAIL)) {
             return columns;
         }
-        var growth = new SchemaEvolution(options.shapes(), typing(), mode == Evolution.WIDEN);
+        var evolution = new SchemaEvolution(options.shapes(), storable(), mode == EvolutionMode.WIDEN);
         SchemaHints hints = options.hints();
         Set<String> settled = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Arrays.stream(columns.fields())
-                .filter(field -> hints.mention(field.name()) || !growth.mayChange(field.dataType()))
+                .filter(field -> hints.mention(field.name()) || !evolution.mayChange(field.dataType()))
                 .forEach(field -> settled.add(field.name()));
-        Map<String, StructType> shapes = survey.of(files, settled);
+        Map<String, StructType> shapes = schemas.of(files, settled);
         StructType folders = TypeMerger.keep(partitions(files), name -> TypeMerger.indexOf(columns, name, false) >= 0);
-        UnaryOperator<StructType> grow = shape -> complete(growth.apply(
-                growth.apply(columns, folders),
+        UnaryOperator<StructType> grow = shape -> complete(evolution.apply(
+                evolution.apply(columns, folders),
                 TypeMerger.keep(withoutNeedlessCorrupt(shape), name -> TypeMerger.indexOf(folders, name, false) < 0)));
         StructType grown = grow.apply(merged(shapes.values()));
-        if (mode == Evolution.FAIL && !grown.equals(columns)) {
+        if (mode == EvolutionMode.FAIL && !grown.equals(columns)) {
             shapes.forEach((path, shape) -> refuseNew(path, SchemaEvolution.changes(columns, grow.apply(shape))));
         }
         return grown;
@@ -107,7 +107,7 @@ record ColumnInference(ReadOptions options, ReadPaths paths, FileSchemas survey)
         return shapes.stream().distinct().reduce(new StructType(), options.shapes()::merge);
     }
 
-    private StorableTypes typing() {
+    private StorableTypes storable() {
         boolean sorted = options.format() == DataFormat.JSON || options.format() == DataFormat.XML;
         return new StorableTypes(empty(), sorted, options.hints());
     }
@@ -125,7 +125,7 @@ record ColumnInference(ReadOptions options, ReadPaths paths, FileSchemas survey)
         return options.evolution().addsColumns() ? StorableTypes.Empty.OPEN : StorableTypes.Empty.STRING;
     }
 
-    /** A survey reports malformed records as the corrupt-record column, which is needed if they have no other place. */
+    /** Inference reports malformed records as the corrupt-record column, which is needed if they have no other place. */
     private StructType withoutNeedlessCorrupt(StructType found) {
         boolean placed = options.rescuedColumn().isPresent()
                 || options.has("badRecordsPath")

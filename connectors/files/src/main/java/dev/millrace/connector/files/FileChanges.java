@@ -42,7 +42,7 @@ record FileChanges(FileInput input, FileLedger ledger, Consumer<Problem> notes) 
 
     /** Those of these files that are still being written. */
     List<LandedFile> unfinished(List<LandedFile> files, long listedAt) {
-        return List.copyOf(input.unfinished()
+        return List.copyOf(input.partialFiles()
                 .among(
                         files,
                         listedAt,
@@ -73,7 +73,7 @@ record FileChanges(FileInput input, FileLedger ledger, Consumer<Problem> notes) 
     /** @param listed all files, of which the unknown ones are some */
     FileLedger.Entry sort(List<LandedFile> unknown, List<LandedFile> listed) {
         List<LandedFile> files = input.checksums().summed(unknown);
-        Map<String, Known> origins = new Renames(
+        Map<String, Known> origins = new RenameDetector(
                         ledger, input.landing().root(), input.checksums(), listed, this::mayBeCleaned)
                 .origins(files.stream().filter(file -> !isTouched(file)).toList());
         Set<String> renamed =

@@ -34,48 +34,50 @@ final class FileInput {
     private static final String RESCUE_PATH_SETTING = "spark.databricks.sql.rescuedDataColumn.filePath.enabled";
 
     private final ReadOptions options;
-    private final ReadState reading;
+    private final ReadState readState;
     private final Configuration hadoop;
     private final ReadPaths paths;
     private final LandingZone landing;
     private final Optional<SourceCleaner> cleaner;
-    private final FileSchemas survey;
-    private final ColumnInference rules;
+    private final FileSchemas schemas;
+    private final ColumnInference inference;
     private final StructType columns;
     private final Supplier<List<LandedFile>> listing;
 
     private FileInput(
             SparkSession spark,
             ReadOptions options,
-            ReadState reading,
+            ReadState readState,
             ReadPaths paths,
             Supplier<List<LandedFile>> listed,
             Optional<StructType> stored) {
         this.options = options;
-        this.reading = reading;
+        this.readState = readState;
         this.hadoop = SparkSettings.hadoop(spark);
         this.paths = paths;
         this.landing = paths.first();
         this.cleaner = SourceCleaner.of(options, landing, hadoop);
-        this.survey = new FileSchemas(spark, options, reading.surveys(), reading.notes());
+        this.schemas = new FileSchemas(spark, options, readState.schemaCache(), readState.notes());
         this.listing = Suppliers.memoize(() -> ready(listed.get()));
-        this.rules = new ColumnInference(options, paths, survey);
-        this.columns = rules.complete(options.givenSchema()
-                .map(given -> paths.arePlain() ? rules.withPartitions(given, listed.get()) : given)
+        this.inference = new ColumnInference(options, paths, schemas);
+        this.columns = inference.complete(options.givenSchema()
+                .map(given -> paths.arePlain() ? inference.withPartitions(given, listed.get()) : given)
                 .or(() -> stored)
-                .orElseGet(() -> rules.infer(listing.get())));
+                .orElseGet(() -> inference.infer(listing.get())));
     }
 
     /** Lists the files only if the format or the columns are neither given nor stored, or folders may add columns. */
-    static FileInput resolve(SparkSession spark, FileRead read, @Nullable SchemaStore store, ReadState reading) {
+    static FileInput resolve(SparkSession spark, FileRead read, @Nullable SchemaStore store, ReadState readState) {
         ReadOptions typed = options(spark, read);
         var paths = new ReadPaths(read, typed, SparkSettings.hadoop(spark));
         Supplier<List<LandedFile>> listing = Suppliers.memoize(() -> {
             LandingZone.Listing found = paths.listing();
-            if (!read.streaming() && reading.purpose() == Purpose.TABLE && PartialFiles.isAnyActive(found.uploads())) {
+            if (!read.streaming()
+                    && readState.purpose() == Purpose.TABLE
+                    && PartialFiles.isAnyActive(found.uploads())) {
                 throw new ProblemException(PartialFiles.uploading(found.uploads()));
             } else if (!found.uploads().isEmpty()) {
-                reading.notes().accept(PartialFiles.uploading(found.uploads()));
+                readState.notes().accept(PartialFiles.uploading(found.uploads()));
             }
             return found.files();
         });
@@ -86,7 +88,7 @@ final class FileInput {
                         spark,
                         read.withFormat(stored.map(SchemaStore.Stored::format)
                                 .orElseGet(() -> detect(paths.first(), listing.get()))));
-        return new FileInput(spark, options, reading, paths, listing, stored.map(SchemaStore.Stored::struct));
+        return new FileInput(spark, options, readState, paths, listing, stored.map(SchemaStore.Stored::struct));
     }
 
     static List<LandedFile> passedOverAtStart(SparkSession spark, FileRead read, @Nullable Long until) {
@@ -100,7 +102,7 @@ final class FileInput {
         return new Checksums(hadoop);
     }
 
-    PartialFiles unfinished() {
+    PartialFiles partialFiles() {
         return new PartialFiles(options, hadoop);
     }
 
@@ -139,16 +141,16 @@ final class FileInput {
 
     /** The columns after the stream has met these files. */
     StructType evolve(List<LandedFile> files) {
-        return rules.evolve(columns, files);
+        return inference.evolve(columns, files);
     }
 
     /** @param grownFrom by path, the size up to which a file's rows are left out */
     Scan scan(List<LandedFile> files, Map<String, Long> grownFrom) {
         PartitionFolders folders = paths.folders(files);
-        RescueTarget rescues =
-                reading.rescued() == null ? null : reading.rescued().rescues();
+        RescueTarget rescueTarget =
+                readState.rescued() == null ? null : readState.rescued().target();
         ReadOptions typed = options.forColumns(columns);
-        return new Scan(typed, schema(), folders, files, () -> survey.of(files, Set.of()), grownFrom, rescues);
+        return new Scan(typed, schema(), folders, files, () -> schemas.of(files, Set.of()), grownFrom, rescueTarget);
     }
 
     /** A missing folder is not taken for an empty one: a volume that failed to mount must not empty a view. */
@@ -161,29 +163,29 @@ final class FileInput {
 
     /** The files to infer a stream's columns from, or those of a batch read. */
     private List<LandedFile> ready(List<LandedFile> files) {
-        Purpose purpose = options.streaming() ? Purpose.VIEW : reading.purpose();
+        Purpose purpose = options.streaming() ? Purpose.VIEW : readState.purpose();
         if (purpose == Purpose.QUERY && options.flag("ignoreCorruptFiles", false)) {
             return files;
         }
         // A stream infers from its first files, and looks at the others as it comes to them.
-        List<LandedFile> judged = options.streaming()
+        List<LandedFile> checked = options.streaming()
                 ? files.subList(0, Math.min(files.size(), 2 * ColumnInference.SAMPLE_FILES))
                 : files;
         Map<LandedFile, Optional<LandedFile>> unfinished =
-                unfinished().among(judged, System.currentTimeMillis(), purpose == Purpose.TABLE, file -> false);
+                partialFiles().among(checked, System.currentTimeMillis(), purpose == Purpose.TABLE, file -> false);
         if (unfinished.isEmpty()) {
             return files;
         }
         Problem waiting = PartialFiles.waiting(List.copyOf(unfinished.keySet()));
-        List<LandedFile> ready = judged.stream()
+        List<LandedFile> ready = checked.stream()
                 .filter(file -> !options.streaming() || !unfinished.containsKey(file))
                 .flatMap(file -> unfinished.getOrDefault(file, Optional.of(file)).stream())
                 .toList();
         if (ready.isEmpty() || purpose != Purpose.VIEW) {
             throw new ProblemException(waiting);
         }
-        reading.waits().set(true);
-        reading.notes().accept(waiting);
+        readState.waits().set(true);
+        readState.notes().accept(waiting);
         return ready;
     }
 

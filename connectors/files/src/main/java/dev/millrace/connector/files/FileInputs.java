@@ -30,14 +30,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens the reads of files in one plan of a query. */
 final class FileInputs implements ReadContext.Progress {
-    private final ReadState reading;
+    private final ReadState readState;
 
     /**
      * @param notes takes warnings, also while a stream runs
      * @param rescued null unless the query's rows are committed
      */
-    FileInputs(FileSchemaCache surveys, Consumer<Problem> notes, Purpose purpose, @Nullable RescuedValues rescued) {
-        this.reading = new ReadState(surveys, notes, purpose, rescued, new AtomicBoolean());
+    FileInputs(FileSchemaCache schemaCache, Consumer<Problem> notes, Purpose purpose, @Nullable RescuedValues rescued) {
+        this.readState = new ReadState(schemaCache, notes, purpose, rescued, new AtomicBoolean());
     }
 
     /** Those of one plan of a query. */
@@ -64,12 +64,12 @@ final class FileInputs implements ReadContext.Progress {
 
     @Override
     public long takeRescued() {
-        return reading.rescued() == null ? 0 : reading.rescued().take();
+        return readState.rescued() == null ? 0 : readState.rescued().take();
     }
 
     @Override
     public boolean waits() {
-        return reading.waits().get();
+        return readState.waits().get();
     }
 
     /**
@@ -79,7 +79,7 @@ final class FileInputs implements ReadContext.Progress {
      */
     public Dataset<Row> open(SparkSession spark, FileRead read, @Nullable Path state) {
         SchemaStore store = state == null || !read.streaming() ? null : new SchemaStore(stateFiles(spark), state);
-        var input = FileInput.resolve(spark, read, store, reading);
+        var input = FileInput.resolve(spark, read, store, readState);
         if (!read.streaming()) {
             return FileFrames.batch(spark, input.scanAll());
         }
@@ -101,12 +101,12 @@ final class FileInputs implements ReadContext.Progress {
         // Before anything can make the flow wait: files that arrive while it waits did not exist at its start.
         FileLedger.recordStart(files, state, () -> FileInput.passedOverAtStart(spark, read, until));
         var store = new SchemaStore(files, state);
-        var input = FileInput.resolve(spark, read, store, reading);
+        var input = FileInput.resolve(spark, read, store, readState);
         store.save(input.options(), input.columns());
         return BatchStreams.of(spark, input.schema(), "files[" + read.path() + "]", folder -> {
             var checkpoint = new SourceCheckpoint(files, folder);
             var ledger = new FileLedger(files, state, folder.getName());
-            return new FileStream(spark, input, store, ledger, checkpoint, written, reading);
+            return new FileStream(spark, input, store, ledger, checkpoint, written, readState);
         });
     }
 

@@ -43,7 +43,7 @@ final class FileStream implements Batches {
     private final SourceCheckpoint checkpoint;
     private final LongPredicate written;
     private final Consumer<Problem> notes;
-    private final FileChanges arrivals;
+    private final FileChanges changes;
     private final AtomicBoolean waits;
     private final StalledFiles uploads = new StalledFiles();
     private final StalledFiles unfinished = new StalledFiles();
@@ -62,16 +62,16 @@ final class FileStream implements Batches {
             FileLedger ledger,
             SourceCheckpoint checkpoint,
             LongPredicate written,
-            ReadState reading) {
+            ReadState readState) {
         this.spark = spark;
         this.input = input;
         this.schema = schema;
         this.ledger = ledger;
         this.checkpoint = checkpoint;
         this.written = written;
-        this.notes = reading.notes();
-        this.waits = reading.waits();
-        this.arrivals = new FileChanges(input, ledger, notes);
+        this.notes = readState.notes();
+        this.waits = readState.waits();
+        this.changes = new FileChanges(input, ledger, notes);
     }
 
     /** The leading files up to a count, or up to the one that reaches a size. */
@@ -99,10 +99,10 @@ final class FileStream implements Batches {
         }
         if (backlog == null || (backlog.isEmpty() && !listsOnce)) {
             List<LandedFile> files = listing();
-            backlog = arrivals.unknown(files);
+            backlog = changes.unknown(files);
             // A busy stream is never idle.
             if (!listsOnce && !backlog.isEmpty()) {
-                arrivals.clean(files);
+                changes.clean(files);
             }
         }
         ReadOptions options = input.options();
@@ -112,7 +112,7 @@ final class FileStream implements Batches {
             List<LandedFile> due = first(backlog, options.number("maxFilesPerTrigger", 1000), maxBytes);
             List<LandedFile> taken = finished(due);
             if (!taken.isEmpty()) {
-                Entry entry = arrivals.sort(taken, Objects.requireNonNull(listed));
+                Entry entry = changes.sort(taken, Objects.requireNonNull(listed));
                 evolve(filesOf(entry));
                 ledger.append(committed + 1, entry);
                 plannedHere = committed + 1;
@@ -167,14 +167,14 @@ final class FileStream implements Batches {
                 .summaryStatistics());
     }
 
-    /** No table holds these rows, so the batch can follow the files: one that stopped it may be mended or gone. */
+    /** No table holds these rows, so the batch can follow the files: one that stopped it may be fixed or gone. */
     private Entry replan(long number, Entry entry) {
         ledger.advanceTo(number - 1);
         Set<String> planned = entry.files().map(known -> known.file().path()).collect(Collectors.toSet());
         List<LandedFile> all = listing();
         List<LandedFile> present =
                 all.stream().filter(file -> planned.contains(file.path())).toList();
-        Entry now = arrivals.sort(finished(present), all);
+        Entry now = changes.sort(finished(present), all);
         evolve(filesOf(now));
         if (versions(now).equals(versions(entry)) && filesOf(now).equals(filesOf(entry))) {
             return entry;
@@ -194,19 +194,19 @@ final class FileStream implements Batches {
 
     /** The others stay unknown to the ledger, so the next listing brings them up again. */
     private List<LandedFile> finished(List<LandedFile> files) {
-        List<LandedFile> waiting = arrivals.unfinished(files, listedAt);
+        List<LandedFile> waiting = changes.unfinished(files, listedAt);
         if (waiting.isEmpty()) {
             return files;
         }
         waits.set(true);
-        tell(unfinished, waiting, PartialFiles::waiting);
+        warn(unfinished, waiting, PartialFiles::waiting);
         Set<LandedFile> left = Set.copyOf(waiting);
         return files.stream().filter(file -> !left.contains(file)).toList();
     }
 
     /** A stream that keeps running meets files in the making all the time, and tells only of those that linger. */
-    private void tell(StalledFiles overdue, List<LandedFile> files, Function<List<LandedFile>, Problem> note) {
-        List<LandedFile> told = listsOnce ? files : overdue.among(files);
+    private void warn(StalledFiles stalled, List<LandedFile> files, Function<List<LandedFile>, Problem> note) {
+        List<LandedFile> told = listsOnce ? files : stalled.among(files);
         if (!told.isEmpty()) {
             notes.accept(note.apply(told));
         }
@@ -226,7 +226,7 @@ final class FileStream implements Batches {
             saidWaiting = true;
             notes.accept(input.landing().waiting());
         }
-        arrivals.clean(files);
+        changes.clean(files);
     }
 
     private List<LandedFile> listing() {
@@ -235,7 +235,7 @@ final class FileStream implements Batches {
             listed = found.files();
             listedAt = System.currentTimeMillis();
             waits.compareAndSet(false, PartialFiles.isAnyActive(found.uploads()));
-            tell(uploads, found.uploads(), PartialFiles::uploading);
+            warn(uploads, found.uploads(), PartialFiles::uploading);
         }
         return listed;
     }

@@ -103,14 +103,14 @@ public final class FilesConnector implements SourceProvider {
                 PlainReader.BASE_PATH, (key, path) -> request.paths().apply(path));
         var reader = new PlainReader(request.name(), paths, options, request.schema());
         FileRead read = reader.toRead(request.streaming());
-        Optional<String> obstacle = reader.obstacle(request.streaming());
-        if (obstacle.isEmpty()) {
+        Optional<String> blocker = reader.blocker(request.streaming());
+        if (blocker.isEmpty()) {
             return checked(read, request);
         }
         request.warnings()
                 .accept(new Problem(
                         Reason.Ignored,
-                        obstacle.get() + " So Spark's own reader reads these files, and nothing guards their values.",
+                        blocker.get() + " So Spark's own reader reads these files, and nothing guards their values.",
                         "Remove or correct the option. A setting of Hadoop can go in spec.configuration.",
                         null));
         return new SparkFileSource(reader, request.streaming());

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param waits whether a file was left for later because it is still being written
  */
 record ReadState(
-        FileSchemaCache surveys,
+        FileSchemaCache schemaCache,
         Consumer<Problem> notes,
         Purpose purpose,
         @Nullable RescuedValues rescued,

@@ -19,7 +19,7 @@ record RemovedFiles(LandingZone landing, Checksums checksums, FileLedger ledger)
         files.forEach(file -> present.put(file.path(), file));
         // The stream has not seen a rename that came after its last run.
         var renamed = new HashMap<String, LandedFile>();
-        new Renames(ledger, landing.root(), checksums, files, known -> false)
+        new RenameDetector(ledger, landing.root(), checksums, files, known -> false)
                 .origins(files.stream()
                         .filter(file -> ledger.find(file.path())
                                 .filter(known -> known.isCurrent(file))

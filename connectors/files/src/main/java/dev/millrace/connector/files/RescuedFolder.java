@@ -44,7 +44,7 @@ final class RescuedFolder {
     /** Takes out of earlier copies what a newer policy hides. The flow must not be running. */
     public void cover(RescuedCover cover) {
         if (files.exists(folder)) {
-            deleteDrafts();
+            deleteParts();
             prepare(cover);
         }
     }
@@ -70,16 +70,16 @@ final class RescuedFolder {
         copies().stream().filter(old -> !names.contains(old.getName())).forEach(files::delete);
     }
 
-    Path drafts() {
+    Path parts() {
         return new Path(folder, "_drafts");
     }
 
-    void deleteDrafts() {
-        files.delete(drafts());
+    void deleteParts() {
+        files.delete(parts());
     }
 
     void transfer(Part part, OutputStream out) throws IOException {
-        try (InputStream in = open(new Path(drafts(), part.draft()))) {
+        try (InputStream in = open(new Path(parts(), part.partFile()))) {
             in.transferTo(out);
         }
     }
@@ -89,7 +89,7 @@ final class RescuedFolder {
     }
 
     void read(Part part, IOConsumer<ObjectNode> copies) throws IOException {
-        read(new Path(drafts(), part.draft()), copies);
+        read(new Path(parts(), part.partFile()), copies);
     }
 
     private void read(Path file, IOConsumer<ObjectNode> copies) throws IOException {
@@ -107,7 +107,7 @@ final class RescuedFolder {
 
     private List<Path> copies() {
         return files.list(folder).stream()
-                .filter(file -> !file.getName().equals(drafts().getName()))
+                .filter(file -> !file.getName().equals(parts().getName()))
                 .toList();
     }
 }

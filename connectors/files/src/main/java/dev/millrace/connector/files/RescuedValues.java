@@ -17,7 +17,7 @@ import org.apache.spark.sql.SparkSession;
 /**
  * Counts a flow's rows that have rescued values, and keeps copies of them.
  *
- * <p>Each task writes a draft and reports it. Before the batch is committed, the drafts are joined into one file for each
+ * <p>Each task writes a part and reports it. Before the batch is committed, the parts are joined into one file for each
  * version of a landed file. So neither a slice that is computed twice nor a replayed batch doubles a row.
  */
 final class RescuedValues {
@@ -25,7 +25,7 @@ final class RescuedValues {
     private final Path folder;
     private final RescuedFolder copies;
     private final boolean replaces;
-    private final RescueTarget rescues;
+    private final RescueTarget target;
     private final Consumer<Problem> notes;
     private volatile boolean scanned;
 
@@ -41,35 +41,35 @@ final class RescuedValues {
         this.folder = folder;
         this.copies = new RescuedFolder(SparkSettings.hadoop(spark), folder);
         this.replaces = replaces;
-        this.rescues = new RescueTarget(
-                spark.sparkContext().collectionAccumulator(), copies.drafts().toString(), cover);
+        this.target = new RescueTarget(
+                spark.sparkContext().collectionAccumulator(), copies.parts().toString(), cover);
         this.notes = notes;
     }
 
     /** For a scan of the flow. */
-    RescueTarget rescues() {
+    RescueTarget target() {
         scanned = true;
-        return rescues;
+        return target;
     }
 
     /** The number of rows since the last call, whose copies are in place afterwards. */
     long take() {
         Map<String, List<Part>> byFile =
-                rescues.take().stream().collect(Collectors.groupingBy(part -> part.file() + ".json"));
+                target.take().stream().collect(Collectors.groupingBy(part -> part.file() + ".json"));
         if (replaces && scanned) {
             copies.retain(byFile.keySet());
         }
         if (byFile.isEmpty()) {
             return 0;
         }
-        copies.prepare(rescues.cover());
+        copies.prepare(target.cover());
         long rows = 0;
         for (Map.Entry<String, List<Part>> file : byFile.entrySet()) {
-            var drafts = new RescuedDrafts(copies, file.getValue());
-            copies.publish(file.getKey(), drafts::writeTo);
-            rows += drafts.rows();
+            var merger = new RescuedPartMerger(copies, file.getValue());
+            copies.publish(file.getKey(), merger::writeTo);
+            rows += merger.rows();
         }
-        copies.deleteDrafts();
+        copies.deleteParts();
         notes.accept(warning());
         return rows;
     }
@@ -85,7 +85,7 @@ final class RescuedValues {
                         .formatted(flow),
                 "See %s with: millrace sql \"SELECT * FROM read_files('%s')\". To read such values into their columns, give those other types in schemaHints."
                         .formatted(
-                                rescues.cover().hides()
+                                target.cover().hides()
                                         ? "their places in the files, and those that no policy covers,"
                                         : "them",
                                 path),

@@ -18,12 +18,12 @@ final class StalledFiles {
 
     List<LandedFile> among(List<LandedFile> waiting) {
         Instant now = Instant.now();
-        List<LandedFile> overdue = waiting.stream()
+        List<LandedFile> stalled = waiting.stream()
                 .filter(file -> due.asMap()
                         .computeIfAbsent(file.path(), path -> now.plus(USUAL_WAIT))
                         .isBefore(now))
                 .toList();
-        overdue.forEach(file -> due.put(file.path(), Instant.MAX));
-        return overdue;
+        stalled.forEach(file -> due.put(file.path(), Instant.MAX));
+        return stalled;
     }
 }

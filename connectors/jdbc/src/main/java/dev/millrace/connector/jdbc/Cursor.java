@@ -77,13 +77,13 @@ record Cursor(StructField field, BigDecimal lookback) {
      *
      * @param newest the highest that is not a time in the future
      */
-    record Extent(
+    record Bounds(
             long rows,
             @Nullable BigDecimal lowest,
             @Nullable BigDecimal highest,
             @Nullable BigDecimal newest) {}
 
-    Extent extent(Dataset<Row> rows) {
+    Bounds bounds(Dataset<Row> rows) {
         Column due = isTime() ? position().leq(System.currentTimeMillis() * 1000) : functions.lit(true);
         Row all = rows.agg(
                         functions.count("*"),
@@ -91,7 +91,7 @@ record Cursor(StructField field, BigDecimal lookback) {
                         functions.max(position()),
                         functions.max(functions.when(due, position())))
                 .first();
-        return new Extent(all.getLong(0), decimal(all.get(1)), decimal(all.get(2)), decimal(all.get(3)));
+        return new Bounds(all.getLong(0), decimal(all.get(1)), decimal(all.get(2)), decimal(all.get(3)));
     }
 
     /** Rising positions that divide the rows into at most so many ranges of like size. */

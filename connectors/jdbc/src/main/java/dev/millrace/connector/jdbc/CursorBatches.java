@@ -84,13 +84,13 @@ final class CursorBatches implements Batches {
         String name = (committed + 1) + "." + UUID.randomUUID();
         source.write().parquet(log.part(name, "read"));
         Dataset<Row> read = read(name);
-        Cursor.Extent extent = cursor.extent(read);
+        Cursor.Bounds bounds = cursor.bounds(read);
         long fresh = last.isEmpty()
-                ? extent.rows()
-                : unseen(read, extent.lowest(), last).count();
+                ? bounds.rows()
+                : unseen(read, bounds.lowest(), last).count();
         Optional<ProblemException> refusal =
-                last.flatMap(poll -> refusal(poll, extent, fresh).or(() -> unsteady(poll, read, extent, fresh)));
-        if (refusal.isPresent() || extent.rows() == 0 || (fresh == 0 && !changes.unknown())) {
+                last.flatMap(poll -> refusal(poll, bounds, fresh).or(() -> volatileRows(poll, read, bounds, fresh)));
+        if (refusal.isPresent() || bounds.rows() == 0 || (fresh == 0 && !changes.unknown())) {
             log.discard(name);
             if (refusal.isPresent()) {
                 throw refusal.get();
@@ -102,17 +102,17 @@ final class CursorBatches implements Batches {
         }
         Poll poll = new Poll(
                 name,
-                Stream.concat(last.map(Poll::highest).stream(), Stream.ofNullable(extent.highest()))
+                Stream.concat(last.map(Poll::highest).stream(), Stream.ofNullable(bounds.highest()))
                         .max(Comparator.naturalOrder())
                         .orElse(null),
-                Optional.ofNullable(extent.newest())
+                Optional.ofNullable(bounds.newest())
                         .map(newest -> newest.subtract(cursor.lookback()))
                         .orElse(changes.unknown() ? null : from),
                 false,
                 new Poll.Memory(
-                        fingerprints.add(memory.map(Poll.Memory::fingerprints).orElse(null), read, extent.rows(), name),
-                        extent.lowest(),
-                        memory.map(known -> known.taken() + fresh).orElse(extent.rows()),
+                        fingerprints.add(memory.map(Poll.Memory::fingerprints).orElse(null), read, bounds.rows(), name),
+                        bounds.lowest(),
+                        memory.map(known -> known.taken() + fresh).orElse(bounds.rows()),
                         table.address(),
                         changes.mark()));
         fence.run();
@@ -135,17 +135,17 @@ final class CursorBatches implements Batches {
     }
 
     /** All cases follow a read of the whole table. */
-    private Optional<ProblemException> refusal(Poll last, Cursor.Extent extent, long fresh) {
+    private Optional<ProblemException> refusal(Poll last, Cursor.Bounds bounds, long fresh) {
         Poll.Memory memory = last.memory();
         BigDecimal from = last.from();
-        BigDecimal highest = extent.highest();
-        if (memory != null && !memory.address().equals(table.address()) && fresh == extent.rows()) {
+        BigDecimal highest = bounds.highest();
+        if (memory != null && !memory.address().equals(table.address()) && fresh == bounds.rows()) {
             return Optional.of(otherTable("The URL has changed, and %s there has none of the rows that were read."));
         } else if (memory == null && from != null && highest != null && highest.compareTo(from) < 0) {
             return Optional.of(
                     otherTable(
                             "Every row of %s lies before the cursor's position, so the checkpoint cannot tell which were read."));
-        } else if (memory == null && from != null && extent.newest() != null && cursor.isFarAhead(from)) {
+        } else if (memory == null && from != null && bounds.newest() != null && cursor.isFarAhead(from)) {
             return Optional.of(new ProblemException(
                     Reason.RowsWouldBeLost,
                     "A time in the future has moved the cursor of %s past later rows, and the checkpoint cannot tell which were read."
@@ -157,9 +157,9 @@ final class CursorBatches implements Batches {
     }
 
     /** A view or a subquery with a column such as now() would give all its rows again at every read. */
-    private Optional<ProblemException> unsteady(Poll last, Dataset<Row> read, Cursor.Extent extent, long fresh) {
+    private Optional<ProblemException> volatileRows(Poll last, Dataset<Row> read, Cursor.Bounds bounds, long fresh) {
         Poll.Memory memory = last.memory();
-        if (memory == null || memory.mark().sums() == null || table.isLookbackOnly() || fresh < extent.rows()) {
+        if (memory == null || memory.mark().sums() == null || table.isLookbackOnly() || fresh < bounds.rows()) {
             return Optional.empty();
         }
         long changed = fingerprints.countAtKnownPositions(memory.fingerprints(), read);
@@ -197,12 +197,12 @@ final class CursorBatches implements Batches {
                 .map(last -> {
                     Dataset<Row> now = table.rows().localCheckpoint();
                     Poll.Memory memory = last.memory();
-                    Cursor.Extent extent = cursor.extent(now);
-                    long fresh = unseen(now, extent.lowest(), Optional.of(last)).count();
+                    Cursor.Bounds bounds = cursor.bounds(now);
+                    long fresh = unseen(now, bounds.lowest(), Optional.of(last)).count();
                     return memory == null
                             ? seen(last).count()
                                     - (now.filter(cursor.from(last.from())).count() - fresh)
-                            : memory.taken() - (extent.rows() - fresh);
+                            : memory.taken() - (bounds.rows() - fresh);
                 })
                 .orElse(0L);
     }

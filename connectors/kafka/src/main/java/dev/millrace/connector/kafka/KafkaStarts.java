@@ -21,7 +21,7 @@ final class KafkaStarts {
     /** So many records are looked at on each side of a start. */
     private static final int NEIGHBOURS = 5_000;
 
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
     private static final long EARLIEST = -2;
     private static final long LATEST = -1;
 
@@ -41,7 +41,7 @@ final class KafkaStarts {
             try (KafkaConsumer<byte[], byte[]> consumer = topics.consumer()) {
                 starts.forEach((partition, start) -> {
                     if (!isOrderedAround(consumer, partition, start, time.toEpochMilli())) {
-                        throw disorder(partition, start, time);
+                        throw outOfOrder(partition, start, time);
                     }
                 });
             }
@@ -84,7 +84,7 @@ final class KafkaStarts {
         long end = Math.min(start + NEIGHBOURS, consumer.endOffsets(only).getOrDefault(partition, 0L));
         long newest = 0;
         boolean lastLags = false;
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Instant deadline = Instant.now().plus(TIMEOUT);
         while (consumer.position(partition) < end) {
             if (Instant.now().isAfter(deadline)) {
                 throw new TimeoutException("The records of " + partition + " did not arrive.");
@@ -104,7 +104,7 @@ final class KafkaStarts {
         return !lastLags;
     }
 
-    private static ProblemException disorder(TopicPartition partition, long start, Instant time) {
+    private static ProblemException outOfOrder(TopicPartition partition, long start, Instant time) {
         return new ProblemException(
                 Reason.InvalidOption,
                 "The timestamps of %s are out of order near offset %d, so they do not tell which records had arrived by %s."

@@ -49,7 +49,7 @@ final class InboxBatches implements Batches {
         this.fence = fence;
         this.reader = new JsonRanges(spark, columns);
         this.cores = spark.sparkContext().defaultParallelism();
-        inbox.files().deleteDrafts(inbox.folder(), Instant.now().minus(LONGEST_WRITE));
+        inbox.files().deleteTempFiles(inbox.folder(), Instant.now().minus(LONGEST_WRITE));
     }
 
     @Override
@@ -105,14 +105,14 @@ final class InboxBatches implements Batches {
     private InboxLog.Batch plan(List<String> segments) {
         List<List<Inbox.Stored>> all =
                 segments.parallelStream().map(inbox::requests).toList();
-        DuplicateRequests repeats = new DuplicateRequests(log, all.stream().flatMap(List::stream));
+        DuplicateRequests duplicates = new DuplicateRequests(log, all.stream().flatMap(List::stream));
         Iterator<List<Inbox.Stored>> headers = all.iterator();
-        InboxLog.Batch batch = new InboxLog.Batch(new LinkedHashMap<>(), repeats.taken());
+        InboxLog.Batch batch = new InboxLog.Batch(new LinkedHashMap<>(), duplicates.taken());
         for (String segment : segments) {
             Deque<List<Long>> ranges = new ArrayDeque<>();
             long end = -1;
             for (Inbox.Stored request : headers.next()) {
-                if (repeats.takes(request)) {
+                if (duplicates.takes(request)) {
                     long start = request.start() == end ? ranges.removeLast().get(0) : request.start();
                     end = request.start() + request.length();
                     ranges.add(List.of(start, end - start));

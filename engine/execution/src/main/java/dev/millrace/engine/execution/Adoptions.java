@@ -44,9 +44,9 @@ final class Adoptions {
                     throw new ProblemException(
                             Reason.DuplicateName, dataset.name() + " is adopted twice.", "Remove one entry.");
                 }
-                Adoption.ifDue(spec, dataset, context.writer(), place).ifPresent(adoption -> {
+                Adoption.ifDue(spec, dataset, context.storage(), place).ifPresent(adoption -> {
                     due.put(dataset.name(), adoption);
-                    context.writer().pending().adoptions().addAll(adoption.tables());
+                    context.storage().pending().adoptions().addAll(adoption.tables());
                 });
             });
         }
@@ -84,7 +84,7 @@ final class Adoptions {
             if (Adoption.ifDue(
                             Objects.requireNonNull(entries.get(table.name())),
                             table.definition(),
-                            context.writer(),
+                            context.storage(),
                             adoption.place())
                     .isEmpty()) {
                 throw new ProblemException(

@@ -45,15 +45,15 @@ import java.util.stream.Stream;
 final class Execution {
     private static final Duration STOP_CHECK = Duration.ofMillis(100);
     private static final Duration LISTING_INTERVAL = Duration.ofMinutes(1);
-    private static final long LISTINGS_TO_AN_UPKEEP = MaintenanceRun.CONTINUOUS_PAUSE.dividedBy(LISTING_INTERVAL);
+    private static final long LISTINGS_PER_MAINTENANCE = MaintenanceRun.CONTINUOUS_PAUSE.dividedBy(LISTING_INTERVAL);
 
     private static final Duration FOR_EVER = Duration.ofDays(Integer.MAX_VALUE);
 
     private final UpdateContext context;
     private final UpdatePlan plan;
     private final Runnable giveUp;
-    private final MaintenanceRun upkeep;
-    private final Publisher publication;
+    private final MaintenanceRun maintenance;
+    private final Publisher publisher;
     private final List<FlowRun> runs = new CopyOnWriteArrayList<>();
     private final List<CompletableFuture<?>> ends = new ArrayList<>();
     /** For each table, whether its readers may run. */
@@ -64,14 +64,14 @@ final class Execution {
         this.context = context;
         this.plan = plan;
         this.giveUp = giveUp;
-        this.upkeep = new MaintenanceRun(context, plan);
-        this.publication = new Publisher(context, plan.graph());
+        this.maintenance = new MaintenanceRun(context, plan);
+        this.publisher = new Publisher(context, plan.graph());
     }
 
     void run() {
-        publication.before();
+        publisher.before();
         plan.repairs().adopt(plan);
-        new PolicyCommits(context.spark(), context.writer(), plan.graph())
+        new PolicyCommits(context.spark(), context.storage(), plan.graph())
                 .run(flow -> plan.analysis().rows(flow).map(rows -> Batch.columns(flow, rows)));
         RescuedCopyMasking.cover(context, plan);
         plan.targets().values().forEach(target -> target.keepLedger(context.spark()));
@@ -85,15 +85,15 @@ final class Execution {
             await(all(ready.values()), FOR_EVER);
             keepUp();
             CompletableFuture<?> ended = all(ends);
-            for (int round = 1; !await(ended, LISTING_INTERVAL); round++) {
-                if (round % LISTINGS_TO_AN_UPKEEP == 0) {
+            for (int tick = 1; !await(ended, LISTING_INTERVAL); tick++) {
+                if (tick % LISTINGS_PER_MAINTENANCE == 0) {
                     keepUp();
                 } else {
-                    besideStreams(publication::list);
+                    besideStreams(publisher::list);
                 }
             }
             if (!context.isStopping()) {
-                plan.rest()
+                plan.changes()
                         .save(
                                 context.spark(),
                                 context.coversAll() && !context.events().hasProblems());
@@ -114,9 +114,9 @@ final class Execution {
     }
 
     /** Stands in for {@link #run} where no flow has anything to do. */
-    static void rest(UpdateContext context, Graph graph) {
-        Publisher publication = new Publisher(context, graph);
-        publication.before();
+    static void skipAll(UpdateContext context, Graph graph) {
+        Publisher publisher = new Publisher(context, graph);
+        publisher.before();
         for (FlowNode flow : graph.flows()) {
             Stream<UpdateEvent> events = flow.definition().suspended()
                     ? Stream.of(excluded(flow))
@@ -126,8 +126,8 @@ final class Execution {
                             new UpdateEvent.FlowChanged(flow.id(), FlowState.Completed, null));
             events.forEach(context.events());
         }
-        publication.after(view -> true);
-        publication.list();
+        publisher.after(view -> true);
+        publisher.list();
     }
 
     private static UpdateEvent excluded(FlowNode flow) {
@@ -144,7 +144,7 @@ final class Execution {
         tables.stream()
                 .filter(table -> plan.refresh().emptied().contains(table.name()))
                 .forEach(table -> {
-                    plan.rest().forget(table);
+                    plan.changes().forget(table);
                     plan.target(table.name()).empty(context.spark());
                 });
     }
@@ -153,9 +153,9 @@ final class Execution {
         if (context.isStopping()) {
             return;
         }
-        besideStreams(() -> publication.after(plan::isSelected));
-        besideStreams(publication::list);
-        await(CompletableFuture.runAsync(upkeep::run, work -> Threads.start("upkeep", work)), FOR_EVER);
+        besideStreams(() -> publisher.after(plan::isSelected));
+        besideStreams(publisher::list);
+        await(CompletableFuture.runAsync(maintenance::run, work -> Threads.start("upkeep", work)), FOR_EVER);
     }
 
     /** Streams go on while a metastore, or a root that they do not use, is away. */
@@ -194,7 +194,7 @@ final class Execution {
                             "It could repeat rows of the flow " + other.key() + ", which has not caught up.",
                             Objects.requireNonNull(firsts.get(other.id())).thenApply(Outcome::letsReadersRun)));
             CompletableFuture<Runnable> watch = all(sources.values())
-                    .thenApplyAsync(done -> plan.sharedSource(flow).watch(), pool);
+                    .thenApplyAsync(done -> plan.overlapTracker(flow).watch(), pool);
             watches.put(run, watch);
             firsts.put(flow.id(), watch.thenApplyAsync(done -> start(run, sources), pool));
         }
@@ -270,7 +270,7 @@ final class Execution {
         while (!endsSoon(work) && Instant.now().isBefore(deadline)) {
             if (context.isStopping()) {
                 runs.forEach(run -> run.stop(null));
-                upkeep.stop();
+                maintenance.stop();
             }
         }
         if (work.isDone()) {

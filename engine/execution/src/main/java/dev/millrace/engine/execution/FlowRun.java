@@ -9,7 +9,7 @@ import dev.millrace.engine.model.TriggerIntervals;
 import dev.millrace.engine.observability.UpdateEvent;
 import dev.millrace.engine.planning.FlowErrors;
 import dev.millrace.engine.planning.changes.ChangeDetection;
-import dev.millrace.engine.spark.Jobs;
+import dev.millrace.engine.spark.JobGroup;
 import dev.millrace.engine.spark.delta.TableVersion;
 import dev.millrace.engine.table.Target;
 import dev.millrace.engine.table.quality.Counts;
@@ -59,8 +59,8 @@ final class FlowRun {
     private final Target target;
     private final FlowNode flow;
     private final UpdatePlan plan;
-    private final ChangeDetection rest;
-    private final Jobs jobs;
+    private final ChangeDetection changes;
+    private final JobGroup jobs;
     private final CountDownLatch stop = new CountDownLatch(1);
     private final AtomicInteger failures = new AtomicInteger();
     private final AtomicInteger replans = new AtomicInteger();
@@ -68,12 +68,12 @@ final class FlowRun {
     private Optional<List<String>> versionsRead = Optional.empty();
 
     FlowRun(UpdateContext context, UpdatePlan plan, FlowNode flow) {
-        this.rest = plan.rest();
+        this.changes = plan.changes();
         this.context = context;
         this.target = plan.target(flow.target().name());
         this.flow = flow;
         this.plan = plan;
-        this.jobs = new Jobs(context.spark());
+        this.jobs = new JobGroup(context.spark());
     }
 
     FlowNode flow() {
@@ -149,14 +149,14 @@ final class FlowRun {
         if (versions.isPresent() && versions.equals(versionsRead)) {
             return;
         }
-        if (rest.holds(flow)) {
+        if (changes.canSkip(flow)) {
             context.events().accept(new UpdateEvent.FlowProgressed(flow.id(), Technique.NoOp, Counts.NONE));
             return;
         }
         jobs.claim(flow.id().name());
         try {
             Runnable caughtUp =
-                    rest.before(context.sessions().of(flow.definition().scope()), target.node(), flow);
+                    changes.before(context.sessions().of(flow.definition().scope()), target.node(), flow);
             if (pass.run(trigger) && !isStopped()) {
                 caughtUp.run();
                 versionsRead = versions;

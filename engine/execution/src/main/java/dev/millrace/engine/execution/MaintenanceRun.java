@@ -11,7 +11,7 @@ import dev.millrace.engine.maintenance.StreamRegistry;
 import dev.millrace.engine.model.TableName;
 import dev.millrace.engine.observability.eventlog.EventTable;
 import dev.millrace.engine.planning.FlowErrors;
-import dev.millrace.engine.spark.Jobs;
+import dev.millrace.engine.spark.JobGroup;
 import dev.millrace.engine.table.Target;
 import dev.millrace.engine.table.UpdateStorage;
 import dev.millrace.report.Problem;
@@ -36,14 +36,14 @@ final class MaintenanceRun {
     private final UpdateContext context;
     private final UpdatePlan plan;
     private final Runnable fence;
-    private final Jobs jobs;
+    private final JobGroup jobs;
     private final Duration pause;
 
     MaintenanceRun(UpdateContext context, UpdatePlan plan) {
         this.context = context;
         this.plan = plan;
-        this.jobs = new Jobs(context.spark());
-        this.fence = context.writer().fence();
+        this.jobs = new JobGroup(context.spark());
+        this.fence = context.storage().fence();
         this.pause = context.isContinuous() ? CONTINUOUS_PAUSE : TRIGGERED_PAUSE;
     }
 
@@ -53,8 +53,8 @@ final class MaintenanceRun {
     }
 
     private static StreamRegistry streams(UpdateContext context) {
-        UpdateStorage writer = context.writer();
-        return new StreamRegistry(writer.catalogs().main(), writer.folder(), writer.fence());
+        UpdateStorage storage = context.storage();
+        return new StreamRegistry(storage.catalogs().main(), storage.folder(), storage.fence());
     }
 
     private static List<StreamRegistry.Read> reads(UpdateContext context, Graph graph) {
@@ -70,7 +70,7 @@ final class MaintenanceRun {
     }
 
     void run() {
-        StreamReaders readers = new StreamReaders(context.writer().catalogs().main());
+        StreamReaders readers = new StreamReaders(context.storage().catalogs().main());
         for (TableName name : plan.targets().keySet()) {
             if (plan.isSelected(name) && !context.isStopping()) {
                 jobs.claim("upkeep of " + name);
@@ -79,45 +79,45 @@ final class MaintenanceRun {
         }
         try {
             streams(context).advance(reads(context, plan.graph())).forEach(this::note);
-            tendOwnFolder(readers);
+            maintainOwnFolder(readers);
         } catch (ProblemException e) {
             fence.run();
             note(e.problem());
         }
     }
 
-    private void tendOwnFolder(StreamReaders readers) {
-        UpdateStorage writer = context.writer();
+    private void maintainOwnFolder(StreamReaders readers) {
+        UpdateStorage storage = context.storage();
         List<Source> sources = plan.graph().flows().stream()
                 .flatMap(flow -> flow.query().sources().stream())
                 .toList();
         Connectors.all()
                 .forEach(connector -> connector
-                        .leftovers(writer.files(), writer.folder(), sources)
+                        .leftovers(storage.files(), storage.folder(), sources)
                         .forEach(this::note));
-        if (untended(writer) >= LOG_DUE && !context.isStopping()) {
+        if (eventLogCommits(storage) >= LOG_DUE && !context.isStopping()) {
             jobs.claim("upkeep of the event log");
-            Maintenance.tend(context.spark(), writer.folder().events(), readers, pause, fence)
+            Maintenance.maintain(context.spark(), storage.folder().events(), readers, pause, fence)
                     .forEach(this::note);
-            log(writer).markTended();
+            log(storage).markMaintained();
         }
     }
 
-    static boolean isLogOverdue(UpdateStorage writer) {
-        return untended(writer) >= LOG_OVERDUE;
+    static boolean isLogOverdue(UpdateStorage storage) {
+        return eventLogCommits(storage) >= LOG_OVERDUE;
     }
 
     /** A damaged event log is reported when it is written, and fails no update. */
-    private static long untended(UpdateStorage writer) {
+    private static long eventLogCommits(UpdateStorage storage) {
         try {
-            return log(writer).untendedCommits();
+            return log(storage).commitsSinceMaintenance();
         } catch (ProblemException e) {
             return 0;
         }
     }
 
-    private static EventTable log(UpdateStorage writer) {
-        return new EventTable(writer.catalogs().main(), writer.folder());
+    private static EventTable log(UpdateStorage storage) {
+        return new EventTable(storage.catalogs().main(), storage.folder());
     }
 
     void stop() {
@@ -129,7 +129,7 @@ final class MaintenanceRun {
         try {
             target.maintain(
                     spark,
-                    folder -> Maintenance.tend(spark, folder, readers, pause, fence)
+                    folder -> Maintenance.maintain(spark, folder, readers, pause, fence)
                             .forEach(this::note));
         } catch (Exception e) {
             if (context.isStopping()) {

@@ -42,8 +42,8 @@ final class Publisher {
         this.context = context;
         this.graph = graph;
         this.inventory =
-                new Inventory(context.writer().catalogs(), context.writer().folder());
-        this.fence = context.writer().fence();
+                new Inventory(context.storage().catalogs(), context.storage().folder());
+        this.fence = context.storage().fence();
     }
 
     /** The name of the view of the event log, if one is wanted. */
@@ -78,9 +78,9 @@ final class Publisher {
     }
 
     private void publishLog(TableName name) {
-        PipelineFolder pipeline = context.writer().folder();
+        PipelineFolder pipeline = context.storage().folder();
         fence.run();
-        context.writer()
+        context.storage()
                 .catalogs()
                 .publish(
                         name,
@@ -109,8 +109,8 @@ final class Publisher {
 
     /** Brings the metastores up to date with the tables that exist. */
     void list() {
-        Catalogs catalogs = context.writer().catalogs();
-        String pipeline = context.writer().folder().id();
+        Catalogs catalogs = context.storage().catalogs();
+        String pipeline = context.storage().folder().id();
         graph.tables().stream()
                 .flatMap(table -> Stream.of(
                         table.definition().isPublished() ? table.name() : null,
@@ -137,12 +137,12 @@ final class Publisher {
         TableShape shape = view.definition().shape();
         Scope scope = view.query().scope();
         fence.run();
-        context.writer()
+        context.storage()
                 .catalogs()
                 .publish(
                         view.definition().name(),
                         new PublishedView(
-                                context.writer().folder().id(),
+                                context.storage().folder().id(),
                                 SyntaxRewriter.withoutLive(view.query().text().text()),
                                 scope.catalog(),
                                 scope.schema(),

@@ -50,7 +50,7 @@ record RefreshGuard(UpdateContext context, Findings findings, Function<Collectio
                                                     .get(0)
                                                     .definition()
                                                     .scope()),
-                                    context.writer(),
+                                    context.storage(),
                                     table,
                                     stored)
                             .find();

@@ -88,7 +88,7 @@ final class RefreshSelection {
     }
 
     /** Empties these tables and their readers too, if the pipeline asks for that. Returns whether any was added. */
-    boolean mend(Map<TableName, Problem> incompatible, Findings findings) {
+    boolean addIncompatible(Map<TableName, Problem> incompatible, Findings findings) {
         if (context.spec().onIncompatibleChange() != PipelineSpec.OnIncompatibleChange.FullRefresh) {
             return false;
         }
@@ -176,7 +176,7 @@ final class RefreshSelection {
     private boolean hasStarted(FlowNode flow) {
         return target(flow.target().name())
                 .stored(context.spark())
-                .filter(stored -> new FlowFolders(context.writer(), stored.property(TableProperties.GENERATION))
+                .filter(stored -> new FlowFolders(context.storage(), stored.property(TableProperties.GENERATION))
                         .hasStarted(flow.key()))
                 .isPresent();
     }

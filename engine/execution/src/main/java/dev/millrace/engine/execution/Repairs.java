@@ -10,7 +10,7 @@ import dev.millrace.engine.observability.UpdateEvent;
 import java.util.List;
 
 /** All that an update does to its tables before their flows run, apart from emptying them. */
-record Repairs(UpdateContext context, Graph graph, Adoptions adoptions, Resets resets, Statements statements) {
+record Repairs(UpdateContext context, Graph graph, Adoptions adoptions, CheckpointResets resets, DmlRunner statements) {
     /** Before all else, since nothing can be done to a table that is not the pipeline's. A refusal comes before any write. */
     void adopt(UpdatePlan plan) {
         statements.checkStreams(plan);
@@ -26,14 +26,14 @@ record Repairs(UpdateContext context, Graph graph, Adoptions adoptions, Resets r
                 .distinct()
                 .filter(rule -> rule.action() == ExpectationSpec.Action.Quarantine
                         && quarantined.stream().anyMatch(rule.name()::equalsIgnoreCase))
-                .forEach(rule -> tell(
+                .forEach(rule -> report(
                         UpdateEvent.Acted.Action.QUARANTINE,
                         rule.dataset(),
                         "In this update, the rule %s of %s quarantines its violations."
                                 .formatted(rule.name(), rule.dataset())));
         graph.flows().stream()
                 .filter(this::backfills)
-                .forEach(flow -> tell(
+                .forEach(flow -> report(
                         UpdateEvent.Acted.Action.BACKFILL,
                         flow.target().name(),
                         flow.isOnce()
@@ -54,7 +54,7 @@ record Repairs(UpdateContext context, Graph graph, Adoptions adoptions, Resets r
                         .equals(flow.definition()));
     }
 
-    private void tell(UpdateEvent.Acted.Action action, TableName dataset, String message) {
+    private void report(UpdateEvent.Acted.Action action, TableName dataset, String message) {
         context.events().accept(new UpdateEvent.Acted(action, dataset, message));
     }
 }

@@ -13,8 +13,8 @@ final class RescuedCopyMasking {
     private RescuedCopyMasking() {}
 
     static void cover(UpdateContext context, UpdatePlan plan) {
-        UpdateStorage writer = context.writer();
-        MaskedCopies masks = writer.pending().copies();
+        UpdateStorage storage = context.storage();
+        MaskedCopies masks = storage.pending().copies();
         masks.expect(plan.graph().flows());
         for (FlowNode flow : plan.graph().flows()) {
             RescuedCover cover = masks.overRescued(flow);
@@ -23,9 +23,9 @@ final class RescuedCopyMasking {
                         .stored(context.spark())
                         .map(stored -> stored.property(TableProperties.GENERATION))
                         .filter(generation -> !generation.isEmpty())
-                        .map(generation -> new FlowFolders(writer, generation).storage(flow.key()))
-                        .ifPresent(storage ->
-                                flow.query().sources().forEach(source -> source.coverRescued(storage, cover)));
+                        .map(generation -> new FlowFolders(storage, generation).storage(flow.key()))
+                        .ifPresent(flowStorage ->
+                                flow.query().sources().forEach(source -> source.coverRescued(flowStorage, cover)));
             }
         }
     }

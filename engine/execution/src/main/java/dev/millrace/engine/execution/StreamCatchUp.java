@@ -34,7 +34,7 @@ record StreamCatchUp(UpdateContext context, UpdatePlan plan) {
     void check(Set<TableName> edited) {
         forEachBehind(edited, flow -> {
             if (!plan.refresh().emptied().contains(flow.target().name())
-                    && !context.writer().pending().restarts().contains(flow.id())) {
+                    && !context.storage().pending().restarts().contains(flow.id())) {
                 requireRunnable(flow);
             }
         });
@@ -63,7 +63,7 @@ record StreamCatchUp(UpdateContext context, UpdatePlan plan) {
 
     private boolean isBehind(FlowNode flow) {
         Ledger ledger = plan.target(flow.target().name()).state(context.spark()).ledger();
-        FlowFolders folders = new FlowFolders(context.writer(), ledger.generation());
+        FlowFolders folders = new FlowFolders(context.storage(), ledger.generation());
         return !ledger.isFinished(flow) && new StatementCommits(context.spark(), folders, flow).isBehind();
     }
 

@@ -54,9 +54,9 @@ public final class Update {
     private final Function<Map<String, String>, FlowSessions> sessions;
     private final Runnable beforeWrite;
     private final Reporter events;
-    private final EventListeners observers;
+    private final EventListeners listeners;
     private final Findings findings = new Findings();
-    private final TempFolders scratch = new TempFolders();
+    private final TempFolders tempFolders = new TempFolders();
     private final CompletableFuture<Report> result = new CompletableFuture<>();
     /** The state to end in, once someone has asked the update to stop. */
     private final AtomicReference<UpdateState> stopAs = new AtomicReference<>();
@@ -72,8 +72,8 @@ public final class Update {
         this.beforeWrite = beforeWrite;
         this.request = request;
         this.sessions = sessions;
-        this.observers = new EventListeners(request);
-        this.events = new Reporter(request, listener, observers);
+        this.listeners = new EventListeners(request);
+        this.events = new Reporter(request, listener, listeners);
     }
 
     public Report report() {
@@ -129,10 +129,10 @@ public final class Update {
         }
     }
 
-    /** After the last event, of which the observers are still told. */
+    /** After the last event, of which the listeners are still told. */
     private void end() {
-        try (scratch) {
-            observers.close();
+        try (tempFolders) {
+            listeners.close();
             if (python != null) {
                 python.close();
             }
@@ -144,65 +144,65 @@ public final class Update {
     private void work() {
         PipelineBundle pipeline = request.pipeline();
         Map<String, String> configuration = pipeline.spec().configurationWith(request.configuration());
-        Storage storage = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
-        storage.checkFormat();
-        PipelineFolder folder = storage.pipeline(pipeline.namespace(), pipeline.name());
-        Clone.requireWhole(storage, folder);
-        Catalogs catalogs = new Catalogs(storage, pipeline.spec().catalogs(), storage.hadoop());
-        UpdateStorage writer = new UpdateStorage(catalogs, folder, request.id(), this::fence, new PendingChanges());
+        Storage root = Storage.at(request.storage(), StorageSettings.hadoop(configuration));
+        root.checkFormat();
+        PipelineFolder folder = root.pipeline(pipeline.namespace(), pipeline.name());
+        Clone.requireWhole(root, folder);
+        Catalogs catalogs = new Catalogs(root, pipeline.spec().catalogs(), root.hadoop());
+        UpdateStorage storage = new UpdateStorage(catalogs, folder, request.id(), this::fence, new PendingChanges());
         UpdateContext context = new UpdateContext(
                 request,
                 new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), configuration),
-                writer,
-                new Planner(writer, events::warn),
-                new TableReads(writer),
+                storage,
+                new Planner(storage, events::warn),
+                new TableReads(storage),
                 sessions.apply(configuration),
                 events,
                 () -> stopAs.get() != null);
-        observers.open(writer, configuration, events::warn);
+        listeners.open(storage, configuration, events::warn);
         python = new PythonPipeline(new PythonContext(
-                writer,
+                storage,
                 context.planner(),
                 context.sessions(),
                 new PathMappings(pipeline.spec().pathMappings()),
-                scratch,
+                tempFolders,
                 line -> events.accept(new UpdateEvent.Printed(line)),
                 this::fail,
                 context::isStopping));
         Definitions definitions = DefinitionOverrides.apply(
                 request,
-                PipelineReader.read(pipeline, new Parameters(configuration, null), python, scratch, findings),
+                PipelineReader.read(pipeline, new Parameters(configuration, null), python, tempFolders, findings),
                 findings);
         if (!definitions.policies().isEmpty()) {
             events.guardRows();
         }
-        observers.startHooks(definitions.hooks(), events::warn);
+        listeners.startHooks(definitions.hooks(), events::warn);
         Validation validation = new Validation(context, definitions, findings);
         Graph graph = validation.resolve();
-        boolean mayRest = findings.errors().isEmpty()
+        boolean maySkip = findings.errors().isEmpty()
                 && !request.validateOnly()
                 && !context.isContinuous()
                 && !python.hasStarted()
-                && writer.pending().adoptions().isEmpty()
+                && storage.pending().adoptions().isEmpty()
                 && request.selection().repairs().equals(UpdateRequest.Repairs.NONE);
-        ChangeDetection rest =
-                new ChangeDetection(writer, context.reads(), mayRest ? graph : new Graph(List.of(), List.of()));
+        ChangeDetection changes =
+                new ChangeDetection(storage, context.reads(), maySkip ? graph : new Graph(List.of(), List.of()));
         if (context.isPlain()
-                && rest.holdsForAll()
-                && !MaintenanceRun.isLogOverdue(writer)
+                && changes.canSkipAll()
+                && !MaintenanceRun.isLogOverdue(storage)
                 && validation.reportUnchanged(graph)) {
-            withLease(context, () -> Execution.rest(context, graph));
+            withLease(context, () -> Execution.skipAll(context, graph));
         } else {
             validation
-                    .analyze(graph, rest)
+                    .analyze(graph, changes)
                     .filter(plan -> !request.validateOnly())
                     .ifPresent(plan -> withLease(context, () -> execute(context, plan)));
         }
     }
 
     private void execute(UpdateContext context, UpdatePlan plan) {
-        observers.follow(plan.graph(), context.writer());
-        events.plan().orElseThrow().columns().keep(context.writer());
+        listeners.follow(plan.graph(), context.storage());
+        events.plan().orElseThrow().columns().keep(context.storage());
         new Execution(context, plan, () -> stop(UpdateState.Failed)).run();
     }
 
@@ -210,9 +210,9 @@ public final class Update {
         if (context.isStopping()) {
             return;
         }
-        Storage storage = context.writer().catalogs().main();
-        storage.initialize();
-        try (Lease held = Lease.acquire(storage, context.writer().folder(), request.owner(), this::fail)) {
+        Storage root = context.storage().catalogs().main();
+        root.initialize();
+        try (Lease held = Lease.acquire(root, context.storage().folder(), request.owner(), this::fail)) {
             lease = held;
             events.accept(new UpdateEvent.StateChanged(UpdateState.Running));
             work.run();

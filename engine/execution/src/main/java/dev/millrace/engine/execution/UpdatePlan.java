@@ -21,7 +21,7 @@ record UpdatePlan(
         Map<TableName, Target> targets,
         Analysis analysis,
         RefreshSelection refresh,
-        ChangeDetection rest,
+        ChangeDetection changes,
         Repairs repairs) {
     Target target(TableName name) {
         return Objects.requireNonNull(targets.get(name));
@@ -36,10 +36,10 @@ record UpdatePlan(
                         .anyMatch(named -> named.id().equals(flow.id())
                                 || table.streamsBeside(named).stream()
                                         .anyMatch(stream -> stream.id().equals(flow.id())
-                                                && sharedSource(flow).isUnchangedByParameters()));
+                                                && overlapTracker(flow).isUnchangedByParameters()));
     }
 
-    OverlapTracker sharedSource(FlowNode flow) {
+    OverlapTracker overlapTracker(FlowNode flow) {
         return new OverlapTracker(
                 repairs.context(), analysis, target(flow.target().name()), flow);
     }

@@ -53,7 +53,7 @@ final class Validation {
         this.findings = findings;
         this.context = context;
         this.owned = Suppliers.memoize(() -> new Inventory(
-                        context.writer().catalogs(), context.writer().folder())
+                        context.storage().catalogs(), context.storage().folder())
                 .tables()
                 .keySet());
     }
@@ -72,10 +72,10 @@ final class Validation {
         UpdateRequest.Selection selection = context.request().selection();
         Graph graph = Resolver.resolve(
                 definitions,
-                context.writer().catalogs(),
+                context.storage().catalogs(),
                 new PathMappings(context.spec().pathMappings()),
                 new TablePreviews(
-                        context.writer(),
+                        context.storage(),
                         context.planner(),
                         context.sessions(),
                         selection.fullRefreshAll() || !selection.fullRefresh().isEmpty()),
@@ -97,9 +97,9 @@ final class Validation {
     }
 
     /** Plans every flow. Empty if there are errors, which have then been reported. */
-    Optional<UpdatePlan> analyze(Graph graph, ChangeDetection rest) {
+    Optional<UpdatePlan> analyze(Graph graph, ChangeDetection changes) {
         Map<TableName, Target> targets = new LinkedHashMap<>();
-        graph.tables().forEach(table -> targets.put(table.name(), new Target(table, context.writer())));
+        graph.tables().forEach(table -> targets.put(table.name(), new Target(table, context.storage())));
         RefreshSelection refresh = new RefreshSelection(context, graph, targets);
         if (findings.errors().isEmpty()) {
             refresh.select(findings);
@@ -110,8 +110,8 @@ final class Validation {
                 context,
                 graph,
                 adoptions,
-                new Resets(context, graph, targets, ofRepairs),
-                new Statements(context, graph, ofRepairs));
+                new CheckpointResets(context, graph, targets, ofRepairs),
+                new DmlRunner(context, graph, ofRepairs));
         Analysis analysis;
         do {
             analysis = new Analysis(
@@ -121,21 +121,21 @@ final class Validation {
                     (view, flow, rows) -> new ViewQuery(view, flow, rows).checkPolicy(),
                     findings);
             analysis.run(graph, targets, refresh.emptied());
-        } while (findings.errors().isEmpty() && refresh.mend(incompatible(analysis), findings));
+        } while (findings.errors().isEmpty() && refresh.addIncompatible(incompatible(analysis), findings));
         if (findings.errors().isEmpty()) {
             adoptions.check(graph, analysis, findings);
             refresh.checkLoss(findings);
         }
         if (context.request().validateOnly()) {
-            analysis.obstacles().values().forEach(obstacles -> obstacles.forEach(this::foresee));
+            analysis.blockers().values().forEach(blockers -> blockers.forEach(this::reportBlocker));
         }
-        UpdatePlan plan = new UpdatePlan(graph, targets, analysis, refresh, rest, repairs);
+        UpdatePlan plan = new UpdatePlan(graph, targets, analysis, refresh, changes, repairs);
         return report(() -> planned(plan)) ? Optional.of(plan) : Optional.empty();
     }
 
     /** Stands in for {@link #analyze} where an earlier update has analysed the same definition. */
     boolean reportUnchanged(Graph graph) {
-        return report(() -> new UpdateEvent.Planned(graph, ColumnLineage.recall(context.writer()), Map.of()));
+        return report(() -> new UpdateEvent.Planned(graph, ColumnLineage.load(context.storage()), Map.of()));
     }
 
     private UpdateEvent.Planned planned(UpdatePlan plan) {
@@ -162,8 +162,8 @@ final class Validation {
 
     private static Map<TableName, Problem> incompatible(Analysis analysis) {
         Map<TableName, Problem> found = new LinkedHashMap<>();
-        analysis.obstacles()
-                .forEach((table, obstacles) -> obstacles.stream()
+        analysis.blockers()
+                .forEach((table, blockers) -> blockers.stream()
                         .map(ProblemException::problem)
                         .filter(problem -> problem.reason() == Reason.IncompatibleChange)
                         .forEach(problem -> found.putIfAbsent(table, problem)));
@@ -171,13 +171,13 @@ final class Validation {
     }
 
     /** Reports what would stop a flow if the update ran. */
-    private void foresee(ProblemException obstacle) {
-        Problem problem = obstacle.problem();
+    private void reportBlocker(ProblemException blocker) {
+        Problem problem = blocker.problem();
         switch (problem.reason()) {
             case IncompatibleChange ->
                 findings.warn(Reason.FullRefreshNeeded, problem.place(), problem.message(), problem.remedy());
             case WaitingForFiles, CheckedLater -> findings.warn(problem);
-            default -> findings.error(obstacle);
+            default -> findings.error(blocker);
         }
     }
 
@@ -194,8 +194,8 @@ final class Validation {
 
     /** A run of the same manifest on a laptop has the owner's name, but neither its lease nor its checkpoints. */
     private void checkSameStorage(TableName name) {
-        Catalogs catalogs = context.writer().catalogs();
-        String id = context.writer().folder().id();
+        Catalogs catalogs = context.storage().catalogs();
+        String id = context.storage().folder().id();
         if (StoredTable.at(catalogs.storage(name.catalog()), catalogs.home(name))
                         .flatMap(StoredTable::owner)
                         .equals(Optional.of(id))
@@ -209,11 +209,11 @@ final class Validation {
     }
 
     private void checkName(DatasetDefinition dataset) {
-        Catalogs catalogs = context.writer().catalogs();
+        Catalogs catalogs = context.storage().catalogs();
         catalogs.requireWritable(dataset.name());
         catalogs.metastore(dataset.name().catalog())
                 .ifPresent(metastore -> new MetastoreEntries(
-                                metastore, context.writer().folder().id())
+                                metastore, context.storage().folder().id())
                         .requireFree(dataset.name(), catalogs.home(dataset.name())));
         if (!dataset.kind().isView()
                 && !catalogs.storage(dataset.name().catalog())
@@ -226,7 +226,7 @@ final class Validation {
             owner = StoredTable.at(catalogs.storage(dataset.name().catalog()), catalogs.home(dataset.name()))
                     .map(table -> table.owner().orElse(""));
         }
-        if (owner.isPresent() && !owner.get().equals(context.writer().folder().id())) {
+        if (owner.isPresent() && !owner.get().equals(context.storage().folder().id())) {
             throw new ProblemException(
                     Reason.TableOwnedElsewhere,
                     "The name %s is taken%s."

@@ -17,7 +17,7 @@ record MaterializedViewExecutor(FlowPass pass) implements FlowExecutor {
         pass.announce();
         ViewRefresh refresh = new ViewRefresh(
                 pass.target(),
-                pass.context().writer(),
+                pass.context().storage(),
                 plan.batch(state.ledger().batch(flow.key()) + 1, plan.rows()),
                 plan.viewRules(),
                 pass.stopped());
@@ -25,7 +25,7 @@ record MaterializedViewExecutor(FlowPass pass) implements FlowExecutor {
         Optional.ofNullable(result.why())
                 .ifPresent(why -> pass.context().events().accept(new UpdateEvent.Recomputed(flow.id(), why)));
         pass.progress(result.counts(), result.technique());
-        return refresh.isSteady()
+        return refresh.isDeterministic()
                 && !plan.waitsForFiles()
                 && !pass.target().node().dependsOnTime(flow);
     }

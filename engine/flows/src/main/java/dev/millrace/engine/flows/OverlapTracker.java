@@ -216,7 +216,7 @@ public record OverlapTracker(UpdateContext context, Analysis analysis, Target ta
     }
 
     private FlowFolders folders(Ledger ledger) {
-        return new FlowFolders(context.writer(), ledger.generation());
+        return new FlowFolders(context.storage(), ledger.generation());
     }
 
     private TableNode table() {

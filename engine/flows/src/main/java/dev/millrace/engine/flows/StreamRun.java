@@ -86,7 +86,7 @@ record StreamRun(FlowPass pass) {
         StreamBacklog.of(
                         query,
                         pass.flow().query().sources(),
-                        pass.context().writer().files())
+                        pass.context().storage().files())
                 .ifPresent(backlog -> pass.context()
                         .events()
                         .accept(new UpdateEvent.Lagged(pass.flow().id(), backlog)));

@@ -7,7 +7,7 @@ import dev.millrace.engine.graph.FlowNode;
 import dev.millrace.engine.model.text.Digest;
 import dev.millrace.engine.planning.FlowFolders;
 import dev.millrace.engine.planning.FlowPlan;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.table.Batch;
 import dev.millrace.engine.table.Ledger;
 import dev.millrace.engine.table.OverlapCheck;
@@ -36,7 +36,7 @@ final class StreamingTableExecutor implements FlowExecutor {
     private final SparkSession spark;
     private final Target target;
     private final FlowNode flow;
-    private final OverlapTracker shared;
+    private final OverlapTracker tracker;
     private final MissingFiles missingFiles;
     private List<OverlapCheck> overlaps = List.of();
 
@@ -46,14 +46,14 @@ final class StreamingTableExecutor implements FlowExecutor {
         this.spark = pass.spark();
         this.target = pass.target();
         this.flow = pass.flow();
-        this.shared = new OverlapTracker(context, pass.analysis(), target, flow);
+        this.tracker = new OverlapTracker(context, pass.analysis(), target, flow);
         this.missingFiles = new MissingFiles(pass.graph(), context.reads(), spark);
     }
 
     @Override
     public boolean run(TargetState state, Trigger trigger) throws StreamingQueryException, TimeoutException {
         Ledger ledger = state.ledger();
-        overlaps = shared.begin(state);
+        overlaps = tracker.begin(state);
         FlowPlan plan = prepare(ledger);
         Technique technique = switch (plan.mode()) {
             case APPEND -> Technique.Append;
@@ -62,25 +62,25 @@ final class StreamingTableExecutor implements FlowExecutor {
             case PATCH -> Technique.Incremental;
         };
         pass.announce();
-        shared.noteQuery(plan.rows(), ledger);
+        tracker.noteQuery(plan.rows(), ledger);
         if (!plan.rows().isStreaming()) {
             writeWhole(plan, ledger, technique);
-            return flow.isOnce() || (!target.node().dependsOnTime(flow) && PinnedQuery.isSteady(plan.rows()));
+            return flow.isOnce() || (!target.node().dependsOnTime(flow) && PinnedQuery.isDeterministic(plan.rows()));
         }
         pass.report(technique, ledger);
-        try (LogCheckpointer checkpoints = new LogCheckpointer()) {
+        try (LogCheckpointer checkpointer = new LogCheckpointer()) {
             // What a ONCE flow took ahead of the stream is in the source by now, so that check can end with this pass.
             Trigger bounded =
                     overlaps.stream().anyMatch(overlap -> overlap.since().isPresent())
                             ? Trigger.AvailableNow()
                             : trigger;
-            stream(plan, bounded, technique, checkpoints, new FlowFolders(context.writer(), ledger.generation()));
+            stream(plan, bounded, technique, checkpointer, new FlowFolders(context.storage(), ledger.generation()));
         } finally {
             // A batch may have been committed just as the stream ended.
             pass.report(technique, pass.ledger());
         }
         if (!pass.stopped().getAsBoolean()) {
-            shared.caughtUp(ledger);
+            tracker.caughtUp(ledger);
         }
         return !plan.waitsForFiles();
     }
@@ -133,7 +133,7 @@ final class StreamingTableExecutor implements FlowExecutor {
             pass.report(technique, ledger);
             return;
         } else if (flow.isOnce()) {
-            FlowStorage storage = new FlowFolders(context.writer(), ledger.generation()).storage(flow.key());
+            FlowStorage storage = new FlowFolders(context.storage(), ledger.generation()).storage(flow.key());
             Connectors.all().forEach(connector -> connector.beforeOnce(plan.rows(), storage));
         }
         Map<String, Long> marks = planKey.map(key -> Map.of(key, 1L)).orElse(Map.of());
@@ -142,7 +142,7 @@ final class StreamingTableExecutor implements FlowExecutor {
 
     /** Code has no text that shows its range, and any setting may be part of it or not. Its plan tells. */
     private Optional<String> planKey(FlowPlan plan, Ledger ledger) {
-        if (!flow.isOnce() || flow.query().isSql() || !PinnedQuery.isSteady(plan.rows())) {
+        if (!flow.isOnce() || flow.query().isSql() || !PinnedQuery.isDeterministic(plan.rows())) {
             return Optional.empty();
         }
         PinnedQuery query = new PinnedQuery(plan.rows());
@@ -155,11 +155,11 @@ final class StreamingTableExecutor implements FlowExecutor {
     }
 
     private Counts write(FlowPlan plan, Batch batch, Executor checkpoints) {
-        shared.overtakeStreams();
+        tracker.overtakeStreams();
         if (overlaps.isEmpty() || batch.id() <= pass.ledger().batch(flow.key())) {
             return target.write(batch, checkpoints);
         }
-        try (Snapshots fixed = new Snapshots()) {
+        try (Materializer fixed = new Materializer()) {
             Dataset<Row> rows = fixed.of(batch.rows());
             StructType schema = target.stored(spark).orElseThrow().schema();
             overlaps.forEach(overlap -> overlap.check(plan.rows(), rows, schema));

@@ -19,7 +19,7 @@ import org.apache.spark.sql.SparkSession;
 public record UpdateContext(
         UpdateRequest request,
         Scope scope,
-        UpdateStorage writer,
+        UpdateStorage storage,
         Planner planner,
         TableReads reads,
         FlowSessions sessions,

@@ -40,7 +40,7 @@ final class CdcFlows {
                 throw flow.invalid(
                         "appends to a table that AUTO CDC keeps",
                         "Make it an AUTO CDC flow too, or give it a table of its own.");
-            } else if (!essence(cdc).equals(essence(any.get()))) {
+            } else if (!sharedSettings(cdc).equals(sharedSettings(any.get()))) {
                 throw flow.invalid(
                         "has other keys, another SCD type or other tracked columns than the table's first flow",
                         "Make them agree.");
@@ -79,7 +79,7 @@ final class CdcFlows {
         }
     }
 
-    private static List<Object> essence(CdcDefinition cdc) {
+    private static List<Object> sharedSettings(CdcDefinition cdc) {
         return List.of(
                 sorted(cdc.keys()),
                 cdc.scdType(),

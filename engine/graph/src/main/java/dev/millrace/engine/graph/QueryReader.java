@@ -56,7 +56,7 @@ public final class QueryReader {
         this(paths, value -> false, findings);
     }
 
-    /** @param unknown tells an option's value that is only a guess, by which its read cannot be judged */
+    /** @param unknown tells an option's value that is only a guess, by which its read cannot be checked */
     QueryReader(UnaryOperator<String> paths, Predicate<String> unknown, Findings findings) {
         this.paths = paths;
         this.unknown = unknown;

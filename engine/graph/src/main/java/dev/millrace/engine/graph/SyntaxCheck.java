@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The checks that need no data, no parameters and no session. Each statement is judged alone. */
+/** The checks that need no data, no parameters and no session. Each statement is checked alone. */
 public final class SyntaxCheck {
     private SyntaxCheck() {}
 
@@ -45,9 +45,9 @@ public final class SyntaxCheck {
             PipelineBundle pipeline, Parameters parameters, Function<Map<String, String>, PythonReader> python) {
         Findings findings = new Findings();
         Definitions definitions;
-        try (TempFolders scratch = new TempFolders()) {
+        try (TempFolders tempFolders = new TempFolders()) {
             definitions =
-                    PipelineReader.read(pipeline, parameters, python.apply(parameters.values()), scratch, findings);
+                    PipelineReader.read(pipeline, parameters, python.apply(parameters.values()), tempFolders, findings);
         }
         QueryReader queries =
                 new QueryReader(UnaryOperator.identity(), value -> value.contains(Parameters.UNKNOWN), findings);

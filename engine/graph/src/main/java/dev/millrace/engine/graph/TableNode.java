@@ -32,7 +32,7 @@ public record TableNode(DatasetDefinition definition, List<FlowNode> flows, List
         return rules.stream().anyMatch(rule -> rule.action() == Action.Quarantine && !rule.skippable());
     }
 
-    /** Every rule that judges this flow's rows: those of the views that it reads, then the table's. */
+    /** Every rule that checks this flow's rows: those of the views that it reads, then the table's. */
     public List<Rule> rulesOf(FlowNode flow) {
         return Stream.concat(flow.query().views().stream().flatMap(view -> view.rules().stream()), rules.stream())
                 .distinct()

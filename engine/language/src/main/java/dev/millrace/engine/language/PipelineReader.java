@@ -31,12 +31,12 @@ public final class PipelineReader {
     private final Parameters parameters;
     private final Findings findings;
     private final Definitions.Builder out = new Definitions.Builder();
-    private final TempFolders scratch;
+    private final TempFolders tempFolders;
     private final List<PythonReader.File> python = new ArrayList<>();
     private boolean incomplete;
 
-    private PipelineReader(PipelineBundle pipeline, Parameters parameters, TempFolders scratch, Findings findings) {
-        this.scratch = scratch;
+    private PipelineReader(PipelineBundle pipeline, Parameters parameters, TempFolders tempFolders, Findings findings) {
+        this.tempFolders = tempFolders;
         this.pipeline = pipeline;
         this.scope = new Scope(pipeline.spec().catalog(), pipeline.spec().schema(), parameters.values());
         this.parameters = parameters;
@@ -47,9 +47,9 @@ public final class PipelineReader {
             PipelineBundle pipeline,
             Parameters parameters,
             PythonReader python,
-            TempFolders scratch,
+            TempFolders tempFolders,
             Findings findings) {
-        PipelineReader sources = new PipelineReader(pipeline, parameters, scratch, findings);
+        PipelineReader sources = new PipelineReader(pipeline, parameters, tempFolders, findings);
         Iterator<String> commits = pipeline.gitCommits().iterator();
         List<SourceSpec> specs = pipeline.spec().sources();
         for (int i = 0; i < specs.size(); i++) {
@@ -81,7 +81,7 @@ public final class PipelineReader {
             Snippet text = findings.texts().keep(SourceFiles.text(spec.python(), place));
             notebook(
                     Notebook.ofScript(text, findings),
-                    TempFolders.write(scratch.newFolder(), "source.py", text.text()),
+                    TempFolders.write(tempFolders.newFolder(), "source.py", text.text()),
                     place);
         } else if (spec.configMap() != null) {
             configMap(spec.configMap().name());
@@ -107,7 +107,7 @@ public final class PipelineReader {
                     "The ConfigMap " + name + " is missing, or has no key that ends in .sql, .py or .ipynb.",
                     "Add it beside the Pipeline, with the code under a key such as tables.sql.");
         }
-        Path folder = scratch.newFolder();
+        Path folder = tempFolders.newFolder();
         for (String key : keys) {
             Place place = Place.of("ConfigMap/" + name + " " + key);
             String text = data.getOrDefault(key, "");
@@ -116,7 +116,7 @@ public final class PipelineReader {
     }
 
     private void git(GitSource git, @Nullable String commit) {
-        Path checkout = scratch.newFolder();
+        Path checkout = tempFolders.newFolder();
         files(
                 GitSources.checkout(git, commit, checkout),
                 file -> checkout.relativize(file).toString());

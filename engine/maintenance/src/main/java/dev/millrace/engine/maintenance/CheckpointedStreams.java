@@ -89,16 +89,16 @@ final class CheckpointedStreams {
     }
 
     private List<Declared> declared() {
-        StoredInventory holdings = new StoredInventory(root, pipeline, () -> {});
-        return holdings.entries().stream()
+        StoredInventory inventory = new StoredInventory(root, pipeline, () -> {});
+        return inventory.entries().stream()
                 .filter(entry -> entry.kind() != Inventory.Kind.View && entry.removedAt() == null)
-                .map(entry -> new Declared(entry, holdings.path(entry), stored(holdings, entry)))
+                .map(entry -> new Declared(entry, inventory.path(entry), stored(inventory, entry)))
                 .toList();
     }
 
-    private Optional<StoredTable> stored(StoredInventory holdings, InventoryEntry entry) {
+    private Optional<StoredTable> stored(StoredInventory inventory, InventoryEntry entry) {
         try {
-            return StoredTable.at(root, holdings.path(entry));
+            return StoredTable.at(root, inventory.path(entry));
         } catch (ProblemException e) {
             if (entry.root() == null) {
                 throw e;

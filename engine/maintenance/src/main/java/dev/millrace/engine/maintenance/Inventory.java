@@ -64,52 +64,53 @@ public final class Inventory {
      * @param fence throws if the lease is lost
      */
     public void record(Collection<Owned> declared, Runnable fence) {
-        var holdings = new StoredInventory(catalogs.main(), pipeline, fence);
+        var storedInventory = new StoredInventory(catalogs.main(), pipeline, fence);
         List<InventoryEntry> wanted = declared.stream()
                 .distinct()
                 .map(this::entry)
                 .sorted(Comparator.comparing(InventoryEntry::name).thenComparing(InventoryEntry::kind))
                 .toList();
         // Neither a half-deleted table nor a view that would hide its successor can wait for the sweep.
-        holdings.entries().stream()
+        storedInventory.entries().stream()
                 .filter(entry -> entry.deleting()
                         || (entry.kind() == Kind.View && declared.contains(new Owned(entry.name(), Kind.Table))))
-                .forEach(holdings::drop);
-        List<InventoryEntry> before = holdings.entries();
+                .forEach(storedInventory::drop);
+        List<InventoryEntry> before = storedInventory.entries();
         var after = new ArrayList<>(wanted);
         for (InventoryEntry entry : before) {
             if (wanted.stream().anyMatch(entry::sameAs)) {
                 continue;
             }
-            if (holdings.isOurs(entry)) {
+            if (storedInventory.isOurs(entry)) {
                 after.add(entry.removedAt() != null ? entry : entry.removed(clock.instant()));
             }
         }
         if (!after.equals(before)) {
-            holdings.save(after);
+            storedInventory.save(after);
         }
     }
 
     /** The folder of each table that exists and is the pipeline's, removed ones included. */
     public Map<Owned, Path> tables() {
-        var holdings = new StoredInventory(catalogs.main(), pipeline, () -> {});
+        var storedInventory = new StoredInventory(catalogs.main(), pipeline, () -> {});
         var tables = new LinkedHashMap<Owned, Path>();
-        holdings.entries().stream()
-                .filter(entry -> entry.kind() != Kind.View && !entry.deleting() && holdings.isOurs(entry))
-                .forEach(entry -> tables.putIfAbsent(new Owned(entry.name(), entry.kind()), holdings.path(entry)));
+        storedInventory.entries().stream()
+                .filter(entry -> entry.kind() != Kind.View && !entry.deleting() && storedInventory.isOurs(entry))
+                .forEach(entry ->
+                        tables.putIfAbsent(new Owned(entry.name(), entry.kind()), storedInventory.path(entry)));
         return tables;
     }
 
     /** Drops what has been removed for long enough, if the policy says so. Gives a note on each removed dataset. */
     public List<Problem> sweep(RemovedDatasets policy, Runnable fence) {
-        var holdings = new StoredInventory(catalogs.main(), pipeline, fence);
+        var storedInventory = new StoredInventory(catalogs.main(), pipeline, fence);
         var notes = new ArrayList<Problem>();
-        for (InventoryEntry entry : holdings.entries()) {
+        for (InventoryEntry entry : storedInventory.entries()) {
             if (entry.removedAt() == null) {
                 continue;
             }
             Instant due = Instant.ofEpochMilli(entry.removedAt()).plus(GRACE).truncatedTo(ChronoUnit.SECONDS);
-            if (isQuarantineOfDeclared(entry, holdings)) {
+            if (isQuarantineOfDeclared(entry, storedInventory)) {
                 notes.add(new Problem(
                         Reason.DatasetRemoved,
                         "No rule fills %s any longer, and its rows are kept.".formatted(entry.name()),
@@ -124,24 +125,24 @@ public final class Inventory {
                         "will be dropped by the first update after " + due,
                         "To keep it, declare it again or set removedDatasets: Retain."));
             } else {
-                drop(holdings, entry).ifPresent(notes::add);
+                drop(storedInventory, entry).ifPresent(notes::add);
             }
         }
         return notes;
     }
 
     /** Nothing else has the rows that one update has set aside there. */
-    private static boolean isQuarantineOfDeclared(InventoryEntry entry, StoredInventory holdings) {
+    private static boolean isQuarantineOfDeclared(InventoryEntry entry, StoredInventory storedInventory) {
         return entry.kind() == Kind.Table
-                && holdings.entries().stream()
+                && storedInventory.entries().stream()
                         .anyMatch(table -> table.removedAt() == null
                                 && entry.name().equals(table.name().quarantine()));
     }
 
     /** Its catalog may have moved since, and one that is away must stop no flow. */
-    private Optional<Problem> drop(StoredInventory holdings, InventoryEntry entry) {
+    private Optional<Problem> drop(StoredInventory storedInventory, InventoryEntry entry) {
         try {
-            return holdings.drop(catalogs.withMetastore(entry.name().catalog())
+            return storedInventory.drop(catalogs.withMetastore(entry.name().catalog())
                             .filter(spec -> entry.metastore() != null)
                             .map(entry::listedIn)
                             .orElse(entry))

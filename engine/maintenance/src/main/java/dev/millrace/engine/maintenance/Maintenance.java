@@ -77,14 +77,16 @@ public final class Maintenance {
      * @param fence throws if the lease is lost
      * @return notes, since a failure here is no reason to fail an update
      */
-    public static List<Problem> tend(
+    public static List<Problem> maintain(
             SparkSession spark, Path table, StreamReaders readers, Duration pause, Runnable fence) {
-        return new Maintenance(spark, table, pause, fence, Instant.now()).tend(readers);
+        return new Maintenance(spark, table, pause, fence, Instant.now()).maintain(readers);
     }
 
-    List<Problem> tend(StreamReaders readers) {
+    List<Problem> maintain(StreamReaders readers) {
         try {
-            return TableVersion.at(spark, table).map(log -> tend(log, readers)).orElse(List.of());
+            return TableVersion.at(spark, table)
+                    .map(log -> maintain(log, readers))
+                    .orElse(List.of());
         } catch (Exception e) {
             // Scala throws checked exceptions undeclared. One that came from the fence comes again here.
             fence.run();
@@ -96,27 +98,27 @@ public final class Maintenance {
         }
     }
 
-    private List<Problem> tend(TableVersion log, StreamReaders readers) {
+    private List<Problem> maintain(TableVersion log, StreamReaders readers) {
         var files = new StateFiles(log.hadoop());
         var file = new Path(table, "_millrace_maintenance.json");
-        LastMaintenance tended = files.readIfIntact(file, LastMaintenance.class).orElse(LastMaintenance.NEVER);
+        LastMaintenance last = files.readIfIntact(file, LastMaintenance.class).orElse(LastMaintenance.NEVER);
         List<String> zOrder = log.isClustered() ? List.of() : zOrder(log);
         boolean optimize = !log.property(MANAGED).strip().equalsIgnoreCase("false")
-                && tended.needsOptimize(
+                && last.needsOptimize(
                         now,
                         log.created(),
                         log.version(),
                         log.files(),
                         log.isClustered() || !zOrder.isEmpty() ? SORT_PAUSE : pause);
         ExpiredCommits commits = new ExpiredCommits(spark, table);
-        boolean vacuum = tended.needsVacuum(now, log.created(), atLeastADay(log.retention()));
-        boolean clean = tended.needsVacuum(now, log.created(), atLeastADay(commits.retention()));
-        if (tended.isPaused(now) || !(optimize || vacuum || clean)) {
+        boolean vacuum = last.needsVacuum(now, log.created(), atLeastADay(log.retention()));
+        boolean clean = last.needsVacuum(now, log.created(), atLeastADay(commits.retention()));
+        if (last.isPaused(now) || !(optimize || vacuum || clean)) {
             return List.of();
         }
         fence.run();
         // Recorded as failed until it has worked, so that maintenance that kills the driver does not do so in a loop.
-        files.write(file, tended.failed(now));
+        files.write(file, last.failed(now));
         SparkSession session = CommandSessions.from(spark);
         SETTINGS.forEach(session.conf()::set);
         DeltaTable delta = DeltaTable.forPath(session, table.toString());
@@ -127,8 +129,8 @@ public final class Maintenance {
         }
         if (vacuum || clean) {
             notes = deleteHistory(delta, commits, readers, vacuum);
-            tended = tended.vacuumed(now);
-            files.write(file, tended.failed(now));
+            last = last.vacuumed(now);
+            files.write(file, last.failed(now));
         }
         if (optimize) {
             fence.run();
@@ -138,9 +140,9 @@ public final class Maintenance {
                 delta.optimize().executeZOrderBy(zOrder.toArray(String[]::new));
             }
             var after = TableVersion.at(spark, table).orElseThrow();
-            tended = tended.optimized(now, after.version(), after.files());
+            last = last.optimized(now, after.version(), after.files());
         }
-        files.write(file, tended);
+        files.write(file, last);
         return notes;
     }
 

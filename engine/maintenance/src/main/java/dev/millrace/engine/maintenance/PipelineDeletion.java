@@ -21,8 +21,8 @@ public final class PipelineDeletion {
             return;
         }
         try (Lease lease = Lease.acquire(storage, pipeline, owner, lost -> {})) {
-            var holdings = new StoredInventory(storage, pipeline, lease::check);
-            holdings.entries().forEach(holdings::delete);
+            var inventory = new StoredInventory(storage, pipeline, lease::check);
+            inventory.entries().forEach(inventory::delete);
             new StreamRegistry(storage, pipeline, lease::check).withdraw();
             // The lease goes last, so that no new run starts among the remains.
             storage.files().list(pipeline.root()).stream()

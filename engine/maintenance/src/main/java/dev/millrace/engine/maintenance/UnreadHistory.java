@@ -23,13 +23,13 @@ public final class UnreadHistory {
     static final Duration MARGIN = Duration.ofHours(1);
 
     /** @param version the first that has rows for it */
-    private record Behind(StreamReader reader, long version) {}
+    private record LaggingReader(StreamReader reader, long version) {}
 
     private final StateFiles files;
     private final Path table;
     private final TableVersion latest;
     private final List<StreamReader> readers;
-    private final List<Behind> behind;
+    private final List<LaggingReader> behind;
 
     public UnreadHistory(Path table, TableVersion latest, StreamReaders all) {
         this.files = new StateFiles(latest.hadoop());
@@ -37,7 +37,8 @@ public final class UnreadHistory {
         this.latest = latest;
         this.readers = all.of(table, latest.id(), latest.property(TableProperties.PIPELINE));
         this.behind = readers.stream()
-                .flatMap(reader -> firstUnread(reader.position()).map(version -> new Behind(reader, version)).stream())
+                .flatMap(reader ->
+                        firstUnread(reader.position()).map(version -> new LaggingReader(reader, version)).stream())
                 .toList();
     }
 
@@ -91,7 +92,7 @@ public final class UnreadHistory {
                         .anyMatch(flag -> action.at(flag).asBoolean());
     }
 
-    private List<Problem> warnings(String what, Predicate<Behind> holds) {
+    private List<Problem> warnings(String what, Predicate<LaggingReader> holds) {
         return behind.stream()
                 .filter(holds)
                 .map(it -> warning(what.formatted(table), it.reader(), it.version()))

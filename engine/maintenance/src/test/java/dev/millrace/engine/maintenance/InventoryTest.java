@@ -139,8 +139,8 @@ class InventoryTest {
     @Test
     void aHalfDeletedTableIsFinishedBeforeItsNameIsUsedAgain() throws IOException {
         Path table = lake.table("a", US);
-        var holdings = new StoredInventory(lake.storage, lake.pipeline, () -> {});
-        holdings.save(List.of(new InventoryEntry(name("a"), Kind.Table, null, 0L, true, null)));
+        var inventory = new StoredInventory(lake.storage, lake.pipeline, () -> {});
+        inventory.save(List.of(new InventoryEntry(name("a"), Kind.Table, null, 0L, true, null)));
         lake.storage.files().delete(new Path(table, "_delta_log/00000000000000000000.json"));
         lake.storage.files().write(new Path(table, "_delta_log/00000000000000000001.json"), Map.of());
 

@@ -25,8 +25,8 @@ class LastMaintenanceTest {
         "1440, 6, 1, PT1H, false"
     })
     void optimizesOnlyWhenItPays(int minutes, long version, long files, Duration pause, boolean due) {
-        LastMaintenance tended = LastMaintenance.NEVER.optimized(CREATED, 5, 10);
-        assertThat(tended.needsOptimize(CREATED.plus(Duration.ofMinutes(minutes)), CREATED, version, files, pause))
+        LastMaintenance last = LastMaintenance.NEVER.optimized(CREATED, 5, 10);
+        assertThat(last.needsOptimize(CREATED.plus(Duration.ofMinutes(minutes)), CREATED, version, files, pause))
                 .isEqualTo(due);
     }
 

@@ -11,7 +11,7 @@ public enum RefreshPolicy {
     FULL;
 
     /** Whether a query that can never be refreshed from changes is a mistake. */
-    public boolean insists() {
+    public boolean requiresIncremental() {
         return this == INCREMENTAL || this == INCREMENTAL_STRICT;
     }
 

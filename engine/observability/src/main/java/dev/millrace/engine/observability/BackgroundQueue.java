@@ -14,7 +14,7 @@ final class BackgroundQueue<T> {
     /** Past this backlog the oldest are dropped. */
     private static final int MOST_WAITING = 10_000;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final BlockingQueue<Optional<T>> waiting = new LinkedBlockingDeque<>(MOST_WAITING);
     private final CountDownLatch done = new CountDownLatch(1);
@@ -39,7 +39,7 @@ final class BackgroundQueue<T> {
     void close() {
         if (started) {
             add(Optional.empty());
-            boolean unused = Uninterruptibles.awaitUninterruptibly(done, PATIENCE);
+            boolean unused = Uninterruptibles.awaitUninterruptibly(done, TIMEOUT);
             waiting.clear();
             add(Optional.empty());
         }

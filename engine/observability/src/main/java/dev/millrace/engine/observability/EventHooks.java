@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 /** Tells a pipeline's event hooks of its events. They often pass them on, so they get no row values. */
 final class EventHooks implements Consumer<UpdateEvent> {
     private final EventRecords records;
-    private final BackgroundQueue<String> mailbox = new BackgroundQueue<>();
+    private final BackgroundQueue<String> queue = new BackgroundQueue<>();
     private final Map<FlowId, Counts> told = new HashMap<>();
     private volatile boolean listening = true;
 
@@ -30,14 +30,14 @@ final class EventHooks implements Consumer<UpdateEvent> {
         listening = !hooks.isEmpty();
         if (listening) {
             int[] failures = new int[hooks.size()];
-            mailbox.start("hooks", event -> serve(event, hooks, failures, warnings));
+            queue.start("hooks", event -> serve(event, hooks, failures, warnings));
         }
     }
 
     @Override
     public void accept(UpdateEvent event) {
         if (listening) {
-            records.of(event).forEach(record -> mailbox.post(record.toString()));
+            records.of(event).forEach(record -> queue.post(record.toString()));
             if (event instanceof UpdateEvent.FlowProgressed progressed) {
                 progress(progressed);
             }
@@ -51,12 +51,12 @@ final class EventHooks implements Consumer<UpdateEvent> {
             Counts added = event.technique() == Technique.Recompute
                     ? event.total()
                     : event.total().minus(last);
-            mailbox.post(records.counts(event.flow(), added).toString());
+            queue.post(records.counts(event.flow(), added).toString());
         }
     }
 
     void close() {
-        mailbox.close();
+        queue.close();
     }
 
     private static void serve(String event, List<EventHook> hooks, int[] failures, Consumer<Problem> warnings) {

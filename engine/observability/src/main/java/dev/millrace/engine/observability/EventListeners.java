@@ -14,34 +14,34 @@ import java.util.function.Consumer;
 public final class EventListeners implements Consumer<UpdateEvent> {
     private final UpdateRequest request;
     private final EventHooks hooks;
-    private final EventLogFeed journal;
+    private final EventLogFeed eventLog;
     private volatile Optional<LineageFeed> lineage = Optional.empty();
 
     public EventListeners(UpdateRequest request) {
         this.request = request;
         this.hooks = new EventHooks(request);
-        this.journal = new EventLogFeed(request);
+        this.eventLog = new EventLogFeed(request);
     }
 
-    public void open(UpdateStorage writer, Map<String, String> settings, Consumer<Problem> warnings) {
+    public void open(UpdateStorage storage, Map<String, String> settings, Consumer<Problem> warnings) {
         if (!request.validateOnly()) {
-            journal.open(writer, warnings);
+            eventLog.open(storage, warnings);
         }
-        lineage = LineageFeed.of(request, writer, settings, warnings);
+        lineage = LineageFeed.of(request, storage, settings, warnings);
     }
 
     public void startHooks(List<EventHook> declared, Consumer<Problem> warnings) {
         hooks.start(request.validateOnly() ? List.of() : declared, warnings);
     }
 
-    public void follow(Graph graph, UpdateStorage writer) {
-        journal.follow(graph, writer);
+    public void follow(Graph graph, UpdateStorage storage) {
+        eventLog.follow(graph, storage);
     }
 
     @Override
     public void accept(UpdateEvent event) {
         if (!request.validateOnly()) {
-            journal.accept(event);
+            eventLog.accept(event);
             hooks.accept(event);
             lineage.ifPresent(feed -> feed.accept(event));
         }
@@ -51,6 +51,6 @@ public final class EventListeners implements Consumer<UpdateEvent> {
     public void close() {
         hooks.close();
         lineage.ifPresent(LineageFeed::close);
-        journal.close();
+        eventLog.close();
     }
 }

@@ -26,7 +26,7 @@ final class EventLogFeed implements Consumer<UpdateEvent> {
     private final Set<FlowId> idle = new HashSet<>();
     private Graph graph = new Graph(List.of(), List.of());
     private boolean runsFlows;
-    private @Nullable UpdateStorage writer;
+    private @Nullable UpdateStorage storage;
     private @Nullable EventLog log;
 
     EventLogFeed(UpdateRequest request) {
@@ -34,17 +34,17 @@ final class EventLogFeed implements Consumer<UpdateEvent> {
     }
 
     /** Call it once the storage is known to be of our format. Without this nothing is written. */
-    synchronized void open(UpdateStorage writer, Consumer<Problem> warnings) {
-        this.writer = writer;
-        log = new EventLog(writer.catalogs().main(), writer.folder(), warnings);
+    synchronized void open(UpdateStorage storage, Consumer<Problem> warnings) {
+        this.storage = storage;
+        log = new EventLog(storage.catalogs().main(), storage.folder(), warnings);
         early.forEach(log::add);
         early.clear();
         log.store();
     }
 
     /** Logs the commits of the tables, those of a killed update included. An update in which no flow runs does not call it. */
-    synchronized void follow(Graph planned, UpdateStorage writer) {
-        know(planned, writer);
+    synchronized void follow(Graph planned, UpdateStorage storage) {
+        know(planned, storage);
         runsFlows = true;
         planned.tables().forEach(table -> lookAt(table.name().dotted()));
     }
@@ -61,7 +61,7 @@ final class EventLogFeed implements Consumer<UpdateEvent> {
         if (event instanceof UpdateEvent.Planned planned) {
             graph = planned.graph();
         } else if (event instanceof UpdateEvent.StateChanged changed && changed.state() == UpdateState.Running) {
-            know(graph, Objects.requireNonNull(writer));
+            know(graph, Objects.requireNonNull(storage));
             log.start();
         } else if (event instanceof UpdateEvent.FlowProgressed progressed) {
             lookAt(progressed.flow().dataset());
@@ -80,12 +80,12 @@ final class EventLogFeed implements Consumer<UpdateEvent> {
         }
     }
 
-    private void know(Graph planned, UpdateStorage writer) {
+    private void know(Graph planned, UpdateStorage storage) {
         for (TableNode table : planned.tables()) {
             Objects.requireNonNull(log)
                     .follow(new EventLog.Followed(
                             table.name().dotted(),
-                            writer.locate(table.definition()),
+                            storage.locate(table.definition()),
                             commit -> records.batch(table, commit)));
         }
     }

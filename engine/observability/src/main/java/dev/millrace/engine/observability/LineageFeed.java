@@ -47,7 +47,7 @@ public final class LineageFeed implements Consumer<UpdateEvent> {
 
     private final RunEvents events;
     private final HttpTransport transport;
-    private final BackgroundQueue<Supplier<RunEvent>> mailbox = new BackgroundQueue<>();
+    private final BackgroundQueue<Supplier<RunEvent>> queue = new BackgroundQueue<>();
     private final Map<FlowId, FlowNode> flows = new HashMap<>();
     private final Map<FlowId, Counts> running = new HashMap<>();
     private ColumnLineage columns = ColumnLineage.NONE;
@@ -66,7 +66,7 @@ public final class LineageFeed implements Consumer<UpdateEvent> {
         });
         this.transport = new HttpTransport(config);
         OpenLineageClient client = new OpenLineageClient(transport);
-        mailbox.start("lineage", event -> {
+        queue.start("lineage", event -> {
             try {
                 client.emit(event.get());
             } catch (RuntimeException e) {
@@ -85,7 +85,7 @@ public final class LineageFeed implements Consumer<UpdateEvent> {
 
     /** Empty if no server is set, or the update only validates. */
     static Optional<LineageFeed> of(
-            UpdateRequest request, UpdateStorage writer, Map<String, String> settings, Consumer<Problem> warnings) {
+            UpdateRequest request, UpdateStorage storage, Map<String, String> settings, Consumer<Problem> warnings) {
         return Optional.ofNullable(settings.get(URL))
                 .filter(text -> !text.isBlank())
                 .map(LineageFeed::parse)
@@ -94,7 +94,7 @@ public final class LineageFeed implements Consumer<UpdateEvent> {
                         new RunEvents(
                                 settings.getOrDefault(NAMESPACE, "millrace"),
                                 request.id() + "/" + request.attempt(),
-                                writer),
+                                storage),
                         url,
                         warnings));
     }
@@ -167,11 +167,11 @@ public final class LineageFeed implements Consumer<UpdateEvent> {
 
     private void post(EventType type, @Nullable String why, Function<RunEvents.Step, RunEvent> event) {
         RunEvents.Step step = new RunEvents.Step(type, ZonedDateTime.now(ZoneOffset.UTC), why);
-        mailbox.post(() -> event.apply(step));
+        queue.post(() -> event.apply(step));
     }
 
     void close() {
-        mailbox.close();
+        queue.close();
         IOUtils.closeQuietly(transport::close);
     }
 }

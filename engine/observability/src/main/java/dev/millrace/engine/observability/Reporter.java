@@ -30,7 +30,7 @@ public final class Reporter implements Consumer<UpdateEvent> {
 
     private final UpdateRequest request;
     private final Consumer<UpdateEvent> listener;
-    private final Consumer<UpdateEvent> observers;
+    private final Consumer<UpdateEvent> recorders;
     private final String startTime = now();
     private final Map<FlowId, FlowRecord> flows = new LinkedHashMap<>();
     private final Set<Problem> problems = new LinkedHashSet<>();
@@ -41,9 +41,9 @@ public final class Reporter implements Consumer<UpdateEvent> {
     private volatile boolean guarded;
     private volatile UpdateEvent.@Nullable Planned plan;
 
-    /** The listener is told what is worth a line. The observers also get backlogs, and refreshes that changed no count. */
-    public Reporter(UpdateRequest request, Consumer<UpdateEvent> listener, Consumer<UpdateEvent> observers) {
-        this.observers = observers;
+    /** The listener is told what is worth a line. The recorders also get backlogs, and refreshes that changed no count. */
+    public Reporter(UpdateRequest request, Consumer<UpdateEvent> listener, Consumer<UpdateEvent> recorders) {
+        this.recorders = recorders;
         this.request = request;
         this.listener = listener;
     }
@@ -53,13 +53,13 @@ public final class Reporter implements Consumer<UpdateEvent> {
     }
 
     @Override
-    public void accept(UpdateEvent told) {
-        UpdateEvent event = told.redacted();
+    public void accept(UpdateEvent raw) {
+        UpdateEvent event = raw.redacted();
         // The listener runs outside the report's lock, since it may wait for a thread that asks for the report.
         synchronized (order) {
             boolean isNew = event instanceof UpdateEvent.Printed || apply(event);
             if (isNew || event instanceof UpdateEvent.FlowProgressed) {
-                observers.accept(event);
+                recorders.accept(event);
             }
             if (isNew && !(event instanceof UpdateEvent.Lagged)) {
                 listener.accept(event);
@@ -85,8 +85,8 @@ public final class Reporter implements Consumer<UpdateEvent> {
     }
 
     /** The event log and the console would show a guarded row to readers from whom its policy keeps it. */
-    public void fail(ProblemException told, boolean rowsAreGuarded) {
-        ProblemException error = rowsAreGuarded ? ErrorValues.withheld(told) : told;
+    public void fail(ProblemException raw, boolean rowsAreGuarded) {
+        ProblemException error = rowsAreGuarded ? ErrorValues.withheld(raw) : raw;
         if (error.getCause() != null && error.problem().reason().isRetryable()) {
             LOG.error(error.getMessage(), error.getCause());
         }

@@ -51,7 +51,7 @@ public final class Analysis {
     private final Map<TableName, Dataset<Row>> unreadViews = new HashMap<>();
     private final Set<TableName> declared = new HashSet<>();
     private final Set<TableName> checkedViews = new HashSet<>();
-    private final Map<TableName, List<ProblemException>> obstacles = new LinkedHashMap<>();
+    private final Map<TableName, List<ProblemException>> blockers = new LinkedHashMap<>();
 
     /** Checks that need the plans of a table's readers. */
     private final List<Runnable> lastChecks = new ArrayList<>();
@@ -83,8 +83,8 @@ public final class Analysis {
                     || view.definition().policy().restricts()) {
                 attempt(view.definition(), view.definition().place(), () -> {
                     SparkSession spark = sessions.of(view.query().scope());
-                    Dataset<Row> rows = planner.rehearsal(spark, input -> open(spark, input))
-                            .view(view);
+                    Dataset<Row> rows =
+                            planner.dryRun(spark, input -> open(spark, input)).view(view);
                     unreadViews.put(view.definition().name(), rows);
                     checkPolicy(view.definition(), rows);
                 });
@@ -114,8 +114,8 @@ public final class Analysis {
     }
 
     /** By dataset, what is no mistake in the definition and yet holds a flow up. The flow meets it again as it starts. */
-    public Map<TableName, List<ProblemException>> obstacles() {
-        return obstacles;
+    public Map<TableName, List<ProblemException>> blockers() {
+        return blockers;
     }
 
     void table(Target target, boolean emptied) {
@@ -165,13 +165,13 @@ public final class Analysis {
                 DeltaRules.check(spark, schema);
                 schemas.put(table.name(), schema);
                 checkPolicy(definition, Queries.placeholder(spark, schema, false));
-                List<StructType> judged = table.cdc().isEmpty()
+                List<StructType> evaluated = table.cdc().isEmpty()
                         ? List.of(schema)
                         : plans.stream().map(plan -> plan.rows().schema()).toList();
                 if (table.surelyQuarantines()
-                        || judged.stream()
+                        || evaluated.stream()
                                 .anyMatch(columns -> ExpectationEvaluator.quarantines(spark, table.rules(), columns))) {
-                    schemas.put(definition.quarantineName(), Schemas.ofQuarantine(judged));
+                    schemas.put(definition.quarantineName(), Schemas.ofQuarantine(evaluated));
                 }
                 plans.forEach(plan -> findings.check(plan.flow().place(), () -> checkWrite(table, plan, schema)));
             }
@@ -220,7 +220,7 @@ public final class Analysis {
         }
         Optional.ofNullable(plan.flow().definition().replaceWhere())
                 .ifPresent(window -> Queries.condition(rows, window));
-        if (table.definition().shape().refreshPolicy().insists() && rulesSuit) {
+        if (table.definition().shape().refreshPolicy().requiresIncremental() && rulesSuit) {
             incremental.run(table, plan.flow(), plan.rows());
         }
     }
@@ -254,8 +254,7 @@ public final class Analysis {
             if (error.problem().reason().isMistake()) {
                 findings.error(error);
             } else {
-                obstacles
-                        .computeIfAbsent(dataset.name(), name -> new ArrayList<>())
+                blockers.computeIfAbsent(dataset.name(), name -> new ArrayList<>())
                         .add(error);
             }
             return Optional.empty();

@@ -15,7 +15,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs a query in code, and holds it to the streams and datasets for which it has its place in the graph. */
-record CodeInputs(Query query, Query.Computed code, Function<Input, Dataset<Row>> opener, boolean rehearsal)
+record CodeInputs(Query query, Query.Computed code, Function<Input, Dataset<Row>> opener, boolean dryRun)
         implements QueryFunction.Reads {
     Dataset<Row> rows(SparkSession spark) {
         Dataset<Row> rows = Queries.in(spark, code.function().rows(spark, this));
@@ -50,7 +50,7 @@ record CodeInputs(Query query, Query.Computed code, Function<Input, Dataset<Row>
     @Override
     public void takesRows(Dataset<Row> rows) {
         boolean readsOwn = query.leaves().stream().anyMatch(input -> input.origin() instanceof Input.Declared);
-        if (rehearsal && readsOwn && Queries.readsPlaceholder(rows)) {
+        if (dryRun && readsOwn && Queries.readsPlaceholder(rows)) {
             throw new ProblemException(
                     Reason.CheckedLater,
                     "The function looks at rows of the pipeline's own tables, so it and its readers are checked only as they run.",

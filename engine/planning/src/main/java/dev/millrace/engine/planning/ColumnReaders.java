@@ -143,13 +143,13 @@ final class ColumnReaders {
         boolean named = query.withViews()
                 .anyMatch(part ->
                         part.body() instanceof Query.Parsed && names(part.text().text(), path));
-        boolean judged = Stream.concat(own, query.views().stream())
+        boolean checked = Stream.concat(own, query.views().stream())
                 .flatMap(view -> Stream.concat(ofRules(view.rules(), path), ofDefinition(view.definition(), path)))
                 .findAny()
                 .isPresent();
         return use.isUsed()
-                ? named || judged || !query.isSql()
-                : (named || judged) && !use.passedOn().isEmpty();
+                ? named || checked || !query.isSql()
+                : (named || checked) && !use.passedOn().isEmpty();
     }
 
     private static String column(String path) {

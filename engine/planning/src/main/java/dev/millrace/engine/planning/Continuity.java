@@ -29,7 +29,7 @@ final class Continuity {
         this.flow = flow;
         this.ledger = ledger;
         this.folders = folders;
-        this.restarts = folders.writer().pending().restarts().contains(flow.id());
+        this.restarts = folders.storage().pending().restarts().contains(flow.id());
         this.stored = table.isStreamingTable() && !restarts ? folders.signature(flow.key()) : Optional.empty();
     }
 

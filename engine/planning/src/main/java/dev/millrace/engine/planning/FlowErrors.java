@@ -48,7 +48,7 @@ public final class FlowErrors {
             return explained.get();
         }
         List<Throwable> chain = ExceptionUtils.getThrowableList(error);
-        Throwable cause = telling(chain);
+        Throwable cause = mostSpecific(chain);
         if (name(cause).equals("INVALID_DRIVER_MEMORY")) {
             return new ProblemException(
                     Reason.InvalidOption,
@@ -71,7 +71,7 @@ public final class FlowErrors {
             return new ProblemException(
                     explained.get().problem().orAt(place), explained.get().detail(), error);
         }
-        Throwable cause = telling(chain);
+        Throwable cause = mostSpecific(chain);
         Problem known = chain.stream().anyMatch(FlowErrors::cameFromDamagedLog)
                 ? damaged(table, name(cause))
                 : known(cause, table);
@@ -190,7 +190,7 @@ public final class FlowErrors {
     }
 
     /** The outermost error that says more than that something failed. */
-    private static Throwable telling(List<Throwable> chain) {
+    private static Throwable mostSpecific(List<Throwable> chain) {
         return chain.stream()
                 .filter(link ->
                         !SparkErrors.condition(link).isEmpty() && !WRAPPERS.contains(SparkErrors.condition(link)))

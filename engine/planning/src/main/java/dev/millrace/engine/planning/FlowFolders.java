@@ -30,18 +30,18 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
 /** What is kept for the flows of one generation of a table, besides its rows. */
-public record FlowFolders(UpdateStorage writer, String generation) {
+public record FlowFolders(UpdateStorage storage, String generation) {
     /** A stream's note: the table's version before a ONCE flow wrote rows that the stream may have yet to read. */
     public static final String OVERTAKEN = "overtaken";
 
     private static final int MOST_ALIKE_FORMS = 8;
 
     public Path checkpoint(String flow) {
-        return new Path(writer.checkpoints(generation), Storage.encode(flow));
+        return new Path(storage.checkpoints(generation), Storage.encode(flow));
     }
 
     Checkpoint log(String flow) {
-        return new Checkpoint(writer.files(), checkpoint(flow));
+        return new Checkpoint(storage.files(), checkpoint(flow));
     }
 
     /** Of the flow's stream with this number. */
@@ -56,30 +56,30 @@ public record FlowFolders(UpdateStorage writer, String generation) {
 
     /** As its sources see it. */
     public FlowStorage storage(String flow) {
-        return new FlowStorage(writer.files(), writer.folder(), flow, log(flow), state(flow), writer.fence());
+        return new FlowStorage(storage.files(), storage.folder(), flow, log(flow), state(flow), storage.fence());
     }
 
     Optional<FlowSignature> signature(String flow) {
-        return writer.files().read(new Path(state(flow), "signature.json"), FlowSignature.class);
+        return storage.files().read(new Path(state(flow), "signature.json"), FlowSignature.class);
     }
 
     /** Empty if the flow has not started since these are recorded. */
     Optional<FlowColumns> columns(String flow) {
-        return writer.files().read(new Path(state(flow), "columns.json"), FlowColumns.class);
+        return storage.files().read(new Path(state(flow), "columns.json"), FlowColumns.class);
     }
 
     /** Records that the flow's checkpoint suits this form of it. */
     void record(FlowSignature signature, FlowColumns columns) {
-        writer.fence().run();
+        storage.fence().run();
         if (!signature(signature.flow()).equals(Optional.of(signature))) {
-            writer.files().write(new Path(state(signature.flow()), "signature.json"), signature);
+            storage.files().write(new Path(state(signature.flow()), "signature.json"), signature);
         }
-        writer.files().write(new Path(state(signature.flow()), "columns.json"), columns);
+        storage.files().write(new Path(state(signature.flow()), "columns.json"), columns);
     }
 
     /** One for each form that the flow's query has had. Empty if it has not started since these are recorded. */
     public List<WrittenColumns> written(String flow) {
-        return writer.files()
+        return storage.files()
                 .readIfIntact(new Path(state(flow), "written.json"), WrittenColumns[].class)
                 .map(List::of)
                 .orElse(List.of());
@@ -95,39 +95,39 @@ public record FlowFolders(UpdateStorage writer, String generation) {
             List<WrittenColumns> kept = new ArrayList<>(earlier);
             kept.removeAll(alike.subList(0, Math.max(0, alike.size() - MOST_ALIKE_FORMS + 1)));
             kept.add(columns);
-            writer.fence().run();
-            writer.files().write(new Path(state(flow), "written.json"), kept);
+            storage.fence().run();
+            storage.files().write(new Path(state(flow), "written.json"), kept);
         }
     }
 
     /** A number that the flow has noted under this name. */
     public Optional<Long> noted(String flow, String name) {
-        return writer.files().read(new Path(state(flow), name + ".json"), Long.class);
+        return storage.files().read(new Path(state(flow), name + ".json"), Long.class);
     }
 
     /** An empty value removes the note. */
     public void note(String flow, String name, Optional<Long> value) {
         if (!noted(flow, name).equals(value)) {
-            writer.fence().run();
+            storage.fence().run();
             Path file = new Path(state(flow), name + ".json");
             value.ifPresentOrElse(
-                    number -> writer.files().write(file, number),
-                    () -> writer.files().delete(file));
+                    number -> storage.files().write(file, number),
+                    () -> storage.files().delete(file));
         }
     }
 
     /** When a flow that has a signature first ran. Spark writes a checkpoint's metadata only once. */
     Instant began(String flow) {
         Path metadata = new Path(checkpoint(flow), "metadata");
-        return writer.files()
-                .modified(writer.files().exists(metadata) ? metadata : new Path(state(flow), "signature.json"));
+        return storage.files()
+                .modified(storage.files().exists(metadata) ? metadata : new Path(state(flow), "signature.json"));
     }
 
     /** Those of all flows that have ever started in this generation. */
     List<FlowSignature> signatures() {
-        return writer.files().list(writer.state(generation)).stream()
-                .flatMap(
-                        folder -> writer.files().read(new Path(folder, "signature.json"), FlowSignature.class).stream())
+        return storage.files().list(storage.state(generation)).stream()
+                .flatMap(folder ->
+                        storage.files().read(new Path(folder, "signature.json"), FlowSignature.class).stream())
                 .toList();
     }
 
@@ -145,22 +145,22 @@ public record FlowFolders(UpdateStorage writer, String generation) {
     /** The sizes of the files in the checkpoint's logs of planned and of finished batches, by name. */
     public List<Map<String, Long>> progress(String flow) {
         return Stream.of("offsets", "commits")
-                .map(log -> writer.files().sizes(new Path(checkpoint(flow), log)))
+                .map(log -> storage.files().sizes(new Path(checkpoint(flow), log)))
                 .toList();
     }
 
     /** Lets the flow start from nothing. The signature goes last, so that a crash midway leads here again. */
     void restart(FlowSignature signature) {
-        writer.fence().run();
+        storage.fence().run();
         String flow = signature.flow();
         if (hasStarted(flow)
                 || signature(flow)
                         .filter(old -> !old.sources().equals(signature.sources()))
                         .isPresent()) {
-            writer.files().delete(storage(flow).sources());
-            writer.files().delete(checkpoint(flow));
+            storage.files().delete(storage(flow).sources());
+            storage.files().delete(checkpoint(flow));
         }
-        writer.files().write(new Path(state(signature.flow()), "signature.json"), signature);
+        storage.files().write(new Path(state(signature.flow()), "signature.json"), signature);
     }
 
     /**
@@ -171,14 +171,14 @@ public record FlowFolders(UpdateStorage writer, String generation) {
         boolean sameSources = signature(flow.key())
                 .filter(old -> old.sources().equals(FlowSignature.sources(flow)))
                 .isPresent();
-        writer.fence().run();
-        writer.files().delete(new Path(state(flow.key()), "signature.json"));
-        writer.files().delete(checkpoint(flow.key()));
+        storage.fence().run();
+        storage.files().delete(new Path(state(flow.key()), "signature.json"));
+        storage.files().delete(checkpoint(flow.key()));
         note(flow.key(), OVERTAKEN, Optional.empty());
-        for (Path stream : writer.files().list(storage(flow.key()).sources())) {
-            writer.files().list(stream).stream()
+        for (Path stream : storage.files().list(storage(flow.key()).sources())) {
+            storage.files().list(stream).stream()
                     .filter(part -> !sameSources || !part.getName().equals("schema.json"))
-                    .forEach(writer.files()::delete);
+                    .forEach(storage.files()::delete);
         }
     }
 
@@ -206,7 +206,7 @@ public record FlowFolders(UpdateStorage writer, String generation) {
     private LongStream versions(String flow, long batch, String tableId, ToLongFunction<JsonNode> version) {
         Path file = new Path(checkpoint(flow), "offsets/" + batch);
         try (InputStream in =
-                file.getFileSystem(writer.catalogs().main().hadoop()).open(file)) {
+                file.getFileSystem(storage.catalogs().main().hadoop()).open(file)) {
             LongStream.Builder versions = LongStream.builder();
             for (String line : new String(in.readAllBytes(), StandardCharsets.UTF_8)
                     .lines()
@@ -221,6 +221,6 @@ public record FlowFolders(UpdateStorage writer, String generation) {
     }
 
     private Path state(String flow) {
-        return new Path(writer.state(generation), Storage.encode(flow));
+        return new Path(storage.state(generation), Storage.encode(flow));
     }
 }

@@ -113,7 +113,7 @@ public final class FlowPlan {
                 || !folders.signature(flow.key()).equals(Optional.of(signature));
         if (StateMigration.keepsRows(rows)) {
             var migration = new StateMigration(
-                    rows, folders.checkpoint(flow.key()), folders.writer().fence());
+                    rows, folders.checkpoint(flow.key()), folders.storage().fence());
             migration.finish();
             if (changed) {
                 migrate(migration, earlier);

@@ -19,22 +19,22 @@ record FormerSource(String source) {
     private static final Pattern EXTERNAL = Pattern.compile("(?s)[\\w.-]+\\[.*]");
 
     /** A read of it as a Delta table. Empty for files, and for what cannot be reached without its options. */
-    Optional<Input> input(UpdateStorage writer, Place place) {
+    Optional<Input> input(UpdateStorage storage, Place place) {
         String name = source.replaceFirst("^the changes of ", "");
         Map<String, String> options = name.equals(source) ? Map.of() : Map.of("readChangeFeed", "true");
         Optional<Input.Origin> origin = Optional.empty();
         if (TABLE.matcher(name).matches()) {
             List<String> parts = NameParser.parts(name, place);
             TableName table = new TableName(parts.get(0), parts.get(1), parts.get(2));
-            Path own = writer.folder().privateTable(table);
+            Path own = storage.folder().privateTable(table);
             origin = Optional.of(
-                    writer.catalogs().main().holdsTable(own)
+                    storage.catalogs().main().holdsTable(own)
                             ? new Input.DeltaFolder(own.toString())
                             : new Input.Stored(table));
         } else if (isPath(name)
                 && !name.matches(".*[*?\\[{].*")
-                && (!writer.files().exists(new Path(name))
-                        || writer.catalogs().main().holdsTable(new Path(name)))) {
+                && (!storage.files().exists(new Path(name))
+                        || storage.catalogs().main().holdsTable(new Path(name)))) {
             origin = Optional.of(new Input.DeltaFolder(name));
         }
         return origin.map(found -> new Input(found, List.of(), true, options, place));

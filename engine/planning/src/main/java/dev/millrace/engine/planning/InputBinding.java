@@ -43,8 +43,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 final class InputBinding implements ViewRules {
     private final SparkSession spark;
     private final Function<Input, Dataset<Row>> leaves;
-    private final boolean rehearsal;
-    private final Map<TableName, List<ExpectationEvaluator>> judges = new HashMap<>();
+    private final boolean dryRun;
+    private final Map<TableName, List<ExpectationEvaluator>> evaluators = new HashMap<>();
     private final Map<String, Input.View> views = new HashMap<>();
     private final HiddenRows hidden = new HiddenRows();
     private boolean streams;
@@ -53,10 +53,10 @@ final class InputBinding implements ViewRules {
      * Starts with no rules counted.
      *
      * @param leaves opens a table or files
-     * @param rehearsal whether the pipeline's own tables are stand-ins
+     * @param dryRun whether the pipeline's own tables are stand-ins
      */
-    InputBinding(SparkSession spark, Function<Input, Dataset<Row>> leaves, boolean rehearsal) {
-        this.rehearsal = rehearsal;
+    InputBinding(SparkSession spark, Function<Input, Dataset<Row>> leaves, boolean dryRun) {
+        this.dryRun = dryRun;
         this.spark = spark;
         this.leaves = leaves;
     }
@@ -65,7 +65,7 @@ final class InputBinding implements ViewRules {
         streams = flow.query().streams();
         if (flow.definition().mode() == FlowDefinition.Mode.VIEW_QUARANTINE) {
             Input.View view = (Input.View) flow.query().inputs().get(0).origin();
-            return view(view, rows -> judge(view, rows, ExpectationEvaluator::quarantined));
+            return view(view, rows -> evaluate(view, rows, ExpectationEvaluator::quarantined));
         }
         return flow.definition().cdc() == null
                 ? SchemaAlignment.named(rows(TableTypes.toReader(flow.query(), flow.target())), flow.target())
@@ -79,13 +79,13 @@ final class InputBinding implements ViewRules {
         return view(
                 view,
                 rows -> view.rules().isEmpty() || rows.isStreaming()
-                        ? judged(name, rows)
-                        : ExpectationMarks.around(name, rows, marked -> judged(name, marked)));
+                        ? evaluated(name, rows)
+                        : ExpectationMarks.around(name, rows, marked -> evaluated(name, marked)));
     }
 
     @Override
-    public Dataset<Row> judged(String view, Dataset<Row> rows) {
-        return judge(Objects.requireNonNull(views.get(view)), rows, ExpectationEvaluator::kept);
+    public Dataset<Row> evaluated(String view, Dataset<Row> rows) {
+        return evaluate(Objects.requireNonNull(views.get(view)), rows, ExpectationEvaluator::kept);
     }
 
     @Override
@@ -94,12 +94,13 @@ final class InputBinding implements ViewRules {
                 Objects.requireNonNull(views.get(view)).rules(), rows);
     }
 
-    private Dataset<Row> judge(
+    private Dataset<Row> evaluate(
             Input.View view, Dataset<Row> rows, BiFunction<ExpectationEvaluator, Dataset<Row>, Dataset<Row>> part) {
-        ExpectationEvaluator judge = new ExpectationEvaluator(view.rules());
-        judges.computeIfAbsent(view.definition().name(), name -> new ArrayList<>())
-                .add(judge);
-        return part.apply(judge, judge.judge(rows));
+        ExpectationEvaluator evaluator = new ExpectationEvaluator(view.rules());
+        evaluators
+                .computeIfAbsent(view.definition().name(), name -> new ArrayList<>())
+                .add(evaluator);
+        return part.apply(evaluator, evaluator.evaluate(rows));
     }
 
     private Dataset<Row> view(Input.View view, UnaryOperator<Dataset<Row>> rules) {
@@ -122,15 +123,15 @@ final class InputBinding implements ViewRules {
 
     /** What the views' rules saw since the last call, and what row filters hid. */
     Counts takeCounts() {
-        Counts counts = takeJudged().plus(Counts.FILTERED, hidden.take(streams));
-        // To count what a view's filter hides, its rows were judged again.
-        Counts unused = takeJudged();
+        Counts counts = takeViewCounts().plus(Counts.FILTERED, hidden.take(streams));
+        // To count what a view's filter hides, its rows were checked again.
+        Counts unused = takeViewCounts();
         return counts;
     }
 
     /** A view that the query reads twice is counted once. */
-    private Counts takeJudged() {
-        return judges.values().stream()
+    private Counts takeViewCounts() {
+        return evaluators.values().stream()
                 .map(uses -> uses.stream().map(ExpectationEvaluator::take).reduce(Counts.NONE, Counts::max))
                 .reduce(Counts.NONE, Counts::plus);
     }
@@ -143,7 +144,7 @@ final class InputBinding implements ViewRules {
         if (query.body() instanceof Query.Given given) {
             return Queries.in(spark, given.rows());
         } else if (query.body() instanceof Query.Computed code) {
-            return new CodeInputs(query, code, this::open, rehearsal).rows(spark);
+            return new CodeInputs(query, code, this::open, dryRun).rows(spark);
         }
         SecretLiterals secrets = new SecretLiterals(query.text(), query.scope());
         LogicalPlan parsed = secrets.isEmpty()
@@ -158,7 +159,7 @@ final class InputBinding implements ViewRules {
     /** The mark lets lineage and masks follow its columns. */
     Dataset<Row> open(Input input) {
         Dataset<Row> rows = unmarked(input);
-        return ColumnSources.mark(rehearsal ? rows : hidden.watch(input.dataset(), rows), input.dataset());
+        return ColumnSources.mark(dryRun ? rows : hidden.watch(input.dataset(), rows), input.dataset());
     }
 
     private Dataset<Row> unmarked(Input input) {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /** Tells of the masks that stand between a planned flow and values that it writes. That may be meant, so it is no error. */
-record MaskedReads(SparkSession spark, UpdateStorage writer) {
+record MaskedReads(SparkSession spark, UpdateStorage storage) {
     Optional<Problem> warning(FlowNode flow) {
         Map<String, Policy> policies = new TreeMap<>();
         flow.query()
@@ -40,11 +40,11 @@ record MaskedReads(SparkSession spark, UpdateStorage writer) {
     }
 
     private Stream<String> masked(FlowNode flow, String dataset, Policy policy) {
-        PolicyEnforcer enforcement =
-                new PolicyEnforcer(spark, policy, dataset, new PolicyReads(spark, writer.catalogs())::table);
+        PolicyEnforcer enforcer =
+                new PolicyEnforcer(spark, policy, dataset, new PolicyReads(spark, storage.catalogs())::table);
         return policy.masks().entrySet().stream()
-                .filter(mask -> writer.pending().copies().writesFrom(flow, dataset, mask.getKey()))
-                .filter(mask -> !enforcement.showsAsStored(spark, mask.getValue()))
+                .filter(mask -> storage.pending().copies().writesFrom(flow, dataset, mask.getKey()))
+                .filter(mask -> !enforcer.showsAsStored(spark, mask.getValue()))
                 .map(mask -> dataset + "." + mask.getKey());
     }
 
@@ -54,7 +54,7 @@ record MaskedReads(SparkSession spark, UpdateStorage writer) {
         } else if (input.origin() instanceof Input.Declared own) {
             return own.table().policy();
         }
-        return new TableReads(writer)
+        return new TableReads(storage)
                 .locate(input)
                 .flatMap(folder -> TableVersion.at(spark, folder))
                 .map(table -> table.policy(input.dataset()))

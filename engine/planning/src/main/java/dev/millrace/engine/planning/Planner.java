@@ -34,15 +34,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a flow into a Dataset, and checks it against what is stored. For a validation it writes nothing. */
 public final class Planner {
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private final Consumer<Problem> notes;
-    private final EventFilter admission = new EventFilter();
+    private final EventFilter eventFilter = new EventFilter();
 
     /** @param notes takes the warnings that come up while sources are read */
-    public Planner(UpdateStorage writer, Consumer<Problem> notes) {
+    public Planner(UpdateStorage storage, Consumer<Problem> notes) {
 
-        this.writer = writer;
+        this.storage = storage;
         this.notes = notes;
     }
 
@@ -60,7 +60,7 @@ public final class Planner {
             Function<Input, Dataset<Row>> tables,
             @Nullable LongPredicate written) {
         FlowNode flow = withNextSnapshot(spark, declared, ledger);
-        FlowFolders folders = new FlowFolders(writer, ledger.generation());
+        FlowFolders folders = new FlowFolders(storage, ledger.generation());
         if (written != null
                 && table.isStreamingTable()
                 && !new Continuity(table, flow, ledger, folders).hasSameSources()) {
@@ -71,7 +71,7 @@ public final class Planner {
         boolean usesState = continuity.hasSameSources();
         StreamStart start = written == null || !table.isStreamingTable()
                 ? StreamStart.BEGINNING
-                : StreamStart.of(writer, ledger, flow.key());
+                : StreamStart.of(storage, ledger, flow.key());
         SourceReads sources = new SourceReads(
                 spark,
                 table.isStreamingTable() ? ReadContext.Purpose.TABLE : ReadContext.Purpose.VIEW,
@@ -83,15 +83,15 @@ public final class Planner {
                         : new FlowWrite(
                                 written,
                                 start.bySource(),
-                                writer.pending().copies().overRescued(flow)));
+                                storage.pending().copies().overRescued(flow)));
         Function<Input, Dataset<Row>> fromStart = written == null
                 ? tables
                 : input -> tables.apply(new StatementCommits(spark, folders, flow).passOver(start.applyTo(input)));
         InputBinding binding = new InputBinding(spark, input -> sources.open(input, fromStart), written == null);
-        Dataset<Row> rows = admission.of(table, flow, binding.rows(flow));
-        writer.pending().copies().note(flow, rows, () -> Batch.columns(flow, rows));
+        Dataset<Row> rows = eventFilter.of(table, flow, binding.rows(flow));
+        storage.pending().copies().note(flow, rows, () -> Batch.columns(flow, rows));
         if (written != null) {
-            new MaskedReads(spark, writer).warning(flow).ifPresent(notes);
+            new MaskedReads(spark, storage).warning(flow).ifPresent(notes);
         }
         StreamShape shape = shape(table, flow, rows);
         CdcDefinition cdc = flow.definition().cdc();
@@ -114,7 +114,7 @@ public final class Planner {
     }
 
     /** For a view that no flow has been planned with, and for previews. */
-    InputBinding rehearsal(SparkSession spark, Function<Input, Dataset<Row>> tables) {
+    InputBinding dryRun(SparkSession spark, Function<Input, Dataset<Row>> tables) {
         SourceReads sources = new SourceReads(spark, ReadContext.Purpose.QUERY, notes, shared, null, null);
         return new InputBinding(spark, input -> sources.open(input, tables), true);
     }
@@ -125,7 +125,7 @@ public final class Planner {
      */
     public Dataset<Row> openAlone(SparkSession spark, Input read) {
         return new SourceReads(spark, ReadContext.Purpose.TABLE, notes, shared, null, null)
-                .open(read, input -> new TableReads(writer).open(spark, input));
+                .open(read, input -> new TableReads(storage).open(spark, input));
     }
 
     private FlowNode withNextSnapshot(SparkSession spark, FlowNode flow, Ledger ledger) {
@@ -133,7 +133,7 @@ public final class Planner {
             return flow;
         }
         return flow.at(versions.function()
-                .after(spark, Target.lastSnapshot(spark, flow.target(), writer, ledger))
+                .after(spark, Target.lastSnapshot(spark, flow.target(), storage, ledger))
                 .orElseThrow(NoNewSnapshot::new));
     }
 

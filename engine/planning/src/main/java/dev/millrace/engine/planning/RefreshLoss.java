@@ -39,13 +39,13 @@ public final class RefreshLoss {
     private final Ledger ledger;
     private final FlowFolders folders;
 
-    public RefreshLoss(SparkSession spark, UpdateStorage writer, TableNode table, TableVersion present) {
+    public RefreshLoss(SparkSession spark, UpdateStorage storage, TableNode table, TableVersion present) {
         this.present = present;
         this.spark = spark;
-        this.reads = new TableReads(writer);
+        this.reads = new TableReads(storage);
         this.table = table;
         this.ledger = Ledger.of(present);
-        this.folders = new FlowFolders(writer, ledger.generation());
+        this.folders = new FlowFolders(storage, ledger.generation());
     }
 
     /** The first cause, as a clause about the table. */
@@ -159,10 +159,10 @@ public final class RefreshLoss {
         }
         return formerSources(stored)
                 .flatMap(former ->
-                        former.input(folders.writer(), table.definition().place()).stream())
+                        former.input(folders.storage(), table.definition().place()).stream())
                 // Files are asked for one by one, since their folder may have moved.
                 .filter(input -> !(input.origin() instanceof Input.DeltaFolder)
-                        || folders.writer()
+                        || folders.storage()
                                 .files()
                                 .list(folders.storage(stored.flow()).sources())
                                 .isEmpty())

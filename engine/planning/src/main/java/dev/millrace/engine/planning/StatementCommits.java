@@ -28,7 +28,7 @@ public record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode
                 || !(input.origin() instanceof Input.Declared)) {
             return input;
         }
-        Path folder = new TableReads(folders.writer()).locate(input).orElseThrow();
+        Path folder = new TableReads(folders.storage()).locate(input).orElseThrow();
         if (TableVersion.at(spark, folder)
                 .filter(source -> changesAreStatements(source, folder, input))
                 .isEmpty()) {
@@ -45,7 +45,7 @@ public record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode
         return folders.hasStarted(flow.key())
                 && flow.query().leaves().stream()
                         .filter(input -> input.streaming() && input.origin() instanceof Input.Declared)
-                        .flatMap(input -> new TableReads(folders.writer()).locate(input).stream())
+                        .flatMap(input -> new TableReads(folders.storage()).locate(input).stream())
                         .anyMatch(folder -> TableVersion.at(spark, folder)
                                 .filter(source -> hasUnreadRows(source, folder))
                                 .isPresent());
@@ -81,7 +81,7 @@ public record StatementCommits(SparkSession spark, FlowFolders folders, FlowNode
 
     private Stream<List<JsonNode>> commits(Path folder, long first, TableVersion last) {
         return LongStream.rangeClosed(first, last.version())
-                .mapToObj(version -> DeltaLogFiles.commit(folders.writer().files(), folder, version)
+                .mapToObj(version -> DeltaLogFiles.commit(folders.storage().files(), folder, version)
                         .map(DeltaLogFiles::actions)
                         .orElse(List.of()));
     }

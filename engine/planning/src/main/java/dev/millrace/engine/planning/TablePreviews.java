@@ -24,7 +24,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Works out the columns of just those tables that code looks into. Their mistakes are left to the validation. */
 public final class TablePreviews implements Preview {
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final Planner planner;
     private final TableReads reads;
     private final FlowSessions sessions;
@@ -33,10 +33,10 @@ public final class TablePreviews implements Preview {
     private final Set<TableName> analysed = new HashSet<>();
 
     /** If the update may empty tables, all are taken to have only the columns that their queries give. */
-    public TablePreviews(UpdateStorage writer, Planner planner, FlowSessions sessions, boolean emptied) {
-        this.writer = writer;
+    public TablePreviews(UpdateStorage storage, Planner planner, FlowSessions sessions, boolean emptied) {
+        this.storage = storage;
         this.planner = planner;
-        this.reads = new TableReads(writer);
+        this.reads = new TableReads(storage);
         this.sessions = sessions;
         this.emptied = emptied;
         this.analysis = new Analysis(planner, reads, sessions, (view, flow, rows) -> {}, new Findings());
@@ -49,7 +49,7 @@ public final class TablePreviews implements Preview {
 
     @Override
     public Dataset<Row> open(SparkSession spark, Input input, List<TableNode> tables) {
-        return planner.rehearsal(spark, leaf -> {
+        return planner.dryRun(spark, leaf -> {
                     if (leaf.origin() instanceof Input.OfPolicy table) {
                         analyse(table.name(), tables);
                         return analysis.open(spark, leaf);
@@ -75,7 +75,7 @@ public final class TablePreviews implements Preview {
 
     @Override
     public Optional<DatasetKind> storedKind(DatasetDefinition table, Scope scope) {
-        return TableVersion.at(sessions.of(scope), writer.locate(table))
+        return TableVersion.at(sessions.of(scope), storage.locate(table))
                 .map(stored -> stored.property(TableProperties.TYPE))
                 .filter(kind -> !kind.isEmpty())
                 .map(DatasetKind::valueOf);
@@ -86,7 +86,7 @@ public final class TablePreviews implements Preview {
             tables.stream().filter(each -> each.name().equals(name)).forEach(table -> {
                 table.flows().forEach(flow -> flow.upstream().forEach(source -> analyse(source, tables)));
                 FunctionBodies.tables(table.definition().policy()).forEach(source -> analyse(source, tables));
-                analysis.table(new Target(table, writer), emptied);
+                analysis.table(new Target(table, storage), emptied);
             });
         }
     }

@@ -26,28 +26,29 @@ import org.apache.spark.sql.types.StructType;
 
 /** Opens the Delta tables that queries read. */
 public final class TableReads {
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
 
-    public TableReads(UpdateStorage writer) {
-        this.writer = writer;
+    public TableReads(UpdateStorage storage) {
+        this.storage = storage;
     }
 
     /** The table's folder; empty for what a connector reads. */
     public Optional<Path> locate(Input input) {
         if (input.origin() instanceof Input.Declared own) {
-            return Optional.of(own.quarantine() ? writer.catalogs().home(own.name()) : writer.locate(own.table()));
+            return Optional.of(own.quarantine() ? storage.catalogs().home(own.name()) : storage.locate(own.table()));
         } else if (input.origin() instanceof Input.Stored stored) {
-            return Optional.of(writer.catalogs().locate(stored.name()));
+            return Optional.of(storage.catalogs().locate(stored.name()));
         }
         return input.origin() instanceof Input.DeltaFolder folder
-                ? Optional.of(Storage.at(folder.path(), writer.catalogs().main().hadoop())
-                        .root())
+                ? Optional.of(
+                        Storage.at(folder.path(), storage.catalogs().main().hadoop())
+                                .root())
                 : Optional.empty();
     }
 
     public Dataset<Row> open(SparkSession spark, Input input) {
         if (input.origin() instanceof Input.OfPolicy table) {
-            return new PolicyReads(spark, writer.catalogs()).table(table.name());
+            return new PolicyReads(spark, storage.catalogs()).table(table.name());
         }
         Path folder = locate(input).orElseThrow();
         Optional<TableVersion> stored = TableVersion.at(spark, folder);
@@ -76,7 +77,7 @@ public final class TableReads {
                 : spark.read().format("delta").options(input.options()).load(folder.toString());
         Policy policy = stored.get().policy(input.dataset());
         // A pipeline may read the datasets that it does not publish, and so what it has quarantined of them.
-        return new PolicyReads(spark, writer.catalogs())
+        return new PolicyReads(spark, storage.catalogs())
                 .apply(
                         input.origin() instanceof Input.Declared ? policy.withoutInherited() : policy,
                         input.dataset(),
@@ -87,7 +88,7 @@ public final class TableReads {
     public boolean handlesGuardedRows(FlowSessions sessions, FlowNode flow) {
         try {
             return flow.target().policy().restricts()
-                    || writer.pending().copies().feedsMask(flow)
+                    || storage.pending().copies().feedsMask(flow)
                     || isGuarded(sessions.of(flow.definition().scope()), flow.query());
         } catch (Exception e) {
             return true;

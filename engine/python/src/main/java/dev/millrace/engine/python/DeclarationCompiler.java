@@ -32,15 +32,15 @@ import org.jspecify.annotations.Nullable;
 /** Compiles the calls of the Python API to the same definitions as SQL. */
 final class DeclarationCompiler {
     private final PythonFunctions functions;
-    private final PythonContext around;
+    private final PythonContext context;
     private final Definitions.Builder out;
 
     /** The spark_conf of each table, which also holds for the flows that are declared into it afterwards. */
     private final Map<TableName, Map<String, String>> tableSettings = new HashMap<>();
 
-    DeclarationCompiler(PythonFunctions functions, PythonContext around, Definitions.Builder out) {
+    DeclarationCompiler(PythonFunctions functions, PythonContext context, Definitions.Builder out) {
         this.functions = functions;
-        this.around = around;
+        this.context = context;
         this.out = out;
     }
 
@@ -194,9 +194,9 @@ final class DeclarationCompiler {
         if (given.has("function")) {
             return functions.sink(given.function(), given.scope(), given.place());
         } else if (given.text("format").equalsIgnoreCase("delta")) {
-            return new DeltaSink(options, around.catalogs(), given.scope(), around.paths(), given.place());
+            return new DeltaSink(options, context.catalogs(), given.scope(), context.paths(), given.place());
         }
-        options.computeIfPresent("path", (key, path) -> around.paths().apply(path));
-        return new GuardedSink(new FormatSink(given.text("format"), options), around.guard(given.scope()));
+        options.computeIfPresent("path", (key, path) -> context.paths().apply(path));
+        return new GuardedSink(new FormatSink(given.text("format"), options), context.guard(given.scope()));
     }
 }

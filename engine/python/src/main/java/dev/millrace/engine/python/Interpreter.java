@@ -30,18 +30,18 @@ record Interpreter(String command) {
                 "PYTHONPATH",
                 home(Interpreter.class).resolve("python") + File.pathSeparator + home(DeltaTable.class),
                 (users, ours) -> ours + File.pathSeparator + users);
-        // Bytecode is judged fresh by the second and the size, which a quick edit may both keep.
+        // Bytecode counts as fresh by the second and the size, which a quick edit may both keep.
         variables.putAll(Map.of(
                 "PYTHONDONTWRITEBYTECODE", "1", "PYTHONSAFEPATH", "1", "PYTHONUNBUFFERED", "1", "PYTHONUTF8", "1"));
         setUp.accept(builder);
         try {
             return builder.start();
         } catch (IOException e) {
-            throw new ProblemException(unfit("cannot be started"));
+            throw new ProblemException(unusable("cannot be started"));
         }
     }
 
-    Problem unfit(String why) {
+    Problem unusable(String why) {
         return new Problem(
                 Reason.PythonUnavailable,
                 "The pipeline has Python code, and %s %s.".formatted(command, why),

@@ -16,16 +16,17 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Reads for code that is no query, such as a sink's. It sees what is stored now, and has no place in the graph. */
-record NonQueryReads(SparkSession spark, Scope scope, PythonContext around) implements QueryFunction.Reads {
+record NonQueryReads(SparkSession spark, Scope scope, PythonContext context) implements QueryFunction.Reads {
     @Override
     public Dataset<Row> open(Relation relation, Place place) {
-        Input input = new QueryReader(around.paths()::apply, new Findings()).fromCode(relation, place);
+        Input input = new QueryReader(context.paths()::apply, new Findings()).fromCode(relation, place);
         if (!(input.origin() instanceof Input.Written written)) {
             return Queries.named(
-                    input.alias(), around.planner().openAlone(spark, input.located(around.catalogs(), scope)));
+                    input.alias(), context.planner().openAlone(spark, input.located(context.catalogs(), scope)));
         }
         TableName name = scope.qualify(written.parts());
-        if (!around.catalogs().tableExists(name) && around.catalogs().view(name).isEmpty()) {
+        if (!context.catalogs().tableExists(name)
+                && context.catalogs().view(name).isEmpty()) {
             throw new ProblemException(
                     Reason.UnknownDataset,
                     "No table or view " + name + " is stored.",

@@ -55,21 +55,21 @@ public final class PythonCall {
     private final Mode mode;
     private final SparkSession spark;
     private final Place place;
-    private final PythonContext around;
+    private final PythonContext context;
     private final List<Object> given = new ArrayList<>();
     private Scope scope;
     private QueryFunction.@Nullable Reads reads;
-    private @Nullable DeclarationCompiler declarer;
+    private @Nullable DeclarationCompiler compiler;
     private Findings findings = new Findings();
     private boolean hasRows;
     private volatile @Nullable ProblemException failure;
 
-    PythonCall(Mode mode, SparkSession spark, Scope scope, Place place, PythonContext around) {
+    PythonCall(Mode mode, SparkSession spark, Scope scope, Place place, PythonContext context) {
         this.mode = mode;
         this.spark = spark;
         this.scope = scope;
         this.place = place;
-        this.around = around;
+        this.context = context;
     }
 
     PythonCall reading(QueryFunction.Reads inputs) {
@@ -78,7 +78,7 @@ public final class PythonCall {
     }
 
     PythonCall declaring(DeclarationCompiler definitions, Findings found) {
-        declarer = definitions;
+        compiler = definitions;
         findings = found;
         return this;
     }
@@ -146,14 +146,14 @@ public final class PythonCall {
         Place where = Objects.requireNonNullElse(Json.MAPPER.convertValue(fields.get("place"), Place.class), place);
         findings.check(
                 where,
-                () -> Objects.requireNonNull(declarer).declare(what, new Declaration(fields, objects, scope, where)));
+                () -> Objects.requireNonNull(compiler).declare(what, new Declaration(fields, objects, scope, where)));
     }
 
     public void note(String json, List<Column> values) throws IOException {
         PythonReads.Request request = Json.MAPPER.readValue(json, PythonReads.Request.class);
         Place where = Objects.requireNonNullElse(request.place(), place);
         read(where, () -> {
-            codeReads().note(request, values, where);
+            pythonReads().note(request, values, where);
             return true;
         });
     }
@@ -161,12 +161,12 @@ public final class PythonCall {
     public Dataset<Row> open(String json, List<Column> values) throws IOException {
         PythonReads.Request request = Json.MAPPER.readValue(json, PythonReads.Request.class);
         Place where = Objects.requireNonNullElse(request.place(), place);
-        return read(where, () -> codeReads().open(request, values, where));
+        return read(where, () -> pythonReads().open(request, values, where));
     }
 
     public void takesRows(Dataset<Row> rows) {
         read(place, () -> {
-            codeReads().reads().takesRows(rows);
+            pythonReads().reads().takesRows(rows);
             return true;
         });
     }
@@ -192,7 +192,7 @@ public final class PythonCall {
             return spark.emptyDataFrame();
         }
         Statement statement = Statement.parseAny(spark, sql.text());
-        statement.targets().forEach(target -> around.ownership(scope).requireUnowned(target, statement.drops()));
+        statement.targets().forEach(target -> context.ownership(scope).requireUnowned(target, statement.drops()));
         Map<String, Object> named = new HashMap<>();
         names.forEach(name -> named.put(name, values.get(named.size())));
         return names.isEmpty() ? spark.sql(sql.text(), values.toArray()) : spark.sql(sql.text(), named);
@@ -249,21 +249,21 @@ public final class PythonCall {
 
     /** The real location of a path. */
     public String mapped(String path) {
-        return around.paths().apply(path);
+        return context.paths().apply(path);
     }
 
     /** For this call, and for the threads that the code starts. */
     public WriteGuard guard() {
-        return around.guard(scope);
+        return context.guard(scope);
     }
 
     /** A folder's entries as JSON, under the path as the code has written it. */
     public String list(String path) throws IOException {
-        return FolderListing.of(path, around.paths().apply(path), SparkSettings.hadoop(spark));
+        return FolderListing.of(path, context.paths().apply(path), SparkSettings.hadoop(spark));
     }
 
-    private PythonReads codeReads() {
-        return new PythonReads(spark, scope, reads == null ? new NonQueryReads(spark, scope, around) : reads);
+    private PythonReads pythonReads() {
+        return new PythonReads(spark, scope, reads == null ? new NonQueryReads(spark, scope, context) : reads);
     }
 
     private <T> T read(Place where, Supplier<T> read) {

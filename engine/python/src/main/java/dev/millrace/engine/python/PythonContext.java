@@ -4,7 +4,7 @@ import dev.millrace.engine.catalog.Catalogs;
 import dev.millrace.engine.catalog.internal.WriteGuard;
 import dev.millrace.engine.graph.PathMappings;
 import dev.millrace.engine.language.TempFolders;
-import dev.millrace.engine.maintenance.Ownership;
+import dev.millrace.engine.maintenance.OwnershipGuard;
 import dev.millrace.engine.model.Scope;
 import dev.millrace.engine.planning.FlowSessions;
 import dev.millrace.engine.planning.Planner;
@@ -20,20 +20,20 @@ import java.util.function.Consumer;
  * @param fail ends the update, for a process that has died or hangs
  */
 public record PythonContext(
-        UpdateStorage writer,
+        UpdateStorage storage,
         Planner planner,
         FlowSessions sessions,
         PathMappings paths,
-        TempFolders scratch,
+        TempFolders tempFolders,
         Consumer<String> printed,
         Consumer<Problem> fail,
         BooleanSupplier stopping) {
     Catalogs catalogs() {
-        return writer.catalogs();
+        return storage.catalogs();
     }
 
-    Ownership ownership(Scope scope) {
-        return new Ownership(catalogs(), scope.catalog(), scope.schema());
+    OwnershipGuard ownership(Scope scope) {
+        return new OwnershipGuard(catalogs(), scope.catalog(), scope.schema());
     }
 
     WriteGuard guard(Scope scope) {

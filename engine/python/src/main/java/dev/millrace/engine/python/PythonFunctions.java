@@ -23,15 +23,15 @@ import org.jspecify.annotations.Nullable;
 final class PythonFunctions {
     private final PythonProcess process;
     private final Watchdog watchdog;
-    private final PythonContext around;
+    private final PythonContext context;
 
     /** Flows share sessions, so their functions take turns: one must not read another's temporary views. */
     private final Object turn = new Object();
 
-    PythonFunctions(PythonProcess process, Watchdog watchdog, PythonContext around) {
+    PythonFunctions(PythonProcess process, Watchdog watchdog, PythonContext context) {
         this.process = process;
         this.watchdog = watchdog;
-        this.around = around;
+        this.context = context;
     }
 
     List<Object> run(PythonFunction function, PythonCall call, Object... arguments) {
@@ -46,13 +46,13 @@ final class PythonFunctions {
         return new QueryFunction() {
             @Override
             public void trace(SparkSession spark, Reads reads) {
-                inTurn(function, new PythonCall(PythonCall.Mode.TRACE, spark, scope, place, around).reading(reads));
+                inTurn(function, new PythonCall(PythonCall.Mode.TRACE, spark, scope, place, context).reading(reads));
             }
 
             @Override
             public Dataset<Row> rows(SparkSession spark, Reads reads) {
                 return frame(inTurn(
-                        function, new PythonCall(PythonCall.Mode.QUERY, spark, scope, place, around).reading(reads)));
+                        function, new PythonCall(PythonCall.Mode.QUERY, spark, scope, place, context).reading(reads)));
             }
         };
     }
@@ -60,7 +60,7 @@ final class PythonFunctions {
     SnapshotFunction snapshots(PythonFunction function, Scope scope, Place place) {
         return (spark, last) -> {
             List<Object> given = inTurn(
-                    function, new PythonCall(PythonCall.Mode.PLAIN, spark, scope, place, around), last.orElse(null));
+                    function, new PythonCall(PythonCall.Mode.PLAIN, spark, scope, place, context), last.orElse(null));
             if (!given.isEmpty() && frame(given).isStreaming()) {
                 throw new ProblemException(new Problem(
                         Reason.InvalidQuery, "A snapshot cannot be a stream.", "Read it with spark.read.", place));
@@ -74,7 +74,7 @@ final class PythonFunctions {
     Sink sink(PythonFunction function, Scope scope, Place place) {
         return (rows, batch) -> run(
                 function,
-                new PythonCall(PythonCall.Mode.PLAIN, rows.sparkSession(), scope, place, around).withRows(),
+                new PythonCall(PythonCall.Mode.PLAIN, rows.sparkSession(), scope, place, context).withRows(),
                 rows,
                 batch);
     }
@@ -82,7 +82,7 @@ final class PythonFunctions {
     Consumer<String> hook(PythonFunction function, Scope scope, Place place) {
         return event -> run(
                 function,
-                new PythonCall(PythonCall.Mode.PLAIN, around.sessions().of(scope), scope, place, around),
+                new PythonCall(PythonCall.Mode.PLAIN, context.sessions().of(scope), scope, place, context),
                 event);
     }
 

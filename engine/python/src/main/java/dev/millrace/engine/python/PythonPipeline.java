@@ -30,12 +30,12 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
     /** What millrace.loader starts from. */
     private record Plan(List<Script> files, List<String> folders, List<String> scratch) {}
 
-    private final PythonContext around;
+    private final PythonContext context;
     private @Nullable PythonProcess process;
     private @Nullable Watchdog watchdog;
 
-    public PythonPipeline(PythonContext around) {
-        this.around = around;
+    public PythonPipeline(PythonContext context) {
+        this.context = context;
     }
 
     @Override
@@ -52,22 +52,22 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
     private boolean load(List<File> files, Scope scope, Definitions.Builder out, Findings findings) {
         String timeout = Watchdog.timeout(scope.settings());
         Place first = files.get(0).place();
-        Path work = around.scratch().newFolder();
-        PythonProcess started = new PythonProcess(Interpreter.of(scope.settings()), first, work, around);
+        Path work = context.tempFolders().newFolder();
+        PythonProcess started = new PythonProcess(Interpreter.of(scope.settings()), first, work, context);
         process = started;
-        watchdog = new Watchdog(started, timeout, around.stopping());
-        PythonFunctions functions = new PythonFunctions(started, watchdog, around);
-        SparkSession spark =
-                FolderCatalog.session(around.sessions().of(scope), around.catalogs(), scope.catalog(), scope.schema());
+        watchdog = new Watchdog(started, timeout, context.stopping());
+        PythonFunctions functions = new PythonFunctions(started, watchdog, context);
+        SparkSession spark = FolderCatalog.session(
+                context.sessions().of(scope), context.catalogs(), scope.catalog(), scope.schema());
         PythonFunction runFile = (PythonFunction) functions
                 .run(
                         started.awaitStart(Duration.ofMinutes(2)),
-                        new PythonCall(PythonCall.Mode.PLAIN, spark, scope, first, around),
+                        new PythonCall(PythonCall.Mode.PLAIN, spark, scope, first, context),
                         JavaSparkContext.fromSparkContext(spark.sparkContext()),
                         Json.MAPPER.valueToTree(plan(files)).toString())
                 .get(0);
 
-        DeclarationCompiler declarer = new DeclarationCompiler(functions, around, out);
+        DeclarationCompiler compiler = new DeclarationCompiler(functions, context, out);
         Map<String, String> settings = scope.settings();
         boolean whole = true;
         for (int i = 0; i < files.size(); i++) {
@@ -78,29 +78,29 @@ public final class PythonPipeline implements PythonReader, AutoCloseable {
                             spark,
                             new Scope(scope.catalog(), scope.schema(), settings),
                             files.get(i).place(),
-                            around)
-                    .declaring(declarer, findings);
+                            context)
+                    .declaring(compiler, findings);
             whole &= findings.check(call.place(), () -> functions.run(runFile, call, index));
             settings = call.scope().settings();
         }
-        around.sessions().continueFrom(spark);
+        context.sessions().continueFrom(spark);
         return whole;
     }
 
     private Plan plan(List<File> files) {
-        List<Path> scratch = around.scratch().folders();
+        List<Path> temporary = context.tempFolders().folders();
         return new Plan(
                 files.stream()
                         .map(file -> new Script(file.path().toString(), Cell.of(file)))
                         .toList(),
                 files.stream()
                         .flatMap(file ->
-                                importFolders(Objects.requireNonNull(file.path().getParent()), scratch))
+                                importFolders(Objects.requireNonNull(file.path().getParent()), temporary))
                         .distinct()
                         .sorted(Comparator.comparing(Path::getNameCount).reversed())
                         .map(Path::toString)
                         .toList(),
-                scratch.stream().map(Path::toString).toList());
+                temporary.stream().map(Path::toString).toList());
     }
 
     /** The folder and those above it, up to the top of a repository. One such as /tmp holds other people's code. */

@@ -31,12 +31,12 @@ import py4j.Py4JException;
 /** The Python process of one update, joined to this JVM by Py4J on the loopback address. */
 final class PythonProcess implements AutoCloseable {
     /** With which millrace.driver says that it lacks PySpark. */
-    private static final int UNFIT = 3;
+    private static final int NO_PYSPARK = 3;
 
-    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(5);
 
     /** The first thing that Python calls. */
-    public static final class Door {
+    public static final class EntryPoint {
         private final CompletableFuture<PythonFunction> start = new CompletableFuture<>();
 
         public void ready(PythonFunction function) {
@@ -45,7 +45,7 @@ final class PythonProcess implements AutoCloseable {
     }
 
     private final Interpreter interpreter;
-    private final Door door = new Door();
+    private final EntryPoint entryPoint = new EntryPoint();
     private final ClientServer gateway;
     private final Process process;
     private final Path lastWords;
@@ -56,12 +56,12 @@ final class PythonProcess implements AutoCloseable {
     private volatile boolean expected;
 
     /** Returns at once, so that Python and Spark start side by side. */
-    PythonProcess(Interpreter interpreter, Place first, Path work, PythonContext around) {
+    PythonProcess(Interpreter interpreter, Place first, Path work, PythonContext context) {
         String token = UUID.randomUUID().toString();
         this.interpreter = interpreter;
         this.place = first;
         this.lastWords = work.resolve("last-words");
-        this.gateway = new ClientServer.ClientServerBuilder(door)
+        this.gateway = new ClientServer.ClientServerBuilder(entryPoint)
                 .authToken(token)
                 .socketFactory(new TokenSockets(token))
                 .javaPort(0)
@@ -84,24 +84,24 @@ final class PythonProcess implements AutoCloseable {
             gateway.shutdown();
             throw e;
         }
-        this.output = new Thread(() -> relay(around.printed()), "millrace-python-output");
+        this.output = new Thread(() -> relay(context.printed()), "millrace-python-output");
         output.setDaemon(true);
         output.start();
         this.ended = process.onExit().thenApply(exited -> {
             killGroup();
             Problem problem = whyEnded();
             if (!expected) {
-                around.fail().accept(problem);
+                context.fail().accept(problem);
             }
             return problem;
         });
     }
 
     /** The function that joins Python to Spark. */
-    PythonFunction awaitStart(Duration patience) {
-        Object first = CompletableFuture.anyOf(door.start, ended)
+    PythonFunction awaitStart(Duration timeout) {
+        Object first = CompletableFuture.anyOf(entryPoint.start, ended)
                 .completeOnTimeout(
-                        interpreter.unfit("does not start").orAt(place), patience.toMillis(), TimeUnit.MILLISECONDS)
+                        interpreter.unusable("does not start").orAt(place), timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         if (first instanceof Problem problem) {
             throw new ProblemException(problem);
@@ -118,7 +118,7 @@ final class PythonProcess implements AutoCloseable {
                     Reason.PythonDied, "The Python process no longer answers.", "Run the update again.", place);
             throw new ProblemException(
                     ended.copy()
-                            .completeOnTimeout(lost, EXIT_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                            .completeOnTimeout(lost, EXIT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                             .join(),
                     null,
                     e);
@@ -139,7 +139,7 @@ final class PythonProcess implements AutoCloseable {
         expected = true;
         process.toHandle().destroyForcibly();
         ended.join();
-        Uninterruptibles.joinUninterruptibly(output, EXIT_PATIENCE);
+        Uninterruptibles.joinUninterruptibly(output, EXIT_TIMEOUT);
         process.destroy();
         gateway.shutdown();
     }
@@ -169,9 +169,10 @@ final class PythonProcess implements AutoCloseable {
 
     private Problem whyEnded() {
         int code = process.exitValue();
-        if (!door.start.isDone()) {
+        if (!entryPoint.start.isDone()) {
             return interpreter
-                    .unfit(code == UNFIT ? "has no PySpark 4.1 or is older than 3.11" : "ends with code " + code)
+                    .unusable(
+                            code == NO_PYSPARK ? "has no PySpark 4.1 or is older than 3.11" : "ends with code " + code)
                     .orAt(place);
         }
         Problem problem = Objects.requireNonNullElseGet(killedFor.get(), () -> died(code));

@@ -40,7 +40,7 @@ public record PythonSyntax(Map<String, String> settings) implements PythonReader
             Json.MAPPER.writeValue(process.getOutputStream(), cells);
             return Json.MAPPER.readValue(process.getInputStream(), ArrayNode.class);
         } catch (IOException e) {
-            throw new ProblemException(interpreter.unfit("cannot check it"), null, e);
+            throw new ProblemException(interpreter.unusable("cannot check it"), null, e);
         } finally {
             process.destroyForcibly();
         }

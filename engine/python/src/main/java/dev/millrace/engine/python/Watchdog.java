@@ -74,7 +74,7 @@ final class Watchdog implements AutoCloseable {
         private final SparkContext spark;
         private final Place place;
         private Duration idle = Duration.ZERO;
-        private Duration overstayed = Duration.ZERO;
+        private Duration exceeded = Duration.ZERO;
         private int lastJob = -1;
 
         Watch(SparkContext spark, Place place) {
@@ -87,8 +87,8 @@ final class Watchdog implements AutoCloseable {
             int latest = Arrays.stream(jobs).max().orElse(-1);
             idle = latest > lastJob || Arrays.stream(jobs).anyMatch(this::runs) ? Duration.ZERO : idle.plus(TICK);
             lastJob = Math.max(lastJob, latest);
-            overstayed = stopping.getAsBoolean() ? overstayed.plus(TICK) : Duration.ZERO;
-            if (overstayed.compareTo(GRACE) > 0) {
+            exceeded = stopping.getAsBoolean() ? exceeded.plus(TICK) : Duration.ZERO;
+            if (exceeded.compareTo(GRACE) > 0) {
                 spark.cancelJobsWithTag(tag);
                 process.kill(
                         new Problem(

@@ -16,7 +16,7 @@ import org.apache.hadoop.fs.Path;
 /**
  * Replaces a file where a rename never does, and an overwrite empties the file before it fills it. Both are so on ADLS.
  *
- * <p>The new content is written to a draft. Then {@code a} is renamed to {@code .a.old}, the draft to {@code a}, and
+ * <p>The new content is written to a temp file. Then {@code a} is renamed to {@code .a.old}, the temp file to {@code a}, and
  * {@code .a.old} is deleted. While {@code a} is missing, which a crash can make last, {@code .a.old} stands in for it.
  * So whoever reads, lists or deletes through here finds the old content or the new.
  */
@@ -24,19 +24,19 @@ record AtomicReplacement(FileSystem fs) {
     private static final String ENDING = ".old";
 
     void write(Path file, IOConsumer<OutputStream> content) throws IOException {
-        Path draft = new Path(file.getParent(), "." + UUID.randomUUID() + ".tmp");
+        Path temp = new Path(file.getParent(), "." + UUID.randomUUID() + ".tmp");
         try {
-            try (OutputStream out = fs.create(draft, false)) {
+            try (OutputStream out = fs.create(temp, false)) {
                 content.accept(out);
             }
             if (fs.exists(file)) {
                 fs.delete(old(file), false);
                 rename(file, old(file));
             }
-            rename(draft, file);
+            rename(temp, file);
         } catch (IOException | RuntimeException e) {
             try {
-                fs.delete(draft, false);
+                fs.delete(temp, false);
             } catch (IOException also) {
                 e.addSuppressed(also);
             }

@@ -100,7 +100,7 @@ public final class Lease implements AutoCloseable {
             if (!isOurs(current)) {
                 lose(current.map(other -> "it was taken by " + describe(other)).orElse("its file was deleted"));
             } else if (nanosLeft() <= 0) {
-                loseToSilence();
+                expire();
             }
         }
         Problem problem = lost.get();
@@ -184,7 +184,7 @@ public final class Lease implements AutoCloseable {
     private void watchDeadline() {
         while (!endsWithin(nanosLeft())) {
             if (nanosLeft() <= 0) {
-                loseToSilence();
+                expire();
             }
         }
     }
@@ -206,16 +206,16 @@ public final class Lease implements AutoCloseable {
         return term.dividedBy(6);
     }
 
-    private Duration patience() {
+    private Duration timeout() {
         return renewalPeriod().multipliedBy(4);
     }
 
     private long nanosLeft() {
-        return renewedAt + patience().toNanos() - System.nanoTime();
+        return renewedAt + timeout().toNanos() - System.nanoTime();
     }
 
-    private void loseToSilence() {
-        lose("it could not be renewed for %d s".formatted(patience().toSeconds()));
+    private void expire() {
+        lose("it could not be renewed for %d s".formatted(timeout().toSeconds()));
     }
 
     private void lose(String cause) {

@@ -16,16 +16,16 @@ import org.apache.hadoop.fs.LocalFileSystem;
 /** Put-if-absent by a hard link, which unlike a rename fails if its target exists, on NFS too. */
 final class PendingDiskFile implements PendingFile {
     private final Path target;
-    private final Path draft;
+    private final Path temp;
     private final boolean overwrite;
     private final FileOutputStream file;
     private final OutputStream content;
 
     PendingDiskFile(LocalFileSystem fs, org.apache.hadoop.fs.Path target, boolean overwrite) throws IOException {
         this.target = fs.pathToFile(target).toPath();
-        this.draft = this.target.resolveSibling("." + UUID.randomUUID() + ".tmp");
+        this.temp = this.target.resolveSibling("." + UUID.randomUUID() + ".tmp");
         this.overwrite = overwrite;
-        this.file = new DiskFileSystem.Output(draft.toFile(), false);
+        this.file = new DiskFileSystem.Output(temp.toFile(), false);
         this.content = new BufferedOutputStream(file);
     }
 
@@ -41,7 +41,7 @@ final class PendingDiskFile implements PendingFile {
         if (overwrite) {
             // A checksum that plain Hadoop left for the old content would make its readers refuse the new.
             Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(temp, target, StandardCopyOption.ATOMIC_MOVE);
         } else {
             link();
         }
@@ -53,10 +53,10 @@ final class PendingDiskFile implements PendingFile {
 
     private void link() throws IOException {
         try {
-            Files.createLink(target, draft);
+            Files.createLink(target, temp);
         } catch (FileAlreadyExistsException e) {
             // An NFS client that missed the reply sends the request again, and is refused by its own link.
-            if (!Files.isSameFile(target, draft)) {
+            if (!Files.isSameFile(target, temp)) {
                 throw e;
             }
         } catch (FileSystemException e) {
@@ -74,7 +74,7 @@ final class PendingDiskFile implements PendingFile {
         try {
             file.close();
         } finally {
-            Files.deleteIfExists(draft);
+            Files.deleteIfExists(temp);
         }
     }
 }

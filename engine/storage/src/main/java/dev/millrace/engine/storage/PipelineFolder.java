@@ -30,7 +30,7 @@ public record PipelineFolder(String id, Path root) {
     }
 
     /** What each flow had taken when an update last ended. */
-    public Path restNote() {
+    public Path lastUpdate() {
         return new Path(state(), "~rest.json");
     }
 

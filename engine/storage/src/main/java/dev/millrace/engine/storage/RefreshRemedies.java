@@ -4,7 +4,7 @@ import dev.millrace.engine.model.TableName;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 
-/** The errors that a full refresh mends, and their remedies. */
+/** The errors that a full refresh fixes, and their remedies. */
 public final class RefreshRemedies {
     private RefreshRemedies() {}
 

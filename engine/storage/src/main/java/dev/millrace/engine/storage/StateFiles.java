@@ -134,10 +134,10 @@ public final class StateFiles {
     }
 
     /** Deletes what writes in progress have left in the folder before this time, when their process died. */
-    public void deleteDrafts(Path folder, Instant before) {
+    public void deleteTempFiles(Path folder, Instant before) {
         all(folder).stream()
-                .filter(child -> isDraft(child) && child.getModificationTime() < before.toEpochMilli())
-                .forEach(draft -> delete(draft.getPath()));
+                .filter(child -> isTempFile(child) && child.getModificationTime() < before.toEpochMilli())
+                .forEach(temp -> delete(temp.getPath()));
     }
 
     public boolean exists(Path path) {
@@ -168,10 +168,10 @@ public final class StateFiles {
     }
 
     List<FileStatus> children(Path folder) {
-        return all(folder).stream().filter(child -> !isDraft(child)).toList();
+        return all(folder).stream().filter(child -> !isTempFile(child)).toList();
     }
 
-    private static boolean isDraft(FileStatus file) {
+    private static boolean isTempFile(FileStatus file) {
         return file.getPath().getName().startsWith(".");
     }
 

@@ -75,7 +75,7 @@ class TornFilesTest {
             assertThat(files.read(new Path(copy, "state.json"), String.class))
                     .isEqualTo(files.read(file, String.class));
             if (streamed) {
-                files.deleteDrafts(folder, Instant.now().plusSeconds(60));
+                files.deleteTempFiles(folder, Instant.now().plusSeconds(60));
                 assertThat(files.exists(file)).isTrue();
                 files.write(file, "next");
                 assertThat(files.read(file, String.class)).contains("next");

@@ -22,7 +22,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** The commits by which a pipeline comes to own a table. Until the table's own, which is the last, nothing of it has changed. */
-public record AdoptionCommits(SparkSession spark, UpdateStorage writer) {
+public record AdoptionCommits(SparkSession spark, UpdateStorage storage) {
     /**
      * For a table that has no checkpoints here. It begins a generation that keeps the rows, with its ONCE flows done.
      *
@@ -31,14 +31,14 @@ public record AdoptionCommits(SparkSession spark, UpdateStorage writer) {
      */
     public void begin(TableNode node, Map<String, StreamStart> starts, Optional<Dataset<Row>> events) {
         DatasetDefinition dataset = node.definition();
-        DeltaCommit commit = new DeltaCommit(spark, writer.locate(dataset));
+        DeltaCommit commit = new DeltaCommit(spark, storage.locate(dataset));
         TableVersion base = commit.base().orElseThrow();
         Ledger ledger = new Ledger(UUID.randomUUID().toString(), Map.of());
         // If the earlier writer is still at work, the commit fails.
         Dataset<Row> rows = commit.rows();
-        events.ifPresent(given -> seed(node, rows, base.schema(), given, ledger));
+        events.ifPresent(given -> writeInitialEvents(node, rows, base.schema(), given, ledger));
         if (node.isStreamingTable()) {
-            starts.forEach((flow, start) -> start.enter(writer, ledger, flow, commit));
+            starts.forEach((flow, start) -> start.enter(storage, ledger, flow, commit));
             node.flows().stream()
                     .filter(FlowNode::isOnce)
                     .forEach(flow -> ledger.passOver(commit, flow.definition().declaredKey()));
@@ -53,7 +53,7 @@ public record AdoptionCommits(SparkSession spark, UpdateStorage writer) {
                                 && !key.equals(LogCleanup.BY_MAINTENANCE)));
         properties.putAll(Map.of(
                 TableProperties.PIPELINE,
-                writer.folder().id(),
+                storage.folder().id(),
                 TableProperties.TYPE,
                 dataset.kind().name(),
                 TableProperties.GENERATION,
@@ -61,11 +61,12 @@ public record AdoptionCommits(SparkSession spark, UpdateStorage writer) {
         commit(commit, dataset.policy().restricts() ? dataset.policy().storedIn(properties) : properties);
     }
 
-    private void seed(TableNode node, Dataset<Row> table, StructType schema, Dataset<Row> given, Ledger ledger) {
+    private void writeInitialEvents(
+            TableNode node, Dataset<Row> table, StructType schema, Dataset<Row> given, Ledger ledger) {
         StructType columns = new ChangeFeed(node.cdc().orElseThrow(), Queries.placeholder(spark, given.schema(), false))
                 .events(schema, (rows, wanted) -> SchemaAlignment.to(rows, node.definition(), wanted))
                 .schema();
-        CompanionTable state = CompanionTable.events(node.definition(), writer, ledger.generation());
+        CompanionTable state = CompanionTable.events(node.definition(), storage, ledger.generation());
         state.prepare(spark, columns, false);
         DeltaCommit commit = state.table().begin(spark);
         commit.write(state.align(new InitialEvents(node, table).events(columns), commit));
@@ -78,25 +79,25 @@ public record AdoptionCommits(SparkSession spark, UpdateStorage writer) {
         DeltaCommit commit = new DeltaCommit(spark, folder);
         commit.base()
                 .filter(base -> !base.property(TableProperties.PIPELINE)
-                        .equals(writer.folder().id()))
+                        .equals(storage.folder().id()))
                 .ifPresent(base -> {
                     Map<String, String> properties = new HashMap<>(base.layout().properties());
-                    properties.put(TableProperties.PIPELINE, writer.folder().id());
+                    properties.put(TableProperties.PIPELINE, storage.folder().id());
                     commit(commit, properties);
                 });
     }
 
     /** Where a generation's remembered change events are. */
     public Path events(String generation) {
-        return CompanionTable.eventsFolder(writer, generation);
+        return CompanionTable.eventsFolder(storage, generation);
     }
 
     private void commit(DeltaCommit commit, Map<String, String> properties) {
         commit.define(commit.base().orElseThrow().layout().withProperties(properties), true);
-        writer.fence().run();
+        storage.fence().run();
         commit.commit(Json.MAPPER
                 .valueToTree(Map.of(
-                        "update", writer.update(), "owner", writer.folder().id()))
+                        "update", storage.update(), "owner", storage.folder().id()))
                 .toString());
     }
 }

@@ -3,7 +3,7 @@ package dev.millrace.engine.table;
 import dev.millrace.engine.graph.TableNode;
 import dev.millrace.engine.model.CdcDefinition;
 import dev.millrace.engine.model.Sink;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.delta.DeltaCommit;
 import dev.millrace.engine.spark.plan.Queries;
 import dev.millrace.engine.table.quality.Counts;
@@ -15,23 +15,23 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** Computes a batch once: judges its rows, writes their files into a commit, and counts. */
+/** Computes a batch once: checks its rows, writes their files into a commit, and counts. */
 final class BatchWrite {
     private final TableNode table;
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final Batch batch;
     private final DeltaCommit commit;
     private final Ledger ledger;
-    private final ExpectationEvaluator judge;
+    private final ExpectationEvaluator evaluator;
     private final SparkSession spark;
 
-    BatchWrite(TableNode table, UpdateStorage writer, Batch batch, DeltaCommit commit, Ledger ledger) {
+    BatchWrite(TableNode table, UpdateStorage storage, Batch batch, DeltaCommit commit, Ledger ledger) {
         this.table = table;
-        this.writer = writer;
+        this.storage = storage;
         this.batch = batch;
         this.commit = commit;
         this.ledger = ledger;
-        this.judge = new ExpectationEvaluator(table.rules());
+        this.evaluator = new ExpectationEvaluator(table.rules());
         this.spark = batch.rows().sparkSession();
     }
 
@@ -43,28 +43,28 @@ final class BatchWrite {
         CdcDefinition cdc = batch.flow().definition().cdc();
         Dataset<Row> rows = cdc == null ? SchemaAlignment.to(batch.rows(), table.definition(), schema) : batch.rows();
         Optional<Column> window = Optional.ofNullable(batch.flow().definition().replaceWhere())
-                .map(sql -> Snapshots.atThisMoment(rows, Queries.condition(rows, sql)));
+                .map(sql -> Materializer.withFixedClock(rows, Queries.condition(rows, sql)));
         removeReplaced(commit, window);
-        try (Snapshots fixed = new Snapshots()) {
-            Dataset<Row> marked = judge.judge(window.map(rows::filter).orElse(rows));
-            boolean quarantines = CompanionTable.quarantines(spark, table, rows.schema(), writer);
-            Dataset<Row> judged = quarantines ? fixed.of(marked) : marked;
-            Dataset<Row> kept = judge.kept(judged);
+        try (Materializer fixed = new Materializer()) {
+            Dataset<Row> marked = evaluator.evaluate(window.map(rows::filter).orElse(rows));
+            boolean quarantines = CompanionTable.quarantines(spark, table, rows.schema(), storage);
+            Dataset<Row> evaluated = quarantines ? fixed.of(marked) : marked;
+            Dataset<Row> kept = evaluator.kept(evaluated);
             Optional<Dataset<Row>> gone = batch.removed().map(old -> ExpectationEvaluator.passing(table.rules(), old));
             Counts written = cdc == null
                     ? Counts.NONE.plus(Counts.OUTPUT, write(commit, kept, gone))
-                    : new RememberedEvents(spark, table, writer, ledger).apply(cdc, kept, schema, commit);
-            Counts counts = judge.take();
+                    : new RememberedEvents(spark, table, storage, ledger).apply(cdc, kept, schema, commit);
+            Counts counts = evaluator.take();
             if (quarantines
                     && (counts.get(Counts.QUARANTINED) > 0 || !batch.mode().accumulates() || gone.isPresent())) {
-                CompanionTable quarantine = CompanionTable.quarantine(table.definition(), writer, ledger.generation());
+                CompanionTable quarantine = CompanionTable.quarantine(table.definition(), storage, ledger.generation());
                 DeltaCommit own = quarantine.table().begin(spark);
                 removeReplaced(own, window);
                 ExpectationEvaluator again = new ExpectationEvaluator(table.rules());
                 write(
                         own,
-                        quarantine.align(judge.quarantined(judged), own),
-                        batch.removed().map(old -> quarantine.align(again.quarantined(again.judge(old)), own)));
+                        quarantine.align(evaluator.quarantined(evaluated), own),
+                        batch.removed().map(old -> quarantine.align(again.quarantined(again.evaluate(old)), own)));
                 quarantine.stage(own, commit);
             }
             return written.plus(counts).plus(batch.viewCounts().get());
@@ -77,10 +77,10 @@ final class BatchWrite {
 
     /** The rows are computed first, so that a sink may use them twice or not at all. */
     private Counts deliver(Sink sink) {
-        try (Snapshots fixed = new Snapshots()) {
+        try (Materializer fixed = new Materializer()) {
             Dataset<Row> rows = fixed.of(batch.rows());
             Counts counts = batch.viewCounts().get().plus(Counts.OUTPUT, rows.count());
-            writer.fence().run();
+            storage.fence().run();
             sink.write(rows, batch.id());
             return counts;
         }

@@ -32,7 +32,7 @@ import org.apache.spark.sql.types.StructType;
  *
  * After a crash before 2, the token is in neither table: the note is ignored and the batch runs again. After a crash
  * before 3, it is only in the main table, and {@link #settle} makes the missing commit from the note. The batch is never
- * judged twice, so a rule that has changed meanwhile can neither lose a row nor put it in both.
+ * checked twice, so a rule that has changed meanwhile can neither lose a row nor put it in both.
  */
 final class CompanionTable {
     /** A stored format. */
@@ -40,51 +40,51 @@ final class CompanionTable {
 
     private final DatasetDefinition definition;
     private final OwnedTable table;
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final String generation;
     private final String tokenKey;
 
     private CompanionTable(
-            DatasetDefinition definition, Path folder, UpdateStorage writer, String generation, String role) {
+            DatasetDefinition definition, Path folder, UpdateStorage storage, String generation, String role) {
         this.definition = definition;
-        this.table = new OwnedTable(definition, folder, writer);
-        this.writer = writer;
+        this.table = new OwnedTable(definition, folder, storage);
+        this.storage = storage;
         this.generation = generation;
         this.tokenKey = "millrace-" + role + "/" + generation;
     }
 
-    static CompanionTable quarantine(DatasetDefinition main, UpdateStorage writer, String generation) {
-        return published(main.quarantineName(), main, writer, generation, "quarantine");
+    static CompanionTable quarantine(DatasetDefinition main, UpdateStorage storage, String generation) {
+        return published(main.quarantineName(), main, storage, generation, "quarantine");
     }
 
-    static CompanionTable ties(DatasetDefinition main, UpdateStorage writer, String generation) {
-        return published(CdcDefinition.tiesOf(main.name()), main, writer, generation, "ties");
+    static CompanionTable ties(DatasetDefinition main, UpdateStorage storage, String generation) {
+        return published(CdcDefinition.tiesOf(main.name()), main, storage, generation, "ties");
     }
 
     private static CompanionTable published(
-            TableName name, DatasetDefinition main, UpdateStorage writer, String generation, String role) {
+            TableName name, DatasetDefinition main, UpdateStorage storage, String generation, String role) {
         DatasetDefinition own =
                 new DatasetDefinition(name, main.kind(), false, TableShape.PLAIN, main.place()).with(main.policy());
-        return new CompanionTable(own, writer.locate(own), writer, generation, role);
+        return new CompanionTable(own, storage.locate(own), storage, generation, role);
     }
 
     /** Whether the rules can quarantine such rows, or could earlier ones, which must still be replaced with the table's. */
-    static boolean quarantines(SparkSession spark, TableNode main, StructType columns, UpdateStorage writer) {
+    static boolean quarantines(SparkSession spark, TableNode main, StructType columns, UpdateStorage storage) {
         return main.quarantines()
                 && (ExpectationEvaluator.quarantines(spark, main.rules(), columns)
-                        || writer.catalogs()
+                        || storage.catalogs()
                                 .main()
-                                .holdsTable(
-                                        writer.catalogs().home(main.definition().quarantineName())));
+                                .holdsTable(storage.catalogs()
+                                        .home(main.definition().quarantineName())));
     }
 
-    static CompanionTable events(DatasetDefinition main, UpdateStorage writer, String generation) {
+    static CompanionTable events(DatasetDefinition main, UpdateStorage storage, String generation) {
         DatasetDefinition own = new DatasetDefinition(main.name(), main.kind(), true, TableShape.PLAIN, main.place());
-        return new CompanionTable(own, eventsFolder(writer, generation), writer, generation, "events");
+        return new CompanionTable(own, eventsFolder(storage, generation), storage, generation, "events");
     }
 
-    static Path eventsFolder(UpdateStorage writer, String generation) {
-        return new Path(writer.state(generation), "~events");
+    static Path eventsFolder(UpdateStorage storage, String generation) {
+        return new Path(storage.state(generation), "~events");
     }
 
     OwnedTable table() {
@@ -122,8 +122,8 @@ final class CompanionTable {
     void stage(DeltaCommit own, DeltaCommit main) {
         if (!own.isEmpty()) {
             long token = UUID.randomUUID().getMostSignificantBits() >>> 1;
-            writer.fence().run();
-            writer.files().write(note(token), new Note(own.fileChanges()));
+            storage.fence().run();
+            storage.files().write(note(token), new Note(own.fileChanges()));
             main.mark(tokenKey, token);
         }
     }
@@ -131,7 +131,7 @@ final class CompanionTable {
     /** Step 3, if it is due. */
     void settle(SparkSession spark, TableVersion main) {
         Long token = main.marks().get(tokenKey);
-        Optional<Note> note = token == null ? Optional.empty() : writer.files().read(note(token), Note.class);
+        Optional<Note> note = token == null ? Optional.empty() : storage.files().read(note(token), Note.class);
         if (token != null && note.isPresent()) {
             DeltaCommit commit = table.begin(spark);
             if (commit.base().isPresent()
@@ -140,11 +140,11 @@ final class CompanionTable {
                 commit.mark(tokenKey, token);
                 table.commit(commit, Map.of());
             }
-            writer.files().delete(note(token));
+            storage.files().delete(note(token));
         }
     }
 
     private Path note(long token) {
-        return new Path(writer.state(generation), "~notes/" + token + ".json");
+        return new Path(storage.state(generation), "~notes/" + token + ".json");
     }
 }

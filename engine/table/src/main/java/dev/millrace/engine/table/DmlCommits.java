@@ -15,7 +15,7 @@ import org.apache.spark.sql.SparkSession;
  * Runs an update's statements, each once however often the update is tried. A statement is Delta's own, with a transaction
  * identifier whose number is stored first: a retry takes the same number, and Delta finds that it has been committed.
  */
-public record DmlCommits(SparkSession spark, UpdateStorage writer) {
+public record DmlCommits(SparkSession spark, UpdateStorage storage) {
     /** Its number is the version that the table's last statement made, or a little less. */
     public static final String MARK = "millrace-statement";
 
@@ -31,8 +31,8 @@ public record DmlCommits(SparkSession spark, UpdateStorage writer) {
     }
 
     /** Takes what the statement will change out of the events that AUTO CDC remembers. */
-    public void forgetEvents(TableNode node, DmlStatement edit, Ledger ledger) {
-        new RememberedEvents(spark, node, writer, ledger).erase(edit);
+    public void forgetEvents(TableNode node, DmlStatement dml, Ledger ledger) {
+        new RememberedEvents(spark, node, storage, ledger).erase(dml);
     }
 
     /**
@@ -40,7 +40,7 @@ public record DmlCommits(SparkSession spark, UpdateStorage writer) {
      *
      * @param first what must be done before it, and may be done again
      */
-    public OptionalLong run(int index, DmlStatement edit, Path folder, Runnable first) {
+    public OptionalLong run(int index, DmlStatement dml, Path folder, Runnable first) {
         TableVersion table = TableVersion.at(spark, folder).orElseThrow();
         String key = index + "/" + table.id();
         if (isDone(index, table)) {
@@ -57,10 +57,10 @@ public record DmlCommits(SparkSession spark, UpdateStorage writer) {
                 .set(
                         "spark.databricks.delta.commitInfo.userMetadata",
                         Json.MAPPER
-                                .valueToTree(Map.of("update", writer.update(), "statement", index + 1))
+                                .valueToTree(Map.of("update", storage.update(), "statement", index + 1))
                                 .toString());
-        writer.fence().run();
-        long rows = session.sql(edit.on(folder)).first().getLong(0);
+        storage.fence().run();
+        long rows = session.sql(dml.on(folder)).first().getLong(0);
         // Delta commits no identifier if no row matched, and a retry must not meet the rows that the flows have added
         // since.
         store(key, DONE);
@@ -68,9 +68,9 @@ public record DmlCommits(SparkSession spark, UpdateStorage writer) {
     }
 
     private Map<String, Long> numbers() {
-        return writer.files()
+        return storage.files()
                 .read(file(), Begun.class)
-                .filter(begun -> begun.update().equals(writer.update()))
+                .filter(begun -> begun.update().equals(storage.update()))
                 .map(Begun::numbers)
                 .orElse(Map.of());
     }
@@ -78,11 +78,11 @@ public record DmlCommits(SparkSession spark, UpdateStorage writer) {
     private void store(String key, long number) {
         Map<String, Long> numbers = new HashMap<>(numbers());
         numbers.put(key, number);
-        writer.fence().run();
-        writer.files().write(file(), new Begun(writer.update(), numbers));
+        storage.fence().run();
+        storage.files().write(file(), new Begun(storage.update(), numbers));
     }
 
     private Path file() {
-        return new Path(writer.folder().state(), "~statements.json");
+        return new Path(storage.folder().state(), "~statements.json");
     }
 }

@@ -106,7 +106,7 @@ public final class ExactCast {
                     .reduce(Column::or);
         } else if (from instanceof VariantType && (to instanceof NumericType || to instanceof DateType)) {
             return changes(value.cast("string"), DataTypes.StringType, to);
-        } else if (from instanceof VariantType && Types.isMoment(to)) {
+        } else if (from instanceof VariantType && Types.isDateTime(to)) {
             return changes(value.cast("string"), DataTypes.StringType, to)
                     .map(functions.schema_of_variant(value).equalTo("STRING")::and);
         } else if (from.equals(to) || to instanceof StringType || (Types.holds(to, from) && !isFloating(to))) {
@@ -124,7 +124,7 @@ public final class ExactCast {
         Column cast = value.try_cast(to);
         if (from instanceof StringType) {
             return Optional.of(keepsText(value, cast, to));
-        } else if (Types.isMoment(from) && to instanceof DateType) {
+        } else if (Types.isDateTime(from) && to instanceof DateType) {
             return Optional.of(cast.cast(from).equalTo(value));
         } else if (!(from instanceof NumericType)) {
             return Optional.empty();
@@ -160,7 +160,7 @@ public final class ExactCast {
                     .when(value.rlike(WHOLE_NUMBER), cast.try_cast(WHOLE).equalTo(value.try_cast(WHOLE)))
                     .when(value.rlike(NUMBER), abs(cast).notEqual(Double.POSITIVE_INFINITY))
                     .otherwise(value.rlike(NOT_FINITE).and(cast.isNotNull()));
-        } else if (Types.isMoment(to)) {
+        } else if (Types.isDateTime(to)) {
             // A DATE would drop a time of day, and a TIMESTAMP_NTZ a zone.
             DataType finer = to instanceof DateType ? DataTypes.TimestampNTZType : DataTypes.TimestampType;
             return value.rlike(STARTS_WITH_DATE).and(cast.cast(finer).equalTo(value.try_cast(finer)));

@@ -14,28 +14,28 @@ final class FirstGeneration {
     /** A stored format. */
     private record Reservation(String generation) {}
 
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final Path file;
 
-    FirstGeneration(UpdateStorage writer, TableName table) {
+    FirstGeneration(UpdateStorage storage, TableName table) {
         String name = UUID.nameUUIDFromBytes(table.toString().getBytes(StandardCharsets.UTF_8)) + ".json";
-        this.writer = writer;
-        this.file = new Path(writer.folder().state(), "~reserved/" + name);
+        this.storage = storage;
+        this.file = new Path(storage.folder().state(), "~reserved/" + name);
     }
 
     Optional<String> reserved() {
-        return writer.files().read(file, Reservation.class).map(Reservation::generation);
+        return storage.files().read(file, Reservation.class).map(Reservation::generation);
     }
 
     void reserve(String generation) {
         if (reserved().isEmpty()) {
-            writer.fence().run();
-            writer.files().write(file, new Reservation(generation));
+            storage.fence().run();
+            storage.files().write(file, new Reservation(generation));
         }
     }
 
     /** Must happen before any stream starts, or a table made anew could be given a checkpoint that is ahead of it. */
     void release() {
-        writer.files().delete(file);
+        storage.files().delete(file);
     }
 }

@@ -34,13 +34,13 @@ final class OwnedTable {
     private final TableName name;
     private final Policy policy;
     private final Path folder;
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
 
-    OwnedTable(DatasetDefinition dataset, Path folder, UpdateStorage writer) {
+    OwnedTable(DatasetDefinition dataset, Path folder, UpdateStorage storage) {
         this.name = dataset.name();
         this.policy = dataset.policy();
         this.folder = folder;
-        this.writer = writer;
+        this.storage = storage;
     }
 
     Path folder() {
@@ -48,7 +48,7 @@ final class OwnedTable {
     }
 
     Optional<TableVersion> current(SparkSession spark) {
-        return writer.pending().adoptions().contains(name)
+        return storage.pending().adoptions().contains(name)
                 ? Optional.empty()
                 : checkOwner(TableVersion.at(spark, folder));
     }
@@ -83,18 +83,18 @@ final class OwnedTable {
                     generation,
                     keepsRows);
         }
-        own.put(TableProperties.PIPELINE, writer.folder().id());
+        own.put(TableProperties.PIPELINE, storage.folder().id());
         own.put(TableProperties.TYPE, kind.name());
         if (stored.isEmpty()
                 || !stored.get().property(TableProperties.GENERATION).equals(generation)) {
             own.put(TableProperties.GENERATION, generation);
-            own.put(TableProperties.GENERATION_UPDATE, writer.update());
+            own.put(TableProperties.GENERATION_UPDATE, storage.update());
         }
         Policy present = stored.map(table -> table.policy(name.toString())).orElse(policy);
         TableLayout layout = TableLayouts.over(
                 stored,
                 declared,
-                writer.pending().copies().covering(name, present).storedIn(own));
+                storage.pending().copies().covering(name, present).storedIn(own));
         if (stored.isEmpty() || differs(stored.get().layout(), layout)) {
             commit.define(layout, keepsRows);
         }
@@ -139,9 +139,9 @@ final class OwnedTable {
     /** Stores the policy, if the table exists, is this pipeline's and has another. A new table gets it with its first commit. */
     void protect(SparkSession spark, Set<String> columns) {
         Optional<TableVersion> stored =
-                writer.catalogs().main().holdsTable(folder) ? TableVersion.at(spark, folder) : Optional.empty();
+                storage.catalogs().main().holdsTable(folder) ? TableVersion.at(spark, folder) : Optional.empty();
         stored.filter(table -> table.property(TableProperties.PIPELINE)
-                        .equals(writer.folder().id()))
+                        .equals(storage.folder().id()))
                 .ifPresent(table -> {
                     Policy earlier = table.policy(name.toString());
                     Policy wanted = policy.succeeding(earlier, columns);
@@ -158,8 +158,8 @@ final class OwnedTable {
     void commit(DeltaCommit commit, Map<String, Object> note) {
         if (!commit.isEmpty()) {
             Map<String, Object> all = new TreeMap<>(note);
-            all.put("update", writer.update());
-            writer.fence().run();
+            all.put("update", storage.update());
+            storage.fence().run();
             commit.commit(Json.MAPPER.valueToTree(all).toString());
         }
     }
@@ -200,8 +200,8 @@ final class OwnedTable {
 
     private Optional<TableVersion> checkOwner(Optional<TableVersion> stored) {
         String owner = stored.map(table -> table.property(TableProperties.PIPELINE))
-                .orElse(writer.folder().id());
-        if (!owner.equals(writer.folder().id())) {
+                .orElse(storage.folder().id());
+        if (!owner.equals(storage.folder().id())) {
             throw new ProblemException(
                     Reason.TableOwnedElsewhere,
                     owner.isEmpty()

@@ -21,7 +21,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** Stores the declared policies at the start of an update, whether or not a flow will write. */
-public record PolicyCommits(SparkSession spark, UpdateStorage writer, Graph graph) {
+public record PolicyCommits(SparkSession spark, UpdateStorage storage, Graph graph) {
     /** Takes the columns that each flow gives its table, if it could be planned. */
     public void run(Function<FlowNode, Optional<StructType>> selected) {
         boolean allPlanned = graph.flows().stream()
@@ -42,16 +42,16 @@ public record PolicyCommits(SparkSession spark, UpdateStorage writer, Graph grap
             Set<String> columns = Stream.concat(
                             dataset.shape().columns().stream().map(ColumnDefinition::name), more)
                     .collect(Collectors.toSet());
-            protect(dataset, dataset.name(), writer.locate(dataset), columns, traced);
+            protect(dataset, dataset.name(), storage.locate(dataset), columns, traced);
             if (table.quarantines()) {
                 TableName name = dataset.quarantineName();
-                protect(dataset, name, writer.catalogs().home(name), columns, traced);
+                protect(dataset, name, storage.catalogs().home(name), columns, traced);
             } else {
                 protectLeftover(dataset, dataset.quarantineName());
             }
             if (table.cdc().isPresent()) {
                 TableName ties = CdcDefinition.tiesOf(dataset.name());
-                protect(dataset, ties, writer.catalogs().home(ties), columns, traced);
+                protect(dataset, ties, storage.catalogs().home(ties), columns, traced);
             }
             if (dataset.isPrivate()) {
                 protectLeftover(dataset, dataset.name());
@@ -68,13 +68,13 @@ public record PolicyCommits(SparkSession spark, UpdateStorage writer, Graph grap
         if (dataset.policy().restricts()) {
             ErrorValues.keepOutOfLog();
         }
-        Policy policy = writer.pending().copies().covering(name, dataset.policy());
-        if (!traced && writer.catalogs().main().holdsTable(folder)) {
+        Policy policy = storage.pending().copies().covering(name, dataset.policy());
+        if (!traced && storage.catalogs().main().holdsTable(folder)) {
             policy = policy.inheriting(TableVersion.at(spark, folder)
                     .map(stored -> stored.policy(name.toString()))
                     .orElse(Policy.NONE));
         }
-        new OwnedTable(dataset.with(policy), folder, writer).protect(spark, columns);
+        new OwnedTable(dataset.with(policy), folder, storage).protect(spark, columns);
     }
 
     /** A table that an earlier form of the dataset has left is still readable. */
@@ -83,7 +83,7 @@ public record PolicyCommits(SparkSession spark, UpdateStorage writer, Graph grap
                 && graph.tables().stream()
                         .noneMatch(table ->
                                 table.definition().isPublished() && table.name().equals(name))) {
-            protect(dataset, name, writer.catalogs().home(name), Set.of(), false);
+            protect(dataset, name, storage.catalogs().home(name), Set.of(), false);
         }
     }
 }

@@ -21,8 +21,8 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** The commits to what AUTO CDC keeps beside a table. What goes into them is worked out in the package cdc. */
-record RememberedEvents(SparkSession spark, TableNode node, UpdateStorage writer, Ledger ledger) {
+/** The commits to what AUTO CDC keeps beside a table. What goes into them is worked out in the package table.cdc. */
+record RememberedEvents(SparkSession spark, TableNode node, UpdateStorage storage, Ledger ledger) {
     /** Applies the rows in the table's commit, and stages what is to be remembered of them. */
     Counts apply(CdcDefinition flow, Dataset<Row> rows, StructType schema, DeltaCommit commit) {
         CompanionTable state = state();
@@ -50,16 +50,16 @@ record RememberedEvents(SparkSession spark, TableNode node, UpdateStorage writer
     }
 
     /** Before the statement, while the table still tells which keys it means. A retry finds the keys of the ties again. */
-    void erase(DmlStatement edit) {
+    void erase(DmlStatement dml) {
         OwnedTable events = state().table();
         if (events.current(spark).isEmpty()) {
             return;
         }
-        DeltaCommit table = new DeltaCommit(spark, writer.locate(node.definition()));
+        DeltaCommit table = new DeltaCommit(spark, storage.locate(node.definition()));
         DeltaCommit own = begin(table);
         Optional<OwnedTable> ties = ties().existing();
         Optional<DeltaCommit> ofTies = ties.map(losers -> losers.begin(spark));
-        new EventErasure(node, edit, table.rows()).rewrite(own, ofTies);
+        new EventErasure(node, dml, table.rows()).rewrite(own, ofTies);
         events.commit(own, Map.of());
         ofTies.ifPresent(commit -> ties.orElseThrow().commit(commit, Map.of()));
     }
@@ -76,10 +76,10 @@ record RememberedEvents(SparkSession spark, TableNode node, UpdateStorage writer
     }
 
     private CompanionTable state() {
-        return CompanionTable.events(node.definition(), writer, ledger.generation());
+        return CompanionTable.events(node.definition(), storage, ledger.generation());
     }
 
     private TiesTable ties() {
-        return new TiesTable(spark, node.definition(), writer, ledger.generation());
+        return new TiesTable(spark, node.definition(), storage, ledger.generation());
     }
 }

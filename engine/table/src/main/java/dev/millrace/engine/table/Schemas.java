@@ -41,15 +41,15 @@ public final class Schemas {
         try {
             for (StructField field : wanted.fields()) {
                 Optional<StructField> old = Queries.field(stored, field.name());
-                String was = old.map(Schemas::promises).orElse("");
-                if (!promises(field).equals(was)
+                String was = old.map(Schemas::guarantees).orElse("");
+                if (!guarantees(field).equals(was)
                         || (!field.nullable() && old.map(StructField::nullable).orElse(true))) {
                     throw new Types.Conflict(
                             field.name(),
                             old.isEmpty() ? "missing" : was.isEmpty() ? "plain" : was,
-                            promises(field).isEmpty() && !field.nullable()
+                            guarantees(field).isEmpty() && !field.nullable()
                                     ? "NOT NULL"
-                                    : promises(field).isEmpty() ? "plain" : promises(field));
+                                    : guarantees(field).isEmpty() ? "plain" : guarantees(field));
                 }
             }
             return storable(table, Types.merge(stored, wanted));
@@ -59,8 +59,8 @@ public final class Schemas {
     }
 
     /** The schema of a quarantine table, from the columns of the rows that the rules see. */
-    public static StructType ofQuarantine(List<StructType> judged) {
-        StructType table = judged.stream().map(Types::bare).reduce(new StructType(), Types::merge);
+    public static StructType ofQuarantine(List<StructType> evaluated) {
+        StructType table = evaluated.stream().map(Types::bare).reduce(new StructType(), Types::merge);
         if (Queries.field(table, ExpectationEvaluator.VIOLATIONS).isPresent()) {
             throw new ProblemException(
                     Reason.InvalidDefinition,
@@ -80,7 +80,7 @@ public final class Schemas {
     }
 
     /** What the column's metadata says of all its values. */
-    private static String promises(StructField field) {
+    private static String guarantees(StructField field) {
         Metadata metadata = field.metadata();
         if (metadata.contains(GENERATED)) {
             return "generated as " + metadata.getString(GENERATED);

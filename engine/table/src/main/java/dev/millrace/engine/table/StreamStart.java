@@ -21,13 +21,13 @@ import org.apache.hadoop.fs.Path;
 public record StreamStart(Map<String, Map<String, String>> options, Map<String, Long> filesUntil) {
     public static final StreamStart BEGINNING = new StreamStart(Map.of(), Map.of());
 
-    public static StreamStart of(UpdateStorage writer, Ledger ledger, String flow) {
+    public static StreamStart of(UpdateStorage storage, Ledger ledger, String flow) {
         long token = ledger.restartToken(flow);
         if (token == 0) {
             return BEGINNING;
         }
-        Path file = file(writer, ledger, flow, token);
-        return writer.files()
+        Path file = file(storage, ledger, flow, token);
+        return storage.files()
                 .read(file, StreamStart.class)
                 .orElseThrow(() -> new ProblemException(
                         Reason.CheckpointDamaged,
@@ -36,10 +36,10 @@ public record StreamStart(Map<String, Map<String, String>> options, Map<String, 
     }
 
     /** Stores it, and has the commit put it in force, with the flow's batches numbered anew. */
-    void enter(UpdateStorage writer, Ledger ledger, String flow, DeltaCommit commit) {
-        writer.fence().run();
-        writer.files().write(file(writer, ledger, flow, ledger.fingerprint(writer.update())), this);
-        ledger.restart(commit, flow, writer.update());
+    void enter(UpdateStorage storage, Ledger ledger, String flow, DeltaCommit commit) {
+        storage.fence().run();
+        storage.files().write(file(storage, ledger, flow, ledger.fingerprint(storage.update())), this);
+        ledger.restart(commit, flow, storage.update());
     }
 
     /** For the sources of connectors. */
@@ -55,7 +55,7 @@ public record StreamStart(Map<String, Map<String, String>> options, Map<String, 
         return own == null ? input : input.withOptions(ConnectorOptions.startingAt(input.options(), own));
     }
 
-    private static Path file(UpdateStorage writer, Ledger ledger, String flow, long token) {
-        return new Path(writer.state(ledger.generation()), Storage.encode(flow) + "/start-" + token + ".json");
+    private static Path file(UpdateStorage storage, Ledger ledger, String flow, long token) {
+        return new Path(storage.state(ledger.generation()), Storage.encode(flow) + "/start-" + token + ".json");
     }
 }

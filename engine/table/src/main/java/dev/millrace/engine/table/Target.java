@@ -37,7 +37,7 @@ public final class Target {
     private record Begun(TargetState state, StructType schema, DeltaCommit commit) {}
 
     private final TableNode node;
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final OwnedTable table;
     private final String nextGeneration = UUID.randomUUID().toString();
     private final FirstGeneration first;
@@ -46,11 +46,11 @@ public final class Target {
     private List<StructType> prepared = List.of();
     private volatile boolean rewrites;
 
-    public Target(TableNode node, UpdateStorage writer) {
+    public Target(TableNode node, UpdateStorage storage) {
         this.node = node;
-        this.writer = writer;
-        this.first = new FirstGeneration(writer, node.name());
-        this.table = new OwnedTable(node.definition(), writer.locate(node.definition()), writer);
+        this.storage = storage;
+        this.first = new FirstGeneration(storage, node.name());
+        this.table = new OwnedTable(node.definition(), storage.locate(node.definition()), storage);
     }
 
     public TableNode node() {
@@ -59,9 +59,9 @@ public final class Target {
 
     /** The version of the last snapshot that the table has taken, as one row. */
     public static Optional<Dataset<Row>> lastSnapshot(
-            SparkSession spark, DatasetDefinition table, UpdateStorage writer, Ledger ledger) {
+            SparkSession spark, DatasetDefinition table, UpdateStorage storage, Ledger ledger) {
         OwnedTable events =
-                CompanionTable.events(table, writer, ledger.generation()).table();
+                CompanionTable.events(table, storage, ledger.generation()).table();
         return events.current(spark)
                 .map(stored -> CdcMerge.lastSnapshot(
                         spark.read().format("delta").load(events.folder().toString())));
@@ -103,7 +103,7 @@ public final class Target {
     public boolean isOlderThanUpdate(SparkSession spark) {
         return table.current(spark)
                 .filter(stored ->
-                        !stored.property(TableProperties.GENERATION_UPDATE).equals(writer.update()))
+                        !stored.property(TableProperties.GENERATION_UPDATE).equals(storage.update()))
                 .isPresent();
     }
 
@@ -122,7 +122,7 @@ public final class Target {
             quarantine.table().current(spark).ifPresent(old -> quarantine.prepare(spark, old.schema(), true));
         }
         if (node.cdc().isPresent()) {
-            new TiesTable(spark, node.definition(), writer, state(spark).generation()).follow();
+            new TiesTable(spark, node.definition(), storage, state(spark).generation()).follow();
         }
     }
 
@@ -147,8 +147,8 @@ public final class Target {
         commit.removeAll();
         table.commit(commit, Map.of("fullRefresh", true));
         String generation = old.property(TableProperties.GENERATION);
-        writer.files().delete(writer.checkpoints(generation));
-        writer.files().delete(writer.state(generation));
+        storage.files().delete(storage.checkpoints(generation));
+        storage.files().delete(storage.state(generation));
     }
 
     /**
@@ -195,7 +195,7 @@ public final class Target {
         Begun begun = begin(
                 spark, List.of(batch.columns()), Optional.of(batch.rows().schema()), batch.mode() == Batch.Mode.PATCH);
         Ledger ledger = begun.state().ledger();
-        Counts before = ledger.counts(flow, writer.update());
+        Counts before = ledger.counts(flow, storage.update());
         if (batch.id() <= ledger.batch(flow) && !node.isStreamingTable()) {
             throw new ProblemException(
                     Reason.FlowFailed,
@@ -209,14 +209,14 @@ public final class Target {
         }
         DeltaCommit commit = begun.commit();
         commit.checkpointOn(checkpoints);
-        Counts counts = new BatchWrite(node, writer, batch, commit, ledger).run(begun.schema());
+        Counts counts = new BatchWrite(node, storage, batch, commit, ledger).run(begun.schema());
         Counts total = batch.mode().accumulates() ? before.plus(counts) : counts;
         boolean finishes = batch.flow().isOnce() && !batch.flow().query().streams();
         batch.marks()
                 .apply(commit.base().map(TableVersion::version).orElse(-1L) + 1)
                 .forEach(commit::mark);
         if (finishes || !commit.isEmpty() || !counts.equals(Counts.NONE)) {
-            ledger.record(commit, flow, batch.id(), writer.update(), total);
+            ledger.record(commit, flow, batch.id(), storage.update(), total);
         }
         if (batch.mode() == Batch.Mode.PATCH) {
             ledger.patch(commit, flow, batch.id());
@@ -227,7 +227,7 @@ public final class Target {
         table.commit(
                 commit,
                 new BatchNote(
-                                writer.update(),
+                                storage.update(),
                                 flow,
                                 batch.id(),
                                 counts.values(),
@@ -251,7 +251,7 @@ public final class Target {
     /** Has the flow begin at this start, with batch 0. Its old checkpoint must be gone. */
     public synchronized void restart(SparkSession spark, FlowNode flow, StreamStart start) {
         DeltaCommit commit = table.begin(spark);
-        start.enter(writer, state(commit.base()).ledger(), flow.key(), commit);
+        start.enter(storage, state(commit.base()).ledger(), flow.key(), commit);
         table.commit(commit, Map.of("resetCheckpoint", flow.key()));
     }
 
@@ -286,8 +286,8 @@ public final class Target {
             folders.add(table.folder());
             String generation = main.property(TableProperties.GENERATION);
             OwnedTable quarantine = quarantine(generation).table();
-            OwnedTable events =
-                    CompanionTable.events(node.definition(), writer, generation).table();
+            OwnedTable events = CompanionTable.events(node.definition(), storage, generation)
+                    .table();
             if (node.quarantines() && quarantine.current(spark).isPresent()) {
                 folders.add(quarantine.folder());
             }
@@ -296,7 +296,7 @@ public final class Target {
                 EventCompaction.run(node, commit, Instant.now());
                 events.commit(commit, Map.of());
                 folders.add(events.folder());
-                new TiesTable(spark, node.definition(), writer, generation)
+                new TiesTable(spark, node.definition(), storage, generation)
                         .existing()
                         .ifPresent(ties -> folders.add(ties.folder()));
             }
@@ -317,9 +317,9 @@ public final class Target {
         }
         TableLayout layout = withProperties(state.layout(node.definition(), all));
         boolean keepsRows = state.kept().isPresent();
-        Optional<StructType> judged = node.cdc().isPresent() ? rows : Optional.of(layout.schema());
-        if (judged.isPresent() && CompanionTable.quarantines(spark, node, judged.get(), writer)) {
-            quarantine(state.generation()).prepare(spark, Schemas.ofQuarantine(List.of(judged.get())), keepsRows);
+        Optional<StructType> evaluated = node.cdc().isPresent() ? rows : Optional.of(layout.schema());
+        if (evaluated.isPresent() && CompanionTable.quarantines(spark, node, evaluated.get(), storage)) {
+            quarantine(state.generation()).prepare(spark, Schemas.ofQuarantine(List.of(evaluated.get())), keepsRows);
         }
         DeltaCommit commit = table.begin(spark, layout, node.definition().kind(), state.generation(), keepsRows);
         // A commit of an earlier try may have arrived late. The ledger must be that of the version that is built on.
@@ -341,11 +341,11 @@ public final class Target {
         String generation = stored.property(TableProperties.GENERATION);
         return List.of(
                 quarantine(generation),
-                CompanionTable.events(node.definition(), writer, generation),
-                CompanionTable.ties(node.definition(), writer, generation));
+                CompanionTable.events(node.definition(), storage, generation),
+                CompanionTable.ties(node.definition(), storage, generation));
     }
 
     private CompanionTable quarantine(String generation) {
-        return CompanionTable.quarantine(node.definition(), writer, generation);
+        return CompanionTable.quarantine(node.definition(), storage, generation);
     }
 }

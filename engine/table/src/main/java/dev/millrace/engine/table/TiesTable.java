@@ -16,7 +16,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The table of the change events that have lost a tie. It is made with the first, and commits in step with the main table. */
-record TiesTable(SparkSession spark, DatasetDefinition main, UpdateStorage writer, String generation) {
+record TiesTable(SparkSession spark, DatasetDefinition main, UpdateStorage storage, String generation) {
     /** Empty until there has been a tie. */
     Optional<OwnedTable> existing() {
         return stored().filter(this::holdsTies).map(table -> companion(main).table());
@@ -50,15 +50,15 @@ record TiesTable(SparkSession spark, DatasetDefinition main, UpdateStorage write
 
     private Optional<TableVersion> stored() {
         Path folder = companion(main).table().folder();
-        return writer.catalogs().main().holdsTable(folder) ? TableVersion.at(spark, folder) : Optional.empty();
+        return storage.catalogs().main().holdsTable(folder) ? TableVersion.at(spark, folder) : Optional.empty();
     }
 
     private boolean holdsTies(TableVersion table) {
-        return table.property(TableProperties.PIPELINE).equals(writer.folder().id())
+        return table.property(TableProperties.PIPELINE).equals(storage.folder().id())
                 && Queries.field(table.schema(), TiedEvents.SEQUENCE).isPresent();
     }
 
     private CompanionTable companion(DatasetDefinition of) {
-        return CompanionTable.ties(of, writer, generation);
+        return CompanionTable.ties(of, storage, generation);
     }
 }

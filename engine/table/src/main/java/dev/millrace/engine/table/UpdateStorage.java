@@ -7,7 +7,7 @@ import dev.millrace.engine.storage.StateFiles;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Who writes.
+ * The storage that one update writes to.
  *
  * @param update the update's id, which its retries share
  * @param fence throws unless this process still holds the lease

@@ -27,13 +27,13 @@ final class BadRecords implements Closeable {
     }
 
     /** False if bad records are not being set aside. */
-    boolean take(ParsedRecord draft, String fault) {
+    boolean take(ParsedRecord record, String fault) {
         if (out != null) {
             out.write(JsonNodeFactory.instance
                     .objectNode()
                     .put("path", LandedFile.display(slice.path()))
-                    .put("record", draft.text())
-                    .put("reason", "In %s, %s.".formatted(draft.place.get(), fault)));
+                    .put("record", record.text())
+                    .put("reason", "In %s, %s.".formatted(record.place.get(), fault)));
         }
         return out != null;
     }

@@ -27,8 +27,8 @@ record CsvHeader(List<String> names, List<@Nullable String> cells) {
         Line first = options.hasHeader() ? rows.next() : null;
         if (first == null) {
             return new CsvHeader(List.of(), List.of());
-        } else if (first.flaw() != null) {
-            throw ReadErrors.of("In the header, %s.".formatted(first.flaw()), "Correct the file or the option.");
+        } else if (first.defect() != null) {
+            throw ReadErrors.of("In the header, %s.".formatted(first.defect()), "Correct the file or the option.");
         } else if (!options.has("header") && isValue(first.cells().get(0))) {
             throw ReadErrors.of(
                     "Its first row starts with a number or a date, so it may be data and not a header.",

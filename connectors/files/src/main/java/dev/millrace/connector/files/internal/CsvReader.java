@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record CsvReader(ReadOptions options) implements FormatReader {
 
     @Override
-    public StructType survey(FileSlice file, Set<String> settled) throws IOException {
+    public StructType inferSchema(FileSlice file, Set<String> settled) throws IOException {
         try (var csv = CsvFile.open(file, options)) {
             if (options.has("singleVariantColumn")) {
                 return Variants.onlyColumn(options);
@@ -88,9 +88,9 @@ record CsvReader(ReadOptions options) implements FormatReader {
                         if (line == null) {
                             return null;
                         }
-                        return line.flaw() == null
+                        return line.defect() == null
                                 ? decode.apply(line)
-                                : ParsedRecord.unreadable(columns.length(), line.text(), line.place(), line.flaw());
+                                : ParsedRecord.unreadable(columns.length(), line.text(), line.place(), line.defect());
                     },
                     csv);
         } catch (RuntimeException e) {
@@ -122,36 +122,36 @@ record CsvReader(ReadOptions options) implements FormatReader {
                                             declared.inside(field.name()).declareAll()));
         }
         return line -> {
-            var draft = new ParsedRecord(columns.length(), line.text(), line.place());
+            var record = new ParsedRecord(columns.length(), line.text(), line.place());
             for (int i = 0; i < line.cells().size(); i++) {
                 String cell = line.cells().get(i);
                 int column = i < binding.length ? binding[i] : -1;
                 Object value =
                         cell == null || column < 0 ? null : converters.get(i).apply(cell);
-                if (cell != null && value instanceof FailedConversion verdict) {
-                    draft.enter(columns.fields()[column].name());
-                    draft.misfit(verdict, ParsedRecord.quoted(cell), columns.fields()[column].dataType());
-                    draft.leave();
+                if (cell != null && value instanceof FailedConversion failure) {
+                    record.enter(columns.fields()[column].name());
+                    record.mismatch(failure, ParsedRecord.quoted(cell), columns.fields()[column].dataType());
+                    record.leave();
                 } else if (column >= 0) {
-                    draft.values[column] = value;
+                    record.values[column] = value;
                 } else if (cell != null && !dialect.isEmpty(cell)) {
-                    draft.enter(header.name(i));
-                    draft.unknown(ParsedRecord.quoted(cell));
-                    draft.leave();
+                    record.enter(header.name(i));
+                    record.unknown(ParsedRecord.quoted(cell));
+                    record.leave();
                     if (i >= binding.length) {
-                        draft.lose("there are too many cells");
+                        record.lose("there are too many cells");
                     }
                 }
             }
             if (line.cells().size() != binding.length) {
-                checkWidth(draft, line, binding.length, dialect);
+                checkWidth(record, line, binding.length, dialect);
             }
-            return draft;
+            return record;
         };
     }
 
     /** Empty cells past the last column are a spreadsheet's padding. */
-    private void checkWidth(ParsedRecord draft, Line line, int expected, CsvDialect dialect) {
+    private void checkWidth(ParsedRecord record, Line line, int expected, CsvDialect dialect) {
         if (line.cells().size() > expected
                 && !options.has("ignoreLeadingWhiteSpace")
                 && line.text().contains(dialect.separator() + " " + dialect.quote())) {
@@ -161,7 +161,7 @@ record CsvReader(ReadOptions options) implements FormatReader {
                     "Set the option ignoreLeadingWhiteSpace to true.");
         }
         if (line.cells().size() < expected || hasCellsPast(expected, line, dialect)) {
-            draft.malformed("there are %d cells where %d are expected"
+            record.malformed("there are %d cells where %d are expected"
                     .formatted(line.cells().size(), expected));
         }
     }
@@ -174,13 +174,13 @@ record CsvReader(ReadOptions options) implements FormatReader {
         int column = Variants.position(columns, options);
         var variants = new TextVariants(values, true);
         return line -> {
-            var draft = new ParsedRecord(columns.length(), line.text(), line.place());
-            draft.values[column] = variants.cells(
+            var record = new ParsedRecord(columns.length(), line.text(), line.place());
+            record.values[column] = variants.cells(
                     IntStream.range(0, line.cells().size())
                             .mapToObj(header::name)
                             .toList(),
                     line.cells());
-            return draft;
+            return record;
         };
     }
 }

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class CsvRows implements Closeable {
     static final int MAX_LINES_IN_RECORD = 10_000;
 
-    /** @param flaw why the record has no cells, if it could not be split */
+    /** @param defect why the record has no cells, if it could not be split */
     record Line(
             String text,
             List<@Nullable String> cells,
-            @Nullable String flaw,
+            @Nullable String defect,
             long number,
             Supplier<String> place) {}
 
@@ -81,9 +81,9 @@ final class CsvRows implements Closeable {
             }
         }
         Optional<String[]> cells = dialect.split(text);
-        String flaw =
+        String defect =
                 cells.isPresent() ? null : "the record breaks maxColumns, maxCharsPerColumn or unescapedQuoteHandling";
-        return new Line(text, cells.map(Arrays::asList).orElse(List.of()), flaw, number, place);
+        return new Line(text, cells.map(Arrays::asList).orElse(List.of()), defect, number, place);
     }
 
     private String joined(String first, String firstEnding, Supplier<String> place) throws IOException {

@@ -21,26 +21,26 @@ final class DeclaredTimes {
         SchemaHints declared = options.tableTypes();
         this.fields = schema.fields();
         this.columns = IntStream.range(0, fields.length)
-                .filter(i -> Types.isMoment(fields[i].dataType()) && declared.mention(fields[i].name()))
+                .filter(i -> Types.isDateTime(fields[i].dataType()) && declared.mention(fields[i].name()))
                 .toArray();
     }
 
-    void check(ParsedRecord draft, @Nullable Object[] row) {
+    void check(ParsedRecord record, @Nullable Object[] row) {
         for (int i : columns) {
             StructField column = fields[i];
             if (row[i] == null
-                    && draft.hasLeftovers()
-                    && Iterators.any(draft.leftovers().fieldNames(), column.name()::equalsIgnoreCase)) {
+                    && record.hasLeftovers()
+                    && Iterators.any(record.leftovers().fieldNames(), column.name()::equalsIgnoreCase)) {
                 var problem = new Problem(
                         Reason.ValueDoesNotFit,
                         "In %s, a value in column %s does not fit %s, the type that its table declares."
                                 .formatted(
-                                        draft.place.get(),
+                                        record.place.get(),
                                         column.name(),
                                         column.dataType().sql()),
                         "Correct the file, or give the column that type in schemaHints to have such values rescued.",
                         null);
-                throw new ProblemException(problem, draft.text(), null);
+                throw new ProblemException(problem, record.text(), null);
             }
         }
     }

@@ -20,7 +20,7 @@ final class FileRows extends AbstractIterator<InternalRow> {
     private final FileSlice slice;
     private final BadRecords badRecords;
     private final RowBuilder builder;
-    private final @Nullable RescuedCopies copies;
+    private final @Nullable RescuedPartWriter copies;
     private final long grownFrom;
     private @Nullable SliceRecords records;
 
@@ -31,7 +31,8 @@ final class FileRows extends AbstractIterator<InternalRow> {
         this.slice = slice;
         this.badRecords = new BadRecords(options, slice);
         this.grownFrom = grownFrom;
-        this.copies = layout.rescues() == null ? null : new RescuedCopies(layout.rescues(), layout, slice);
+        this.copies =
+                layout.rescueTarget() == null ? null : new RescuedPartWriter(layout.rescueTarget(), layout, slice);
         this.builder = new RowBuilder(layout, slice.path(), badRecords, copies);
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
     }
@@ -45,8 +46,8 @@ final class FileRows extends AbstractIterator<InternalRow> {
                     records.skipTo(grownFrom, reader, builder.content());
                 }
             }
-            for (ParsedRecord draft; (draft = records.next()) != null; ) {
-                InternalRow row = builder.build(draft);
+            for (ParsedRecord record; (record = records.next()) != null; ) {
+                InternalRow row = builder.build(record);
                 if (row != null) {
                     return row;
                 }

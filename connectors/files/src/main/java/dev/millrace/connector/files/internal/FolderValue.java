@@ -43,7 +43,7 @@ final class FolderValue {
     private boolean isSameAs(DataType type, String own) {
         Object value = inFolder.converter(type, true).apply(text);
         return value != null
-                && !TextValues.isMisfit(value)
+                && !TextValues.isFailure(value)
                 && value.equals(inFile.converter(type, true).apply(own));
     }
 

@@ -43,7 +43,7 @@ final class ForeignType {
     static Decoder decoder(String encoding, DataType stored, @Nullable DataType target) {
         String[] words = encoding.split(" ", 2);
         if (target instanceof LongType && Set.of(INSTANT_NANOS, LOCAL_NANOS).contains(encoding)) {
-            return new Decoder(stored, (value, draft) -> value);
+            return new Decoder(stored, (value, record) -> value);
         }
         return switch (words[0]) {
             case INSTANT_NANOS -> timestamp(DataTypes.TimestampType, target, ForeignType::ofNanos);
@@ -55,12 +55,12 @@ final class ForeignType {
                     ByteBuffer bytes = ByteBuffer.wrap((byte[]) value);
                     return new java.util.UUID(bytes.getLong(), bytes.getLong()).toString();
                 });
-            case HALF_FLOAT -> new Decoder(DataTypes.FloatType, (value, draft) -> halfFloat((byte[]) value));
+            case HALF_FLOAT -> new Decoder(DataTypes.FloatType, (value, record) -> halfFloat((byte[]) value));
             case WIDE_DECIMAL -> {
                 int scale = Integer.parseInt(words[1]);
                 yield text(value -> new BigDecimal(new BigInteger((byte[]) value), scale).toPlainString());
             }
-            default -> new Decoder(stored, (value, draft) -> value);
+            default -> new Decoder(stored, (value, record) -> value);
         };
     }
 
@@ -69,13 +69,13 @@ final class ForeignType {
         Function<Instant, String> exact = time -> type.equals(DataTypes.TimestampType)
                 ? time.toString()
                 : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(LocalDateTime.ofInstant(time, ZoneOffset.UTC));
-        if (target == null || !(target instanceof NullType || Types.isMoment(target))) {
+        if (target == null || !(target instanceof NullType || Types.isDateTime(target))) {
             return text(instant.andThen(exact));
         }
-        return new Decoder(type, (value, draft) -> {
+        return new Decoder(type, (value, record) -> {
             Instant time = instant.apply(value);
             if (!time.truncatedTo(ChronoUnit.MICROS).equals(time)) {
-                draft.misfit(ParsedRecord.quoted(exact.apply(time)), type);
+                record.mismatch(ParsedRecord.quoted(exact.apply(time)), type);
             }
             return DateTimeUtils.instantToMicros(time);
         });
@@ -85,12 +85,12 @@ final class ForeignType {
     private static Decoder time(long nanosPerUnit, @Nullable DataType target) {
         Function<Object, Long> nanos = value -> ((Number) value).longValue() * nanosPerUnit;
         return target instanceof TimeType && nanosPerUnit >= NANOS_PER_MICRO
-                ? new Decoder(target, (value, draft) -> nanos.apply(value))
+                ? new Decoder(target, (value, record) -> nanos.apply(value))
                 : text(value -> DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(nanos.apply(value))));
     }
 
     private static Decoder text(Function<Object, String> text) {
-        return new Decoder(DataTypes.StringType, (value, draft) -> UTF8String.fromString(text.apply(value)));
+        return new Decoder(DataTypes.StringType, (value, record) -> UTF8String.fromString(text.apply(value)));
     }
 
     private static Instant ofNanos(Object nanos) {

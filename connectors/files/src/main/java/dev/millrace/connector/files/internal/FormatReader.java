@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 interface FormatReader extends Serializable {
 
     /** The records of one slice. */
-    record Records(Drafts drafts, Closeable source) {}
+    record Records(RecordIterator iterator, Closeable source) {}
 
-    interface Drafts {
+    interface RecordIterator {
         /** Null at the end. */
         @Nullable
         ParsedRecord next() throws IOException;
@@ -29,9 +29,9 @@ interface FormatReader extends Serializable {
      *
      * @param settled columns whose types are of no interest
      */
-    StructType survey(FileSlice file, Set<String> settled) throws IOException;
+    StructType inferSchema(FileSlice file, Set<String> settled) throws IOException;
 
-    /** The drafts' values are in the order of {@code columns}. */
+    /** The records' values are in the order of {@code columns}. */
     Records read(FileSlice slice, StructType columns) throws IOException;
 
     /** Whether a record that starts in this slice goes on in another line, although no option says that one may. */

@@ -40,7 +40,7 @@ public final class InferenceJob {
         Configuration hadoop = SparkSettings.hadoop(spark);
         if (files.size() <= DRIVER_FILES
                 && files.stream().mapToLong(LandedFile::size).sum() <= DRIVER_BYTES) {
-            return spark.withActive(() -> survey(options, files.iterator(), settled, hadoop));
+            return spark.withActive(() -> infer(options, files.iterator(), settled, hadoop));
         }
         JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
         var shared = SerializableConfiguration.broadcast(spark.sparkContext(), hadoop);
@@ -48,20 +48,20 @@ public final class InferenceJob {
                 (org.apache.spark.sql.classic.SparkSession) spark,
                 () -> context.parallelize(
                                 new ArrayList<>(files), Math.min(files.size(), 2 * context.defaultParallelism()))
-                        .mapPartitions(part -> survey(
+                        .mapPartitions(part -> infer(
                                         options, part, settled, shared.value().value())
                                 .iterator())
                         .collect());
     }
 
-    private static List<Finding> survey(
+    private static List<Finding> infer(
             ReadOptions options, Iterator<LandedFile> files, Set<String> settled, Configuration hadoop) {
         FormatReader reader = FormatReader.of(options);
         var distinct = new HashMap<StructType, StructType>();
         var findings = new ArrayList<Finding>();
         files.forEachRemaining(file -> {
             try {
-                StructType shape = reader.survey(FileSlice.whole(file, hadoop, options), settled);
+                StructType shape = reader.inferSchema(FileSlice.whole(file, hadoop, options), settled);
                 findings.add(new Finding(file, distinct.computeIfAbsent(shape, same -> same), null, false));
             } catch (Exception e) {
                 findings.add(new Finding(

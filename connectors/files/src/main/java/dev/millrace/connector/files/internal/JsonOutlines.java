@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spares a survey the lines that can tell it nothing new. A line's outline is its names and punctuation, with each value
+ * Spares schema inference the lines that can tell it nothing new. A line's outline is its names and punctuation, with each value
  * replaced by its kind: {@code {"id":7,"tags":["a"]}} becomes {@code {"id":1,"tags":[s]}}. Lines with one outline have
  * the same columns, and are all well-formed or all malformed. Only a number with more digits than any before it in its
  * place can still change a type.
@@ -55,7 +55,7 @@ final class JsonOutlines {
         return covered;
     }
 
-    /** False if only a parser can judge the line. */
+    /** False if only a parser can read the line. */
     private boolean trace(JsonBytes json) {
         if (outline.length < json.line.length) {
             outline = new byte[2 * json.line.length];

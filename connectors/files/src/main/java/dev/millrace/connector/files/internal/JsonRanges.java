@@ -98,7 +98,7 @@ public final class JsonRanges {
                 }
                 left -= taken;
                 return decoder.read(line.copyBytes());
-            } catch (StrictRows.Misfit e) {
+            } catch (StrictRows.Mismatch e) {
                 throw ReadErrors.of(
                         "A pushed row in %s was accepted under other columns, and now %s."
                                 .formatted(file, e.getMessage()),

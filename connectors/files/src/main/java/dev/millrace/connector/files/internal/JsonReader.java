@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Multimap;
-import dev.millrace.connector.files.internal.JsonTexts.Piece;
+import dev.millrace.connector.files.internal.JsonSplitter.Piece;
 import dev.millrace.connector.files.options.ReadOptions;
 import dev.millrace.connector.files.schema.SchemaHints;
 import dev.millrace.connector.files.schema.TypeMerger;
@@ -34,7 +34,7 @@ record JsonReader(ReadOptions options, SchemaHints hints) implements FormatReade
     }
 
     @Override
-    public StructType survey(FileSlice file, Set<String> settled) throws IOException {
+    public StructType inferSchema(FileSlice file, Set<String> settled) throws IOException {
         if (options.has("singleVariantColumn")) {
             return Variants.onlyColumn(options);
         }
@@ -49,7 +49,7 @@ record JsonReader(ReadOptions options, SchemaHints hints) implements FormatReade
         StructType last = merged;
         boolean byOutline = inference.goesByOutline();
         var outlines = new JsonOutlines();
-        try (var texts = new JsonTexts(file, options, factory)) {
+        try (var texts = new JsonSplitter(file, options, factory)) {
             for (Piece piece = texts.next(); piece != null; piece = texts.next()) {
                 byte[] bytes = piece.line().utf8();
                 if (byOutline && bytes != null && outlines.repeats(bytes)) {
@@ -74,7 +74,7 @@ record JsonReader(ReadOptions options, SchemaHints hints) implements FormatReade
         boolean whole = options.has("singleVariantColumn");
         Decoder<ParsedRecord> decoder = whole ? variants(columns) : objects(columns, values);
         var plain = new PlainJson(columns, options.declared(), values, json);
-        var texts = new JsonTexts(slice, options, factory);
+        var texts = new JsonSplitter(slice, options, factory);
         var ready = new ArrayDeque<ParsedRecord>();
         return new Records(
                 () -> {
@@ -99,7 +99,7 @@ record JsonReader(ReadOptions options, SchemaHints hints) implements FormatReade
 
     @Override
     public boolean spansLines(FileSlice slice) throws IOException {
-        try (var texts = new JsonTexts(slice, options, sparkOptions().buildJsonFactory())) {
+        try (var texts = new JsonSplitter(slice, options, sparkOptions().buildJsonFactory())) {
             return texts.next() != null && !texts.isByLine();
         }
     }
@@ -107,7 +107,7 @@ record JsonReader(ReadOptions options, SchemaHints hints) implements FormatReade
     private TextValues textValues(FileSlice file) {
         ColumnConventions.Sample sample = (characters, values) -> {
             JsonFactory factory = sparkOptions().buildJsonFactory();
-            try (var texts = new JsonTexts(file.whole(), options, factory)) {
+            try (var texts = new JsonSplitter(file.whole(), options, factory)) {
                 long left = characters;
                 for (Piece piece; left > 0 && (piece = texts.next()) != null; ) {
                     left -= piece.text().length();
@@ -139,18 +139,18 @@ record JsonReader(ReadOptions options, SchemaHints hints) implements FormatReade
             if (!parser.isExpectedStartObjectToken()) {
                 return Optional.empty();
             }
-            var draft = new ParsedRecord(new Object[columns.length()], piece::text, piece.place());
-            values.read(parser, draft);
-            return Optional.of(draft);
+            var record = new ParsedRecord(new Object[columns.length()], piece::text, piece.place());
+            values.read(parser, record);
+            return Optional.of(record);
         };
     }
 
     private Decoder<ParsedRecord> variants(StructType columns) {
         int column = Variants.position(columns, options);
-        return (parser, piece) -> Variants.parse(JsonTexts.copy(parser)).map(variant -> {
-            var draft = new ParsedRecord(new Object[columns.length()], piece::text, piece.place());
-            draft.values[column] = variant;
-            return draft;
+        return (parser, piece) -> Variants.parse(JsonSplitter.copy(parser)).map(variant -> {
+            var record = new ParsedRecord(new Object[columns.length()], piece::text, piece.place());
+            record.values[column] = variant;
+            return record;
         });
     }
 

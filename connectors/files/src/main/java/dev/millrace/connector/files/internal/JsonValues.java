@@ -43,7 +43,7 @@ final class JsonValues {
     /** Reads the value that the parser is at, which is not null, and leaves the parser at its last token. */
     interface Step {
         @Nullable
-        Object read(JsonParser parser, ParsedRecord draft) throws IOException;
+        Object read(JsonParser parser, ParsedRecord record) throws IOException;
     }
 
     private static final double FIRST_SECOND =
@@ -78,9 +78,9 @@ final class JsonValues {
         this.root = new Members(columns, declared);
     }
 
-    /** Fills the draft from the object that the parser is at. */
-    void read(JsonParser parser, ParsedRecord draft) throws IOException {
-        root.fill(draft.values, parser, draft);
+    /** Fills the record from the object that the parser is at. */
+    void read(JsonParser parser, ParsedRecord record) throws IOException {
+        root.fill(record.values, parser, record);
     }
 
     /** Gives the position of the field with a name, or -1. */
@@ -99,56 +99,56 @@ final class JsonValues {
 
     /** @param hints those for a value in this place */
     Step step(DataType type, SchemaHints hints) {
-        Step misfit = misfit(type, hints.declareAll());
+        Step mismatch = mismatch(type, hints.declareAll());
         if (type instanceof StructType struct) {
             var members = new Members(struct, hints);
-            return at(JsonToken.START_OBJECT, misfit, (parser, draft) -> {
+            return at(JsonToken.START_OBJECT, mismatch, (parser, record) -> {
                 var values = new Object[struct.length()];
-                members.fill(values, parser, draft);
+                members.fill(values, parser, record);
                 return new GenericInternalRow(values);
             });
         } else if (type instanceof ArrayType array) {
-            return at(JsonToken.START_ARRAY, misfit, elements(step(array.elementType(), hints.elements())));
+            return at(JsonToken.START_ARRAY, mismatch, elements(step(array.elementType(), hints.elements())));
         } else if (type instanceof MapType map && map.keyType() instanceof StringType) {
-            return at(JsonToken.START_OBJECT, misfit, entries(step(map.valueType(), SchemaHints.ALL)));
+            return at(JsonToken.START_OBJECT, mismatch, entries(step(map.valueType(), SchemaHints.ALL)));
         } else if (type instanceof StringType) {
-            return (parser, draft) -> UTF8String.fromString(
-                    parser.currentToken().isScalarValue() ? parser.getText() : JsonTexts.copy(parser));
+            return (parser, record) -> UTF8String.fromString(
+                    parser.currentToken().isScalarValue() ? parser.getText() : JsonSplitter.copy(parser));
         } else if (type instanceof VariantType) {
-            return (parser, draft) -> {
-                String json = JsonTexts.copy(parser);
+            return (parser, record) -> {
+                String json = JsonSplitter.copy(parser);
                 Object variant = Variants.parse(json).orElse(null);
                 if (variant == null) {
-                    draft.misfit(json, type);
+                    record.mismatch(json, type);
                 }
                 return variant;
             };
         }
-        return type instanceof NullType ? misfit : simple.apply(type, simple(type, hints.declareAll(), misfit));
+        return type instanceof NullType ? mismatch : simple.apply(type, simple(type, hints.declareAll(), mismatch));
     }
 
-    private Step simple(DataType type, boolean declared, Step misfit) {
+    private Step simple(DataType type, boolean declared, Step mismatch) {
         Function1<JsonParser, Object> sparks = spark.makeConverter(type);
         BiFunction<String, ParsedRecord, @Nullable Object> ofString =
-                Types.isMoment(type) || type instanceof DecimalType ? text.draftConverter(type, declared) : null;
-        return (parser, draft) -> {
+                Types.isDateTime(type) || type instanceof DecimalType ? text.recordConverter(type, declared) : null;
+        return (parser, record) -> {
             // A string that is not closed must fail as malformed JSON, and not below as a value that does not fit.
             parser.finishToken();
             JsonToken token = parser.currentToken();
             Object value;
             if (token == JsonToken.VALUE_STRING && ofString != null) {
-                value = ofString.apply(parser.getText(), draft);
+                value = ofString.apply(parser.getText(), record);
             } else if (token.isNumeric() && type instanceof NumericType && !JsonShapes.isNotFinite(parser.getText())) {
                 NumberLiteral number = NumberLiteral.of(parser.getText());
                 value = number == null ? null : number.as(type, declared);
             } else {
                 value = token.isScalarValue() && !isOutOfRange(parser, type) ? orNull(sparks, parser) : null;
             }
-            if (value instanceof FailedConversion verdict) {
-                draft.misfit(verdict, JsonTexts.copy(parser), type);
+            if (value instanceof FailedConversion failure) {
+                record.mismatch(failure, JsonSplitter.copy(parser), type);
                 return null;
             }
-            return value == null ? misfit.read(parser, draft) : value;
+            return value == null ? mismatch.read(parser, record) : value;
         };
     }
 
@@ -169,40 +169,40 @@ final class JsonValues {
     }
 
     /** An empty value has had no say in an inferred type, so it is no bad data under one. */
-    private static Step misfit(DataType type, boolean declared) {
-        return (parser, draft) -> {
-            String json = JsonTexts.copy(parser);
-            if (declared || !JsonTexts.isEmpty(json)) {
-                draft.misfit(json, type);
+    private static Step mismatch(DataType type, boolean declared) {
+        return (parser, record) -> {
+            String json = JsonSplitter.copy(parser);
+            if (declared || !JsonSplitter.isEmpty(json)) {
+                record.mismatch(json, type);
             }
             return null;
         };
     }
 
-    private static Step at(JsonToken start, Step misfit, Step step) {
-        return (parser, draft) -> (parser.currentToken() == start ? step : misfit).read(parser, draft);
+    private static Step at(JsonToken start, Step mismatch, Step step) {
+        return (parser, record) -> (parser.currentToken() == start ? step : mismatch).read(parser, record);
     }
 
     private static Step elements(Step element) {
-        return (parser, draft) -> {
+        return (parser, record) -> {
             var values = new ArrayList<@Nullable Object>();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                values.add(inside(values.size(), element, parser, draft));
+                values.add(inside(values.size(), element, parser, record));
             }
             return new GenericArrayData(values.toArray());
         };
     }
 
     private static Step entries(Step value) {
-        return (parser, draft) -> {
+        return (parser, record) -> {
             var entries = new LinkedHashMap<UTF8String, @Nullable Object>();
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
                 UTF8String key = UTF8String.fromString(name);
                 if (entries.get(key) == null) {
-                    entries.put(key, inside(name, value, parser, draft));
+                    entries.put(key, inside(name, value, parser, record));
                 } else {
-                    inside(name, JsonValues::repeated, parser, draft);
+                    inside(name, JsonValues::repeated, parser, record);
                 }
             }
             return new ArrayBasedMapData(
@@ -211,17 +211,17 @@ final class JsonValues {
         };
     }
 
-    private static @Nullable Object inside(Object name, Step step, JsonParser parser, ParsedRecord draft)
+    private static @Nullable Object inside(Object name, Step step, JsonParser parser, ParsedRecord record)
             throws IOException {
-        draft.enter(name);
-        Object value = parser.currentToken() == JsonToken.VALUE_NULL ? null : step.read(parser, draft);
-        draft.leave();
+        record.enter(name);
+        Object value = parser.currentToken() == JsonToken.VALUE_NULL ? null : step.read(parser, record);
+        record.leave();
         return value;
     }
 
-    private static @Nullable Object repeated(JsonParser parser, ParsedRecord draft) throws IOException {
-        draft.lose("a field is given twice");
-        draft.unknown(JsonTexts.copy(parser));
+    private static @Nullable Object repeated(JsonParser parser, ParsedRecord record) throws IOException {
+        record.lose("a field is given twice");
+        record.unknown(JsonSplitter.copy(parser));
         return null;
     }
 
@@ -239,42 +239,42 @@ final class JsonValues {
             for (StructField field : fields) {
                 steps.add(step(field.dataType(), hints.inside(field.name())));
             }
-            unknown = (parser, draft) -> {
+            unknown = (parser, record) -> {
                 boolean container = parser.currentToken().isStructStart();
-                String json = JsonTexts.copy(parser);
-                if (hints.declareAll() || !container || !JsonTexts.isEmpty(json)) {
-                    draft.unknown(json);
+                String json = JsonSplitter.copy(parser);
+                if (hints.declareAll() || !container || !JsonSplitter.isEmpty(json)) {
+                    record.unknown(json);
                 }
                 return null;
             };
         }
 
-        void fill(@Nullable Object[] values, JsonParser parser, ParsedRecord draft) throws IOException {
+        void fill(@Nullable Object[] values, JsonParser parser, ParsedRecord record) throws IOException {
             // A name in another case gets the column only if the object does not also have the column's own.
             List<Field> otherCase = new ArrayList<>(0);
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
                 int position = positions.applyAsInt(name);
                 if (position >= 0 && values[position] == null && !name.equals(fields[position].name())) {
-                    otherCase.add(new Field(name, JsonTexts.copy(parser)));
+                    otherCase.add(new Field(name, JsonSplitter.copy(parser)));
                 } else {
-                    take(name, position, values, parser, draft);
+                    take(name, position, values, parser, record);
                 }
             }
             for (Field field : otherCase) {
                 try (JsonParser again = factory.createParser(field.json())) {
                     again.nextToken();
-                    take(field.name(), positions.applyAsInt(field.name()), values, again, draft);
+                    take(field.name(), positions.applyAsInt(field.name()), values, again, record);
                 }
             }
         }
 
-        private void take(String name, int position, @Nullable Object[] values, JsonParser parser, ParsedRecord draft)
+        private void take(String name, int position, @Nullable Object[] values, JsonParser parser, ParsedRecord record)
                 throws IOException {
             if (position >= 0 && values[position] == null) {
-                values[position] = inside(name, steps.get(position), parser, draft);
+                values[position] = inside(name, steps.get(position), parser, record);
             } else {
-                inside(name, position < 0 ? unknown : JsonValues::repeated, parser, draft);
+                inside(name, position < 0 ? unknown : JsonValues::repeated, parser, record);
             }
         }
     }

@@ -25,8 +25,8 @@ final class ParsedRecord {
     private final List<Object> path = new ArrayList<>(4);
 
     private @Nullable ObjectNode leftovers;
-    private @Nullable String misfit;
-    private @Nullable String flaw;
+    private @Nullable String mismatch;
+    private @Nullable String defect;
     private boolean unread;
 
     ParsedRecord(int columns, @Nullable String text, Supplier<String> place) {
@@ -40,11 +40,11 @@ final class ParsedRecord {
     }
 
     /** A record of which no value could be read. */
-    static ParsedRecord unreadable(int columns, String text, Supplier<String> place, String flaw) {
-        var draft = new ParsedRecord(columns, text, place);
-        draft.malformed(flaw);
-        draft.unread = true;
-        return draft;
+    static ParsedRecord unreadable(int columns, String text, Supplier<String> place, String defect) {
+        var record = new ParsedRecord(columns, text, place);
+        record.malformed(defect);
+        record.unread = true;
+        return record;
     }
 
     static String quoted(String text) {
@@ -81,40 +81,40 @@ final class ParsedRecord {
     }
 
     /** Keeps a value that its column cannot hold. */
-    void misfit(String json, DataType type) {
+    void mismatch(String json, DataType type) {
         unknown(json);
         // Only the column is named: further down, the path may hold the keys of a map, which are values.
         lose("a value in column %s does not fit the type %s"
                 .formatted(column(), type.typeName().toUpperCase(Locale.ROOT)));
     }
 
-    /** The same for a converter's verdict. A value that only an option can settle stops the flow. */
-    void misfit(FailedConversion verdict, String json, DataType type) {
-        if (verdict.ambiguity != null) {
+    /** The same for a converter's failure. A value that only an option can settle stops the flow. */
+    void mismatch(FailedConversion failure, String json, DataType type) {
+        if (failure.ambiguity != null) {
             throw ReadErrors.of(
-                    "In %s, column %s, %s.".formatted(place.get(), column(), verdict.ambiguity), verdict.remedy, json);
+                    "In %s, column %s, %s.".formatted(place.get(), column(), failure.ambiguity), failure.remedy, json);
         }
-        misfit(json, type);
+        mismatch(json, type);
     }
 
     /** Says that a value is lost unless it is rescued. */
     void lose(String why) {
-        misfit = misfit == null ? why : misfit;
+        mismatch = mismatch == null ? why : mismatch;
     }
 
     /** Says that the record breaks the rules of its format. */
     void malformed(String why) {
-        flaw = why;
+        defect = why;
     }
 
     @Nullable
-    String misfit() {
-        return misfit;
+    String mismatch() {
+        return mismatch;
     }
 
     @Nullable
-    String flaw() {
-        return flaw;
+    String defect() {
+        return defect;
     }
 
     boolean isUnread() {

@@ -127,11 +127,11 @@ final class PlainJson {
 
     /** Has Jackson read the last token alone. */
     private Object parse(JsonValues.Step step, JsonBytes json, String column) throws IOException {
-        var draft = new ParsedRecord(0, null, () -> "");
-        draft.enter(column);
+        var record = new ParsedRecord(0, null, () -> "");
+        record.enter(column);
         try (JsonParser parser = factory.createParser(json.token())) {
             parser.nextToken();
-            Object value = step.read(parser, draft);
+            Object value = step.read(parser, record);
             return value == null ? GIVE_UP : value;
         } catch (JsonProcessingException | ProblemException e) {
             // The parser meets it again, and knows its place.

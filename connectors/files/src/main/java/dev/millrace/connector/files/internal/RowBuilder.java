@@ -22,13 +22,13 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Makes rows of one file's drafts. Here it is decided that a value is read, is rescued, or stops the flow. */
+/** Makes rows of one file's records. Here it is decided that a value is read, is rescued, or stops the flow. */
 final class RowBuilder {
     private final ReadOptions options;
     private final String path;
     private final BadRecords badRecords;
-    private final DeclaredTimes tableMoments;
-    private final @Nullable RescuedCopies copies;
+    private final DeclaredTimes declaredTimes;
+    private final @Nullable RescuedPartWriter copies;
     private final int rescued;
     private final int corrupt;
     private final int[] required;
@@ -36,14 +36,14 @@ final class RowBuilder {
     private final StructType content;
     private final @Nullable Object[] row;
     private final Map<String, FolderValue> fromFolders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final List<Consumer<ParsedRecord>> folderMisfits = new ArrayList<>();
+    private final List<Consumer<ParsedRecord>> folderMismatches = new ArrayList<>();
 
-    RowBuilder(RowLayout layout, String path, BadRecords badRecords, @Nullable RescuedCopies copies) {
+    RowBuilder(RowLayout layout, String path, BadRecords badRecords, @Nullable RescuedPartWriter copies) {
         StructType schema = layout.schema();
         this.options = layout.options();
         this.path = path;
         this.badRecords = badRecords;
-        this.tableMoments = new DeclaredTimes(options, schema);
+        this.declaredTimes = new DeclaredTimes(options, schema);
         this.copies = copies;
         this.rescued = layout.rescued();
         this.corrupt = layout.corrupt();
@@ -66,24 +66,24 @@ final class RowBuilder {
 
     /** Null if the record is to be left out. */
     @Nullable
-    InternalRow build(ParsedRecord draft) {
-        if (draft.hasLeftovers() && !fromFolders.isEmpty()) {
-            draft.leftovers().properties().removeIf(field -> repeatsFolder(draft, field.getKey(), field.getValue()));
+    InternalRow build(ParsedRecord record) {
+        if (record.hasLeftovers() && !fromFolders.isEmpty()) {
+            record.leftovers().properties().removeIf(field -> repeatsFolder(record, field.getKey(), field.getValue()));
         }
-        folderMisfits.forEach(misfit -> misfit.accept(draft));
-        String fault = draft.flaw() == null && rescued < 0 ? draft.misfit() : draft.flaw();
-        if (fault != null && !keeps(draft, fault)) {
+        folderMismatches.forEach(mismatch -> mismatch.accept(record));
+        String fault = record.defect() == null && rescued < 0 ? record.mismatch() : record.defect();
+        if (fault != null && !keeps(record, fault)) {
             return null;
         }
         for (int i = 0; i < fromContent.length; i++) {
-            row[fromContent[i]] = draft.values[i];
+            row[fromContent[i]] = record.values[i];
         }
-        tableMoments.check(draft, row);
+        declaredTimes.check(record, row);
         if (corrupt >= 0) {
-            row[corrupt] = fault == null ? null : UTF8String.fromString(draft.text());
+            row[corrupt] = fault == null ? null : UTF8String.fromString(record.text());
         }
         if (rescued >= 0) {
-            row[rescued] = rescue(draft);
+            row[rescued] = rescue(record);
         }
         var wanted = new Object[required.length];
         for (int i = 0; i < wanted.length; i++) {
@@ -91,44 +91,44 @@ final class RowBuilder {
         }
         var built = new GenericInternalRow(wanted);
         if (copies != null) {
-            copy(draft, built, copies);
+            copy(record, built, copies);
         }
         return built;
     }
 
     /** A folder's value takes the column. Another one in the file is rescued, or else stops the flow. */
-    private boolean repeatsFolder(ParsedRecord draft, String name, JsonNode value) {
+    private boolean repeatsFolder(ParsedRecord record, String name, JsonNode value) {
         FolderValue folder = fromFolders.get(name);
         boolean differs = folder != null && folder.differsFrom(value.toString());
         if (differs && rescued < 0 && !options.has("mode")) {
             throw stop(
-                    draft,
+                    record,
                     "the column %s has another value than the file's folder".formatted(name),
                     "Leave it out of the option partitionColumns to read the file's value, or set rescuedDataColumn to keep both.");
         }
         return folder != null && !differs;
     }
 
-    private void copy(ParsedRecord draft, InternalRow built, RescuedCopies to) {
-        if (corrupt >= 0 && draft.isUnread()) {
-            draft.leftovers().put(options.corruptColumn(), draft.text());
+    private void copy(ParsedRecord record, InternalRow built, RescuedPartWriter to) {
+        if (corrupt >= 0 && record.isUnread()) {
+            record.leftovers().put(options.corruptColumn(), record.text());
         }
-        if (draft.hasLeftovers() && (rescued >= 0 || (corrupt >= 0 && row[corrupt] != null))) {
-            to.take(draft.leftovers(), draft.place.get(), built);
+        if (record.hasLeftovers() && (rescued >= 0 || (corrupt >= 0 && row[corrupt] != null))) {
+            to.take(record.leftovers(), record.place.get(), built);
         }
     }
 
-    private boolean keeps(ParsedRecord draft, String fault) {
-        if (badRecords.take(draft, fault) || options.is("mode", "DROPMALFORMED")) {
+    private boolean keeps(ParsedRecord record, String fault) {
+        if (badRecords.take(record, fault) || options.is("mode", "DROPMALFORMED")) {
             return false;
         } else if (options.is("mode", "FAILFAST")) {
-            throw stop(draft, fault, "Correct or remove the file, or use another mode than FAILFAST.");
+            throw stop(record, fault, "Correct or remove the file, or use another mode than FAILFAST.");
         }
-        boolean losesValues = (draft.isUnread() || draft.misfit() != null) && rescued < 0 && corrupt < 0;
+        boolean losesValues = (record.isUnread() || record.mismatch() != null) && rescued < 0 && corrupt < 0;
         if (losesValues && !options.is("mode", "PERMISSIVE")) {
             String keep = options.spelling() == FileRead.Spelling.PATH ? "use read_files" : "set rescuedDataColumn";
             throw stop(
-                    draft,
+                    record,
                     fault,
                     "Correct the file or the column's type, or %s to keep such values%s."
                             .formatted(
@@ -140,14 +140,14 @@ final class RowBuilder {
         return true;
     }
 
-    private @Nullable UTF8String rescue(ParsedRecord draft) {
-        if (draft.isUnread() && corrupt < 0) {
-            draft.leftovers().put(options.corruptColumn(), draft.text());
+    private @Nullable UTF8String rescue(ParsedRecord record) {
+        if (record.isUnread() && corrupt < 0) {
+            record.leftovers().put(options.corruptColumn(), record.text());
         }
-        if (!draft.hasLeftovers()) {
+        if (!record.hasLeftovers()) {
             return null;
         }
-        ObjectNode leftovers = draft.leftovers();
+        ObjectNode leftovers = record.leftovers();
         if (options.rescuesPath() && !leftovers.has("_file_path")) {
             String json = leftovers.put("_file_path", LandedFile.display(path)).toString();
             leftovers.remove("_file_path");
@@ -166,18 +166,18 @@ final class RowBuilder {
                 .converter(type, options.declares(name))
                 .apply(text);
         fromFolders.put(name, new FolderValue(text, options));
-        if (TextValues.isMisfit(value)) {
-            folderMisfits.add(draft -> {
-                draft.enter(name);
-                draft.misfit(ParsedRecord.quoted(text), type);
-                draft.leave();
+        if (TextValues.isFailure(value)) {
+            folderMismatches.add(record -> {
+                record.enter(name);
+                record.mismatch(ParsedRecord.quoted(text), type);
+                record.leave();
             });
         } else {
             row[index] = value;
         }
     }
 
-    private static ProblemException stop(ParsedRecord draft, String fault, String remedy) {
-        return ReadErrors.of("In %s, %s.".formatted(draft.place.get(), fault), remedy, draft.text());
+    private static ProblemException stop(ParsedRecord record, String fault, String remedy) {
+        return ReadErrors.of("In %s, %s.".formatted(record.place.get(), fault), remedy, record.text());
     }
 }

@@ -44,11 +44,11 @@ final class RowConverter {
     /** Converts a value that is not null. */
     private interface Step {
         @Nullable
-        Object apply(Object value, ParsedRecord draft);
+        Object apply(Object value, ParsedRecord record);
     }
 
     private interface Filler {
-        void fill(InternalRow from, @Nullable Object[] into, ParsedRecord draft);
+        void fill(InternalRow from, @Nullable Object[] into, ParsedRecord record);
     }
 
     private final ReadOptions options;
@@ -67,8 +67,8 @@ final class RowConverter {
         this.root = fields(from, to, options.declared(), true);
     }
 
-    void fill(InternalRow row, ParsedRecord draft) {
-        root.fill(row, draft.values, draft);
+    void fill(InternalRow row, ParsedRecord record) {
+        root.fill(row, record.values, record);
     }
 
     /** @param keepsUnknown true for a row's own fields, since one that has no column may contradict a folder */
@@ -87,25 +87,25 @@ final class RowConverter {
                     ? unknown(field.dataType(), keepsUnknown)
                     : step(field.dataType(), to.fields()[target].dataType(), hints.inside(field.name()));
             var getter = InternalRow.getAccessor(field.dataType(), true);
-            fillers.add((row, into, draft) -> {
-                Object value = inside(field.name(), step, getter.apply(row, source), draft);
+            fillers.add((row, into, record) -> {
+                Object value = inside(field.name(), step, getter.apply(row, source), record);
                 if (target >= 0) {
                     into[target] = value;
                 }
             });
         }
-        return (row, into, draft) -> fillers.forEach(filler -> filler.fill(row, into, draft));
+        return (row, into, record) -> fillers.forEach(filler -> filler.fill(row, into, record));
     }
 
     private Step step(DataType from, DataType to, SchemaHints hints) {
         if (from.equals(to)) {
-            return (value, draft) -> value;
+            return (value, record) -> value;
         } else if (from instanceof StructType source && to instanceof StructType target) {
             Filler filler =
                     fields(source, target, hints, options.rescuedColumn().isPresent());
-            return (value, draft) -> {
+            return (value, record) -> {
                 var values = new Object[target.length()];
-                filler.fill((InternalRow) value, values, draft);
+                filler.fill((InternalRow) value, values, record);
                 return new GenericInternalRow(values);
             };
         } else if (from instanceof ArrayType source && to instanceof ArrayType target) {
@@ -114,11 +114,11 @@ final class RowConverter {
                 && to instanceof MapType target
                 && source.keyType().equals(target.keyType())) {
             Step values = elements(source.valueType(), target.valueType(), hints);
-            return (value, draft) -> new ArrayBasedMapData(
-                    ((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), draft));
+            return (value, record) -> new ArrayBasedMapData(
+                    ((MapData) value).keyArray(), (ArrayData) values.apply(((MapData) value).valueArray(), record));
         } else if (from instanceof StringType
                 && hints.declareAll()
-                && (to instanceof NumericType || to instanceof BooleanType || Types.isMoment(to))) {
+                && (to instanceof NumericType || to instanceof BooleanType || Types.isDateTime(to))) {
             return parsed(to, true);
         }
         return valueTag == null || to instanceof VariantType ? simple(from, to) : xml(from, to, hints, valueTag);
@@ -127,19 +127,19 @@ final class RowConverter {
     /** In XML one element stands for a list of one, and an element's text for the element, and the other way round. */
     private Step xml(DataType from, DataType to, SchemaHints hints, String tag) {
         if (to instanceof NullType) {
-            Step misfit = simple(from, to);
-            return (value, draft) -> isEmpty(value, from) ? null : misfit.apply(value, draft);
+            Step mismatch = simple(from, to);
+            return (value, record) -> isEmpty(value, from) ? null : mismatch.apply(value, record);
         } else if (to instanceof ArrayType) {
             Step step = step(DataTypes.createArrayType(from), to, hints);
-            return (value, draft) ->
-                    isBlank(value) ? null : step.apply(new GenericArrayData(new Object[] {value}), draft);
+            return (value, record) ->
+                    isBlank(value) ? null : step.apply(new GenericArrayData(new Object[] {value}), record);
         } else if (from instanceof StringType && to instanceof StructType) {
             Step step = step(new StructType().add(tag, from), to, hints);
-            return (value, draft) ->
-                    isBlank(value) ? null : step.apply(new GenericInternalRow(new Object[] {value}), draft);
+            return (value, record) ->
+                    isBlank(value) ? null : step.apply(new GenericInternalRow(new Object[] {value}), record);
         } else if (from instanceof StructType struct && TypeMerger.indexOf(struct, tag, true) >= 0) {
             Step step = step(from, new StructType().add(tag, to), hints);
-            return (value, draft) -> ((InternalRow) Objects.requireNonNull(step.apply(value, draft))).get(0, to);
+            return (value, record) -> ((InternalRow) Objects.requireNonNull(step.apply(value, record))).get(0, to);
         } else if (from instanceof StringType) {
             return parsed(to, hints.declareAll());
         }
@@ -147,11 +147,11 @@ final class RowConverter {
     }
 
     private Step parsed(DataType to, boolean declared) {
-        var convert = text.draftConverter(to, declared);
-        return (value, draft) -> {
-            Object result = convert.apply(value.toString(), draft);
-            if (result instanceof FailedConversion verdict) {
-                draft.misfit(verdict, ParsedRecord.quoted(value.toString()), to);
+        var convert = text.recordConverter(to, declared);
+        return (value, record) -> {
+            Object result = convert.apply(value.toString(), record);
+            if (result instanceof FailedConversion failure) {
+                record.mismatch(failure, ParsedRecord.quoted(value.toString()), to);
                 return null;
             }
             return result;
@@ -168,12 +168,12 @@ final class RowConverter {
                     (value, result) -> result != null);
         } else if (to instanceof StringType
                 && (from instanceof StructType || from instanceof ArrayType || from instanceof MapType)) {
-            return (value, draft) -> UTF8String.fromString(json.apply(value));
+            return (value, record) -> UTF8String.fromString(json.apply(value));
         } else if (to instanceof StringType) {
             var cast = cast(from, to);
-            return (value, draft) -> cast.apply(value);
+            return (value, record) -> cast.apply(value);
         } else if ((from instanceof NumericType && to instanceof NumericType)
-                || (Types.isMoment(from) && Types.isMoment(to))) {
+                || (Types.isDateTime(from) && Types.isDateTime(to))) {
             var back = cast(to, from);
             return checked(
                     from, to, cast(from, to), (value, result) -> result != null && value.equals(back.apply(result)));
@@ -187,12 +187,12 @@ final class RowConverter {
             Function<Object, @Nullable Object> convert,
             BiPredicate<Object, @Nullable Object> fits) {
         Function<Object, String> json = json(from);
-        return (value, draft) -> {
+        return (value, record) -> {
             Object result = convert.apply(value);
             if (fits.test(value, result)) {
                 return result;
             }
-            draft.misfit(json.apply(value), to);
+            record.mismatch(json.apply(value), to);
             return null;
         };
     }
@@ -200,27 +200,27 @@ final class RowConverter {
     private Step elements(DataType from, DataType to, SchemaHints hints) {
         Step step = step(from, to, hints);
         var getter = InternalRow.getAccessor(from, true);
-        return (value, draft) -> {
+        return (value, record) -> {
             var values = new Object[((ArrayData) value).numElements()];
-            Arrays.setAll(values, i -> inside(i, step, getter.apply((SpecializedGetters) value, i), draft));
+            Arrays.setAll(values, i -> inside(i, step, getter.apply((SpecializedGetters) value, i), record));
             return new GenericArrayData(values);
         };
     }
 
     private Step unknown(DataType type, boolean kept) {
         Function<Object, String> json = json(type);
-        return (value, draft) -> {
+        return (value, record) -> {
             if (kept && !(valueTag != null && isEmpty(value, type))) {
-                draft.unknown(json.apply(value));
+                record.unknown(json.apply(value));
             }
             return null;
         };
     }
 
-    private static @Nullable Object inside(Object name, Step step, @Nullable Object value, ParsedRecord draft) {
-        draft.enter(name);
-        Object result = value == null ? null : step.apply(value, draft);
-        draft.leave();
+    private static @Nullable Object inside(Object name, Step step, @Nullable Object value, ParsedRecord record) {
+        record.enter(name);
+        Object result = value == null ? null : step.apply(value, record);
+        record.leave();
         return result;
     }
 

@@ -21,7 +21,7 @@ record RowLayout(
         StructType required,
         PartitionFolders folders,
         String scan,
-        @Nullable RescueTarget rescues)
+        @Nullable RescueTarget rescueTarget)
         implements Serializable {
 
     /** The position of the column for rescued data, or -1. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shapes the columns that each file itself has, by path; asked for only by formats that need them
  * @param grownFrom by path, the size that a file had when its earlier rows were read
- * @param rescues null if rescued values are neither counted nor copied
+ * @param rescueTarget null if rescued values are neither counted nor copied
  */
 public record Scan(
         ReadOptions options,
@@ -23,4 +23,4 @@ public record Scan(
         List<LandedFile> files,
         Supplier<Map<String, StructType>> shapes,
         Map<String, Long> grownFrom,
-        @Nullable RescueTarget rescues) {}
+        @Nullable RescueTarget rescueTarget) {}

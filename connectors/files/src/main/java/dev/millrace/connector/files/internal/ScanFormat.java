@@ -54,7 +54,7 @@ final class ScanFormat extends TextBasedFileFormat {
                 required,
                 scan.folders(),
                 UUID.randomUUID().toString(),
-                scan.rescues());
+                scan.rescueTarget());
         return new ReadFile(
                 reader, layout, scan.grownFrom(), SerializableConfiguration.broadcast(spark.sparkContext(), hadoop));
     }

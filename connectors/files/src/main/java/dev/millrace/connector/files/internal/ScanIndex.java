@@ -100,7 +100,7 @@ final class ScanIndex implements FileIndex, FileListing {
                                     input.dataType(), scan.options().declares(input.name()))
                             .apply(folders.getOrDefault(input.name(), "")))
                     .toArray();
-            return Arrays.stream(row).noneMatch(TextValues::isMisfit)
+            return Arrays.stream(row).noneMatch(TextValues::isFailure)
                     && !test.get().eval(new GenericInternalRow(row));
         };
     }

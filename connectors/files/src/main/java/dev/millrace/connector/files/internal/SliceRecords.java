@@ -1,6 +1,6 @@
 package dev.millrace.connector.files.internal;
 
-import dev.millrace.connector.files.internal.FormatReader.Drafts;
+import dev.millrace.connector.files.internal.FormatReader.RecordIterator;
 import dev.millrace.connector.files.internal.FormatReader.Records;
 import dev.millrace.connector.files.landing.FileEnding;
 import dev.millrace.connector.files.options.DataFormat;
@@ -35,9 +35,9 @@ final class SliceRecords implements Closeable {
     void skipTo(long size, FormatReader reader, StructType columns) throws IOException {
         Records earlier = reader.read(slice.whenOfSize(size), columns);
         try (Closeable source = earlier.source()) {
-            Drafts taken = earlier.drafts();
+            RecordIterator taken = earlier.iterator();
             for (ParsedRecord old; (old = taken.next()) != null; ) {
-                ParsedRecord now = records.drafts().next();
+                ParsedRecord now = records.iterator().next();
                 if (now == null || !ahead.isEmpty()) {
                     throw ReadErrors.of(
                             "It has grown, and its first records no longer read as they did.",
@@ -52,25 +52,25 @@ final class SliceRecords implements Closeable {
 
     @Nullable
     ParsedRecord next() throws IOException {
-        ParsedRecord draft = ahead.isEmpty() ? records.drafts().next() : ahead.poll();
-        if (draft == null || !mayBeCut || draft.flaw() == null || draft.isUnread()) {
-            return draft;
+        ParsedRecord record = ahead.isEmpty() ? records.iterator().next() : ahead.poll();
+        if (record == null || !mayBeCut || record.defect() == null || record.isUnread()) {
+            return record;
         }
         // In a file whose earlier rows are ragged too, a short last one tells nothing.
         mayBeCut = false;
-        ParsedRecord following = records.drafts().next();
+        ParsedRecord following = records.iterator().next();
         if (following != null) {
             ahead.add(following);
         } else if (FileEnding.of(slice.landed(), slice.options(), slice.hadoop())
                         .state()
                 == FileEnding.State.CUT) {
             return ParsedRecord.unreadable(
-                    draft.values.length,
-                    Objects.requireNonNullElse(draft.text(), ""),
-                    draft.place,
+                    record.values.length,
+                    Objects.requireNonNullElse(record.text(), ""),
+                    record.place,
                     "the file ends in the middle of the record");
         }
-        return draft;
+        return record;
     }
 
     @Override

@@ -23,7 +23,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Columns that hold an {@link ForeignType} which Spark lacks. Spark reads their plain numbers or bytes, and they are decoded
+ * Columns that hold a {@link ForeignType} which Spark lacks. Spark reads their plain numbers or bytes, and they are decoded
  * here. A file's shape has the decoded type, and in the column's metadata the stored type and the encoding of each leaf.
  */
 final class StoredTypes {
@@ -65,7 +65,7 @@ final class StoredTypes {
     /** For rows that Spark has read as {@link #stored}, on their way into these columns. */
     static Decoder rows(StructType shape, StructType columns) {
         if (!areIn(shape)) {
-            return new Decoder(shape, (row, draft) -> row);
+            return new Decoder(shape, (row, record) -> row);
         }
         var fields = new ArrayList<Decoder>();
         for (StructField field : shape.fields()) {
@@ -76,7 +76,7 @@ final class StoredTypes {
                                     List.of(field.metadata().getStringArray(ENCODINGS))
                                             .iterator(),
                                     typeOf(columns, field.name()))
-                            : new Decoder(field.dataType(), (value, draft) -> value));
+                            : new Decoder(field.dataType(), (value, record) -> value));
         }
         return struct(stored(shape), fields);
     }
@@ -107,9 +107,9 @@ final class StoredTypes {
             Decoder values = elements(map.valueType(), value);
             return new Decoder(
                     DataTypes.createMapType(key.type(), value.type()),
-                    (data, draft) -> new ArrayBasedMapData(
-                            (ArrayData) keys.decode().apply(((MapData) data).keyArray(), draft),
-                            (ArrayData) values.decode().apply(((MapData) data).valueArray(), draft)));
+                    (data, record) -> new ArrayBasedMapData(
+                            (ArrayData) keys.decode().apply(((MapData) data).keyArray(), record),
+                            (ArrayData) values.decode().apply(((MapData) data).valueArray(), record)));
         }
         return ForeignType.decoder(encodings.next(), stored, target);
     }
@@ -120,31 +120,36 @@ final class StoredTypes {
         Arrays.setAll(
                 decoded,
                 i -> DataTypes.createStructField(names[i].name(), fields.get(i).type(), true));
-        return new Decoder(new StructType(decoded), (row, draft) -> {
+        return new Decoder(new StructType(decoded), (row, record) -> {
             var values = new Object[names.length];
             Arrays.setAll(
                     values,
-                    i -> part((InternalRow) row, i, names[i].dataType(), names[i].name(), fields.get(i), draft));
+                    i -> part((InternalRow) row, i, names[i].dataType(), names[i].name(), fields.get(i), record));
             return new GenericInternalRow(values);
         });
     }
 
     private static Decoder elements(DataType stored, Decoder element) {
-        return new Decoder(DataTypes.createArrayType(element.type()), (array, draft) -> {
+        return new Decoder(DataTypes.createArrayType(element.type()), (array, record) -> {
             var values = new Object[((ArrayData) array).numElements()];
-            Arrays.setAll(values, i -> part((ArrayData) array, i, stored, i, element, draft));
+            Arrays.setAll(values, i -> part((ArrayData) array, i, stored, i, element, record));
             return new GenericArrayData(values);
         });
     }
 
     private static @Nullable Object part(
-            SpecializedGetters whole, int position, DataType stored, Object name, Decoder decoder, ParsedRecord draft) {
+            SpecializedGetters whole,
+            int position,
+            DataType stored,
+            Object name,
+            Decoder decoder,
+            ParsedRecord record) {
         if (whole.isNullAt(position)) {
             return null;
         }
-        draft.enter(name);
-        Object value = decoder.decode().apply(whole.get(position, stored), draft);
-        draft.leave();
+        record.enter(name);
+        Object value = decoder.decode().apply(whole.get(position, stored), record);
+        record.leave();
         return value;
     }
 

@@ -42,10 +42,10 @@ public final class StrictRows {
     private static final long MICROS_A_DAY = 86_400_000_000L;
 
     /** Says what is wrong as the end of a sentence about the row. It names fields, and never values. */
-    public static final class Misfit extends Exception {
+    public static final class Mismatch extends Exception {
         private static final long serialVersionUID = 1L;
 
-        Misfit(String what) {
+        Mismatch(String what) {
             super(what, null, false, false);
         }
     }
@@ -79,15 +79,15 @@ public final class StrictRows {
                 new StructType(), new JSONOptions(Scala.scalaMap(Map.of()), zone, ""), false, Scala.seq(List.of()));
         return new StrictRows(declared, zone, (type, exact) -> {
             Function1<JsonParser, Object> lenient = spark.makeConverter(type);
-            return withNumbers(type, (parser, draft) -> {
+            return withNumbers(type, (parser, record) -> {
                 if (!parser.currentToken().isScalarValue() || type instanceof IntegralType) {
-                    return exact.read(parser, draft);
+                    return exact.read(parser, record);
                 }
-                var trial = new ParsedRecord(0, null, draft.place);
+                var trial = new ParsedRecord(0, null, record.place);
                 trial.enter("");
                 Object value = exact.read(parser, trial);
                 value = value == null ? JsonValues.orNull(lenient, parser) : value;
-                return value == null ? exact.read(parser, draft) : value;
+                return value == null ? exact.read(parser, record) : value;
             });
         });
     }
@@ -97,35 +97,35 @@ public final class StrictRows {
         return Types.bare(DeltaRules.storable(declared));
     }
 
-    public InternalRow read(byte[] object) throws Misfit {
+    public InternalRow read(byte[] object) throws Mismatch {
         var row = new Object[declared.length()];
         try {
             var read = new GenericInternalRow(plain.read(object, row) ? row : parse(object));
             check(declared, read, "");
             return read;
         } catch (IOException e) {
-            throw new Misfit("is not valid JSON");
+            throw new Mismatch("is not valid JSON");
         }
     }
 
-    private @Nullable Object[] parse(byte[] object) throws IOException, Misfit {
+    private @Nullable Object[] parse(byte[] object) throws IOException, Mismatch {
         if (!UTF8String.fromBytes(object).isValid()) {
-            throw new Misfit("is not UTF-8");
+            throw new Mismatch("is not UTF-8");
         }
-        var draft = new ParsedRecord(declared.length(), null, () -> "");
+        var record = new ParsedRecord(declared.length(), null, () -> "");
         try (JsonParser parser = factory.createParser(new String(object, StandardCharsets.UTF_8))) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw new Misfit("is not a JSON object");
+                throw new Mismatch("is not a JSON object");
             }
-            values.read(parser, draft);
+            values.read(parser, record);
         }
-        if (draft.misfit() != null) {
-            throw new Misfit("does not fit: " + draft.misfit());
-        } else if (draft.hasLeftovers()) {
-            throw new Misfit("has the field " + StringUtils.abbreviate(firstPath(draft.leftovers()), 200)
+        if (record.mismatch() != null) {
+            throw new Mismatch("does not fit: " + record.mismatch());
+        } else if (record.hasLeftovers()) {
+            throw new Mismatch("has the field " + StringUtils.abbreviate(firstPath(record.leftovers()), 200)
                     + ", which is not among the columns");
         }
-        return draft.values;
+        return record.values;
     }
 
     private static String firstPath(JsonNode leftovers) {
@@ -134,7 +134,7 @@ public final class StrictRows {
     }
 
     /** What Delta would refuse, which would stop the flow at a row that its sender was told is safe. */
-    private static void check(StructType struct, InternalRow row, String parent) throws Misfit {
+    private static void check(StructType struct, InternalRow row, String parent) throws Mismatch {
         for (int i = 0; i < struct.length(); i++) {
             StructField field = struct.fields()[i];
             DataType type = field.dataType();
@@ -143,12 +143,12 @@ public final class StrictRows {
                     : type instanceof CharType text ? text.length() : -1;
             if (row.isNullAt(i)) {
                 if (!field.nullable()) {
-                    throw new Misfit("has no value for " + parent + field.name() + ", which is NOT NULL");
+                    throw new Mismatch("has no value for " + parent + field.name() + ", which is NOT NULL");
                 }
             } else if (type instanceof StructType inner) {
                 check(inner, row.getStruct(i, inner.length()), parent + field.name() + ".");
             } else if (longest >= 0 && row.getUTF8String(i).numChars() > longest) {
-                throw new Misfit("has more than " + longest + " characters in " + parent + field.name());
+                throw new Mismatch("has more than " + longest + " characters in " + parent + field.name());
             }
         }
     }
@@ -160,15 +160,15 @@ public final class StrictRows {
             return other;
         }
         long perDay = isDate ? 1 : MICROS_A_DAY;
-        return (parser, draft) -> {
+        return (parser, record) -> {
             if (parser.currentToken() != JsonToken.VALUE_NUMBER_INT) {
-                return other.read(parser, draft);
+                return other.read(parser, record);
             }
             long number = parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
                     ? Long.MAX_VALUE
                     : parser.getLongValue();
             if (number < FIRST_DAY * perDay || number >= END_DAY * perDay) {
-                draft.misfit(parser.getText(), type);
+                record.mismatch(parser.getText(), type);
                 return null;
             }
             return isDate ? (Object) (int) number : (Object) number;

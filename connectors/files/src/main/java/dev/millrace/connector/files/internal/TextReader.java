@@ -18,7 +18,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 record TextReader(ReadOptions options) implements FormatReader {
 
     @Override
-    public StructType survey(FileSlice file, Set<String> settled) {
+    public StructType inferSchema(FileSlice file, Set<String> settled) {
         return new StructType().add("value", DataTypes.StringType);
     }
 
@@ -32,7 +32,7 @@ record TextReader(ReadOptions options) implements FormatReader {
             try (Reader whole =
                     Lines.reader(new RecordLimit(slice.open(), options.maxRecordBytes()), options.charset())) {
                 var one = new ArrayDeque<>(
-                        List.of(draft(columns, Lines.withoutMark(IOUtils.toString(whole)), () -> "the file")));
+                        List.of(record(columns, Lines.withoutMark(IOUtils.toString(whole)), () -> "the file")));
                 return new Records(one::poll, () -> {});
             } catch (CharacterCodingException e) {
                 throw Lines.wrongEncoding(options.charset());
@@ -42,14 +42,14 @@ record TextReader(ReadOptions options) implements FormatReader {
         return new Records(
                 () -> {
                     String line = lines.next();
-                    return line == null ? null : draft(columns, line, lines.place());
+                    return line == null ? null : record(columns, line, lines.place());
                 },
                 lines);
     }
 
-    private static ParsedRecord draft(StructType columns, String text, Supplier<String> place) {
-        var draft = new ParsedRecord(columns.length(), text, place);
-        draft.values[0] = UTF8String.fromString(text);
-        return draft;
+    private static ParsedRecord record(StructType columns, String text, Supplier<String> place) {
+        var record = new ParsedRecord(columns.length(), text, place);
+        record.values[0] = UTF8String.fromString(text);
+        return record;
     }
 }

@@ -42,7 +42,7 @@ public final class TextValues {
     private final boolean hasLocale;
     private final boolean inFolders;
     private final NumberSpelling numbers;
-    private final TextTimes moments;
+    private final TextTimes times;
     private final Supplier<UnivocityParser> parser;
     private final @Nullable ColumnConventions file;
 
@@ -56,7 +56,7 @@ public final class TextValues {
         this.inFolders = inFolders;
         Locale locale = hasLocale ? csv.locale() : null;
         this.numbers = new NumberSpelling(locale, file);
-        this.moments = new TextTimes(csv, new DateSpelling(locale, file), this::sparks);
+        this.times = new TextTimes(csv, new DateSpelling(locale, file), this::sparks);
     }
 
     private static TextValues of(
@@ -95,7 +95,7 @@ public final class TextValues {
     }
 
     /** Whether a converter's result says that the text is not of the type. */
-    static boolean isMisfit(@Nullable Object converted) {
+    static boolean isFailure(@Nullable Object converted) {
         return converted instanceof FailedConversion;
     }
 
@@ -121,12 +121,12 @@ public final class TextValues {
         } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
             return BOOLEAN;
         }
-        return amongText && moments.hasFormats() ? TEXT : moments.kinds(text);
+        return amongText && times.hasFormats() ? TEXT : times.kinds(text);
     }
 
     /** What JSON's option inferTimestamp makes of a string. */
     ValueKinds timestampKinds(String text) {
-        return moments.timestampKinds(text);
+        return times.timestampKinds(text);
     }
 
     /**
@@ -145,19 +145,19 @@ public final class TextValues {
         return text -> isNull(text) ? null : convert.apply(text.strip());
     }
 
-    /** A {@link #converter} for the column that a draft has entered. */
-    BiFunction<String, ParsedRecord, @Nullable Object> draftConverter(DataType type, boolean declared) {
+    /** A {@link #converter} for the column that a record has entered. */
+    BiFunction<String, ParsedRecord, @Nullable Object> recordConverter(DataType type, boolean declared) {
         var byColumn = new HashMap<String, Function<String, @Nullable Object>>();
-        return (text, draft) -> byColumn.computeIfAbsent(
-                        draft.column(), name -> inColumn(name).converter(type, declared))
+        return (text, record) -> byColumn.computeIfAbsent(
+                        record.column(), name -> inColumn(name).converter(type, declared))
                 .apply(text);
     }
 
     private Function<String, Object> ofStripped(DataType type, boolean declared) {
         if (type instanceof NumericType) {
             return text -> number(text, type, declared);
-        } else if (Types.isMoment(type)) {
-            return moments.converter(type, declared);
+        } else if (Types.isDateTime(type)) {
+            return times.converter(type, declared);
         } else if (type instanceof StructType
                 || type instanceof ArrayType
                 || type instanceof MapType

@@ -31,13 +31,13 @@ import org.jspecify.annotations.Nullable;
 /** Makes VARIANTs of CSV and XML. Each value gets the type that a column of it alone would be inferred to have. */
 final class TextVariants {
     private final TextValues values;
-    private final boolean moments;
+    private final boolean typedTimes;
     private final Map<DataType, Function<String, @Nullable Object>> converters = new HashMap<>();
 
-    /** @param moments whether dates and times get their types, as Spark gives them in CSV but not in XML */
-    TextVariants(TextValues values, boolean moments) {
+    /** @param typedTimes whether dates and times get their types, as Spark gives them in CSV but not in XML */
+    TextVariants(TextValues values, boolean typedTimes) {
         this.values = values;
-        this.moments = moments;
+        this.typedTimes = typedTimes;
     }
 
     VariantVal scalar(String text) {
@@ -103,11 +103,11 @@ final class TextVariants {
             out.appendDouble(real);
         } else if (kinds.hasAny(ValueKinds.NUMBER) && (value instanceof Integer || value instanceof Long)) {
             out.appendLong(((Number) value).longValue());
-        } else if (moments && type instanceof DateType && value instanceof Integer days) {
+        } else if (typedTimes && type instanceof DateType && value instanceof Integer days) {
             out.appendDate(days);
-        } else if (moments && type instanceof TimestampType && value instanceof Long micros) {
+        } else if (typedTimes && type instanceof TimestampType && value instanceof Long micros) {
             out.appendTimestamp(micros);
-        } else if (moments && type instanceof TimestampNTZType && value instanceof Long micros) {
+        } else if (typedTimes && type instanceof TimestampNTZType && value instanceof Long micros) {
             out.appendTimestampNtz(micros);
         } else {
             out.appendString(text);

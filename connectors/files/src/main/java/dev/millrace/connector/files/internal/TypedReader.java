@@ -49,7 +49,7 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
     }
 
     @Override
-    public StructType survey(FileSlice file, Set<String> settled) throws IOException {
+    public StructType inferSchema(FileSlice file, Set<String> settled) throws IOException {
         if (options.format() == DataFormat.BINARY) {
             return (StructType) TypeMerger.plain(BinaryFileFormat.schema());
         }
@@ -71,7 +71,7 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
         boolean rescues = options.rescuedColumn()
                 .filter(name -> TypeMerger.indexOf(required, name, true) >= 0)
                 .isPresent();
-        boolean copies = scan.rescues() != null && options.rescuedColumn().isPresent();
+        boolean copies = scan.rescueTarget() != null && options.rescuedColumn().isPresent();
         var inFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         scan.files()
                 .forEach(file -> inFolders.addAll(scan.folders().of(file.path()).keySet()));
@@ -107,11 +107,11 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
     public Records read(FileSlice slice, StructType columns) throws IOException {
         Part part = parts.get(slice.path());
         if (part == null) {
-            // The survey has reported it as corrupt or missing, and the options say to skip those.
+            // Inference has reported it as corrupt or missing, and the options say to skip those.
             return new Records(() -> null, () -> {});
         }
         StoredTypes.Decoder stored = StoredTypes.rows(part.shape(), columns);
-        var conformer = new RowConverter((StructType) stored.type(), columns, options);
+        var converter = new RowConverter((StructType) stored.type(), columns, options);
         Rows open = part.opener().open(slice);
         var rows = open.rows();
         var count = new AtomicLong();
@@ -121,9 +121,9 @@ record TypedReader(ReadOptions options, Map<String, Part> parts) implements Form
                         return null;
                     }
                     long number = count.incrementAndGet();
-                    var draft = new ParsedRecord(columns.length(), null, () -> place(slice, part, number));
-                    conformer.fill((InternalRow) stored.decode().apply(rows.next(), draft), draft);
-                    return draft;
+                    var record = new ParsedRecord(columns.length(), null, () -> place(slice, part, number));
+                    converter.fill((InternalRow) stored.decode().apply(rows.next(), record), record);
+                    return record;
                 },
                 open.source());
     }

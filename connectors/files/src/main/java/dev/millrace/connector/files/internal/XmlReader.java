@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** XML files: a row for each element that rowTag names. */
 record XmlReader(ReadOptions options) implements FormatReader {
-    private static final int MAX_CONFORMERS = 1000;
+    private static final int MAX_CONVERTERS = 1000;
 
     @Override
-    public StructType survey(FileSlice file, Set<String> settled) throws IOException {
+    public StructType inferSchema(FileSlice file, Set<String> settled) throws IOException {
         if (options.has("singleVariantColumn")) {
             return Variants.onlyColumn(options);
         }
@@ -48,7 +48,7 @@ record XmlReader(ReadOptions options) implements FormatReader {
         var values = textValues(slice);
         var variants = new TextVariants(values, false);
         var records = new XmlRecords(slice, options);
-        var conformers = new HashMap<StructType, RowConverter>();
+        var converters = new HashMap<StructType, RowConverter>();
         return new Records(
                 () -> {
                     Element element = records.next();
@@ -58,18 +58,18 @@ record XmlReader(ReadOptions options) implements FormatReader {
                         return ParsedRecord.unreadable(
                                 columns.length(), element.text(), element.place(), "the XSD is not met");
                     }
-                    var draft = new ParsedRecord(columns.length(), element.text(), element.place());
+                    var record = new ParsedRecord(columns.length(), element.text(), element.place());
                     if (variant >= 0) {
-                        draft.values[variant] = variants.element(element.shape(), element.row());
-                        return draft;
-                    } else if (conformers.size() > MAX_CONFORMERS) {
-                        conformers.clear();
+                        record.values[variant] = variants.element(element.shape(), element.row());
+                        return record;
+                    } else if (converters.size() > MAX_CONVERTERS) {
+                        converters.clear();
                     }
-                    conformers
+                    converters
                             .computeIfAbsent(
                                     element.shape(), shape -> new RowConverter(shape, columns, options, values))
-                            .fill(element.row(), draft);
-                    return draft;
+                            .fill(element.row(), record);
+                    return record;
                 },
                 records);
     }

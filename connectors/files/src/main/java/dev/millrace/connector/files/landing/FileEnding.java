@@ -42,7 +42,7 @@ public record FileEnding(State state, long wholeBytes) {
                 case ORC -> ofFooter(file, "ORC", 1, hadoop);
                 case AVRO -> ofBlocks(file, hadoop);
                 case BINARY -> UNKNOWN;
-                case CSV, JSON, XML, TEXT -> new TextEnding(file, options, hadoop).judge();
+                case CSV, JSON, XML, TEXT -> new TextEnding(file, options, hadoop).classify();
             };
         } catch (EOFException e) {
             return CUT;

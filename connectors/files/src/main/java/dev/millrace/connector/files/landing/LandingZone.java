@@ -78,8 +78,8 @@ public final class LandingZone {
         this.named = options.text("pathGlobFilter")
                 .map(filter -> Glob.forNames(filter).asMatchPredicate())
                 .orElse(name -> true);
-        this.after = moment(options, "modifiedAfter", Long.MIN_VALUE);
-        this.before = moment(options, "modifiedBefore", Long.MAX_VALUE);
+        this.after = time(options, "modifiedAfter", Long.MIN_VALUE);
+        this.before = time(options, "modifiedBefore", Long.MAX_VALUE);
         // An empty file is most often one that is about to be written.
         this.leastSize = options.is("format", DataFormat.BINARY.label()) ? 0 : 1;
     }
@@ -200,7 +200,7 @@ public final class LandingZone {
         }
     }
 
-    private static long moment(ReadOptions options, String name, long otherwise) {
+    private static long time(ReadOptions options, String name, long otherwise) {
         return options.text(name)
                 .map(text -> Times.parse(text, options.zone()).toEpochMilli())
                 .orElse(otherwise);

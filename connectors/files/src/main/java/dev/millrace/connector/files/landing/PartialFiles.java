@@ -23,7 +23,7 @@ import org.apache.hadoop.fs.Path;
  */
 public record PartialFiles(ReadOptions options, Configuration hadoop) {
     /** After this time without a change, a file is all that it will be. Its reader then reports what it lacks. */
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(10);
 
     private static final Duration WATCH = Duration.ofSeconds(1);
 
@@ -37,7 +37,7 @@ public record PartialFiles(ReadOptions options, Configuration hadoop) {
     public Map<LandedFile, Optional<LandedFile>> among(
             List<LandedFile> files, long listedAt, boolean watchesAll, Predicate<LandedFile> endsItsLines) {
         List<LandedFile> recent = files.stream()
-                .filter(file -> Math.abs(listedAt - file.modified()) < PATIENCE.toMillis() && !appearsWhole(file))
+                .filter(file -> Math.abs(listedAt - file.modified()) < IDLE_TIMEOUT.toMillis() && !appearsWhole(file))
                 .toList();
         List<FileEnding> endings = recent.parallelStream()
                 .map(file -> FileEnding.of(file, options, hadoop))
@@ -60,7 +60,7 @@ public record PartialFiles(ReadOptions options, Configuration hadoop) {
 
     /** Whether any of these uploads may still be going on, and has not been abandoned. */
     public static boolean isAnyActive(List<LandedFile> uploads) {
-        long since = System.currentTimeMillis() - PATIENCE.toMillis();
+        long since = System.currentTimeMillis() - IDLE_TIMEOUT.toMillis();
         return uploads.stream()
                 .anyMatch(file -> file.modified() > since
                         || (file.changed() != null && file.changed() > TimeUnit.MILLISECONDS.toMicros(since)));
@@ -73,7 +73,7 @@ public record PartialFiles(ReadOptions options, Configuration hadoop) {
                         .formatted(files.get(0).display(), others(files, "as are")),
                 ("It is read once it is complete. After %d minutes without a change it is read as it is, and"
                                 + " what it lacks is reported.")
-                        .formatted(PATIENCE.toMinutes()),
+                        .formatted(IDLE_TIMEOUT.toMinutes()),
                 null);
     }
 

@@ -26,7 +26,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.hadoop.conf.Configuration;
 
-/** The {@link FileEnding} of a file of text, judged from its first and last bytes where those can tell. */
+/** The {@link FileEnding} of a file of text, told from its first and last bytes where those can tell. */
 final class TextEnding {
     private static final int WINDOW = 1 << 16;
     private static final long MAX_SCANNED_BYTES = 32 << 20;
@@ -59,7 +59,7 @@ final class TextEnding {
         this.lineBreaks = options.text("lineSep").map(List::of).orElse(List.of("\n", "\r"));
     }
 
-    FileEnding judge() throws IOException {
+    FileEnding classify() throws IOException {
         if (!plain && file.size() > MAX_SCANNED_BYTES) {
             return FileEnding.UNKNOWN;
         }

@@ -40,10 +40,10 @@ final class OptionCatalog {
         add("format", oneOf(DataFormat.labels()));
         add("schema", ValueRule.COLUMNS);
         add("schemaHints", ValueRule.HINTS);
-        add("schemaEvolutionMode", oneOf(Evolution.labels()));
+        add("schemaEvolutionMode", oneOf(EvolutionMode.labels()));
         add("partitionColumns", ANY);
         add("useStrictGlobber recursiveFileLookup ignoreCorruptFiles ignoreMissingFiles validateOptions", FLAG);
-        add("modifiedAfter modifiedBefore", ValueRule.MOMENT);
+        add("modifiedAfter modifiedBefore", ValueRule.TIME);
         add("pathGlobFilter", ValueRule.GLOB);
         add("timeZone", ValueRule.ZONE);
 

@@ -36,7 +36,7 @@ public record PlainReader(
     }
 
     /** Why only Spark's reader can do this read. */
-    public Optional<String> obstacle(boolean streaming) {
+    public Optional<String> blocker(boolean streaming) {
         if (streaming
                 && archive()
                         .filter(archive -> (archive + "/").startsWith(folder()))

@@ -120,10 +120,10 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
         return new TypeMerger(format() == DataFormat.XML ? text("valueTag").orElse("_VALUE") : null);
     }
 
-    public Evolution evolution() {
+    public EvolutionMode evolution() {
         return text("schemaEvolutionMode")
-                .map(Evolution::named)
-                .orElse(has("schema") ? Evolution.NONE : Evolution.WIDEN);
+                .map(EvolutionMode::named)
+                .orElse(has("schema") ? EvolutionMode.NONE : EvolutionMode.WIDEN);
     }
 
     public boolean infersTypes() {
@@ -140,8 +140,8 @@ public record ReadOptions(Map<String, String> values, Spelling spelling, boolean
                 && format() != DataFormat.ORC
                 && !has("schema")
                 && !has("singleVariantColumn")
-                && evolution() != Evolution.NONE;
-        boolean usual = format().hasColumns() && (whenInferring || evolution() == Evolution.RESCUE);
+                && evolution() != EvolutionMode.NONE;
+        boolean usual = format().hasColumns() && (whenInferring || evolution() == EvolutionMode.RESCUE);
         return text("rescuedDataColumn").or(() -> usual ? Optional.of(RESCUED_DATA) : Optional.empty());
     }
 

@@ -27,7 +27,7 @@ record ValueRule(String expected, List<String> choices, Predicate<String> test) 
             value -> OptionValues.bytes(value) > 0 && OptionValues.bytes(value) <= 1 << 30);
     static final ValueRule RATIO =
             of("a number above 0, up to 1", value -> Double.parseDouble(value) > 0 && Double.parseDouble(value) <= 1);
-    static final ValueRule MOMENT = parsed("a time such as 2025-01-31T08:00:00", value -> Times.parse(value, "Z"));
+    static final ValueRule TIME = parsed("a time such as 2025-01-31T08:00:00", value -> Times.parse(value, "Z"));
     static final ValueRule SPAN = parsed("a span such as 30 days", OptionValues::span);
     static final ValueRule ZONE = parsed("a time zone such as Europe/Berlin", Times::zone);
     static final ValueRule CHARSET = parsed("an encoding such as UTF-8, UTF-16 or windows-1252", Charset::forName);

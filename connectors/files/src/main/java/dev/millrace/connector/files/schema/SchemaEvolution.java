@@ -13,7 +13,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Grows a stream's schema by the shapes of new files. Unlike in inference, a column that has a type can only widen. */
-public record SchemaEvolution(TypeMerger shapes, StorableTypes typing, boolean widens) {
+public record SchemaEvolution(TypeMerger shapes, StorableTypes storable, boolean widens) {
 
     public StructType apply(StructType columns, StructType seen) {
         return fields(columns, seen, false);
@@ -58,7 +58,7 @@ public record SchemaEvolution(TypeMerger shapes, StorableTypes typing, boolean w
             }
         }
         StructType added =
-                typing.fields(TypeMerger.keep(seen, name -> TypeMerger.indexOf(columns, name, false) < 0), inArray);
+                storable.fields(TypeMerger.keep(seen, name -> TypeMerger.indexOf(columns, name, false) < 0), inArray);
         for (StructField field : added.fields()) {
             grown = grown.add(field);
         }
@@ -67,7 +67,7 @@ public record SchemaEvolution(TypeMerger shapes, StorableTypes typing, boolean w
 
     private DataType grow(DataType column, DataType seen, boolean inArray) {
         if (column instanceof NullType) {
-            return typing.of(seen, inArray).orElse(column);
+            return storable.of(seen, inArray).orElse(column);
         } else if (column instanceof StructType struct) {
             return shapes.members(seen)
                     .map(other -> fields(struct, other, inArray))

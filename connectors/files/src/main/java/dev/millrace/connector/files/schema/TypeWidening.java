@@ -33,7 +33,7 @@ final class TypeWidening {
             return decimal(first)
                     .flatMap(a -> decimal(second).flatMap(b -> wider(a, b)))
                     .orElse(DataTypes.DoubleType);
-        } else if (Types.isMoment(first) && Types.isMoment(second)) {
+        } else if (Types.isDateTime(first) && Types.isDateTime(second)) {
             return first instanceof TimestampType || second instanceof TimestampType
                     ? DataTypes.TimestampType
                     : DataTypes.TimestampNTZType;
@@ -45,7 +45,7 @@ final class TypeWidening {
     static DataType lossless(DataType column, DataType seen) {
         if (seen instanceof ValueKinds kinds) {
             return kinds.widen(column);
-        } else if (column instanceof DateType && Types.isMoment(seen) && !(seen instanceof DateType)) {
+        } else if (column instanceof DateType && Types.isDateTime(seen) && !(seen instanceof DateType)) {
             return DataTypes.TimestampNTZType;
         } else if (column.equals(seen) || !(column instanceof NumericType && seen instanceof NumericType)) {
             return column;

@@ -42,7 +42,7 @@ public final class ValueKinds extends DataType implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final int NUMBERS =
             NUMBER | FRACTION | BEYOND_INT | BEYOND_LONG | BEYOND_DOUBLE | BEYOND_DECIMAL | PREFERS_DECIMAL;
-    private static final int MOMENTS = DATE | TIMESTAMP | TIMESTAMP_NTZ | OTHER_DATE | TIME_OF_DAY;
+    private static final int TIMES = DATE | TIMESTAMP | TIMESTAMP_NTZ | OTHER_DATE | TIME_OF_DAY;
 
     private final int kinds;
     private final int wholeDigits;
@@ -82,7 +82,7 @@ public final class ValueKinds extends DataType implements Serializable {
     public DataType type() {
         if (hasAny(NUMBER) && !hasAny(~NUMBERS)) {
             return numberType();
-        } else if (hasAny(DATE | TIMESTAMP | TIMESTAMP_NTZ) && !hasAny(~MOMENTS)) {
+        } else if (hasAny(DATE | TIMESTAMP | TIMESTAMP_NTZ) && !hasAny(~TIMES)) {
             if (hasAny(TIMESTAMP_NTZ) && !hasAny(TIMESTAMP)) {
                 return DataTypes.TimestampNTZType;
             }

@@ -249,7 +249,7 @@ class ExactValuesTest {
     }
 
     @Test
-    void aPushedRowThatWouldBeRoundedIsRefusedUnlessItHasBeenAccepted() throws StrictRows.Misfit {
+    void aPushedRowThatWouldBeRoundedIsRefusedUnlessItHasBeenAccepted() throws StrictRows.Mismatch {
         StructType columns = StructType.fromDDL("price DECIMAL(5,2)");
         byte[] row = "{\"price\":19.999}".getBytes(StandardCharsets.UTF_8);
 

@@ -65,16 +65,16 @@ class JsonShortcutsTest {
             if (plain.read(line, values)) {
                 answered++;
                 String text = decode(line);
-                var draft = new ParsedRecord(COLUMNS.length(), text, () -> "");
+                var record = new ParsedRecord(COLUMNS.length(), text, () -> "");
                 try (JsonParser parser = factory.createParser(text)) {
                     assertThat(parser.nextToken()).as(text).isEqualTo(JsonToken.START_OBJECT);
-                    parsed.read(parser, draft);
+                    parsed.read(parser, record);
                     assertThat(parser.nextToken()).as(text).isNull();
                 }
-                assertThat(draft.hasLeftovers()).as(text).isFalse();
-                assertThat(values).as(text).isEqualTo(draft.values);
+                assertThat(record.hasLeftovers()).as(text).isFalse();
+                assertThat(values).as(text).isEqualTo(record.values);
                 // Spark's rows and arrays take -0.0 for 0.0.
-                assertThat(Arrays.toString(values)).as(text).isEqualTo(Arrays.toString(draft.values));
+                assertThat(Arrays.toString(values)).as(text).isEqualTo(Arrays.toString(record.values));
             }
         }
         assertThat(answered).isBetween(LINES / 5, LINES * 4 / 5);

@@ -48,10 +48,10 @@ record TextFile(FileSlice slice, ReadOptions options) {
 
     /** The columns of a stream that had these, once it has met the file. */
     StructType columnsAfter(StructType earlier) throws IOException {
-        StructType shape = FormatReader.of(options).survey(slice, Set.of());
-        var growth = new SchemaEvolution(
+        StructType shape = FormatReader.of(options).inferSchema(slice, Set.of());
+        var evolution = new SchemaEvolution(
                 options.shapes(), new StorableTypes(StorableTypes.Empty.OPEN, false, options.hints()), true);
-        return options.givenSchema().orElseGet(() -> options.hints().complete(growth.apply(earlier, shape)));
+        return options.givenSchema().orElseGet(() -> options.hints().complete(evolution.apply(earlier, shape)));
     }
 
     List<String> rows() throws IOException {
@@ -63,13 +63,13 @@ record TextFile(FileSlice slice, ReadOptions options) {
         var rows = new ArrayList<String>();
         FormatReader.Records records = FormatReader.of(options).read(slice, columns);
         try (Closeable unused = records.source()) {
-            for (ParsedRecord next; (next = records.drafts().next()) != null; ) {
-                ParsedRecord draft = next;
+            for (ParsedRecord next; (next = records.iterator().next()) != null; ) {
+                ParsedRecord record = next;
                 rows.add(IntStream.range(0, columns.length())
-                                .mapToObj(i -> shown(draft.values[i], columns.fields()[i].dataType()))
+                                .mapToObj(i -> shown(record.values[i], columns.fields()[i].dataType()))
                                 .collect(Collectors.joining("|"))
-                        + (draft.hasLeftovers() ? " " + draft.leftovers() : "")
-                        + (draft.flaw() == null ? "" : " malformed"));
+                        + (record.hasLeftovers() ? " " + record.leftovers() : "")
+                        + (record.defect() == null ? "" : " malformed"));
             }
         }
         return rows;

@@ -88,7 +88,7 @@ class FileEndingTest {
     }
 
     @Test
-    void largeFilesAndWideCharactersAreJudgedByTheirEnds() throws IOException {
+    void largeFilesAndWideCharactersAreClassifiedByTheirEnds() throws IOException {
         String lines = "a,b,c\n" + "1,2,3\n".repeat(50_000);
         assertThat(ending(land("1", (lines + "4,5").getBytes(UTF_8)), "csv"))
                 .isEqualTo(new FileEnding(State.CUT, lines.length()));

@@ -24,17 +24,17 @@ import org.apache.spark.sql.types.StructType;
 /** One table that the pipeline is about to take over. */
 public sealed interface Adoption permits ExternalAdoption, TableTransfer {
     /** Empty once the pipeline owns the table. */
-    static Optional<Adoption> ifDue(AdoptSpec spec, DatasetDefinition dataset, UpdateStorage writer, Place place) {
-        Path home = writer.locate(dataset);
-        Storage storage = writer.catalogs().main();
-        boolean begun = writer.files().exists(ExternalAdoption.copyMarker(writer, dataset));
-        Optional<StoredTable> stored = begun ? Optional.empty() : StoredTable.at(storage, home);
+    static Optional<Adoption> ifDue(AdoptSpec spec, DatasetDefinition dataset, UpdateStorage storage, Place place) {
+        Path home = storage.locate(dataset);
+        Storage root = storage.catalogs().main();
+        boolean begun = storage.files().exists(ExternalAdoption.copyMarker(storage, dataset));
+        Optional<StoredTable> stored = begun ? Optional.empty() : StoredTable.at(root, home);
         String owner = stored.flatMap(StoredTable::owner).orElse("");
-        if (owner.equals(writer.folder().id())) {
+        if (owner.equals(storage.folder().id())) {
             return Optional.empty();
         } else if (spec.path() != null
                 && (spec.previousOwner() != null
-                        || (!begun && !writer.files().list(home).isEmpty()))) {
+                        || (!begun && !storage.files().list(home).isEmpty()))) {
             throw refusal(
                     dataset,
                     spec.previousOwner() != null
@@ -54,12 +54,12 @@ public sealed interface Adoption permits ExternalAdoption, TableTransfer {
                     dataset,
                     spec.path() == null
                             ? home
-                            : Storage.at(spec.path(), storage.hadoop()).root(),
+                            : Storage.at(spec.path(), root.hadoop()).root(),
                     spec.after(),
-                    writer,
+                    storage,
                     place));
         }
-        return Optional.of(new TableTransfer(dataset, storage.pipeline(owner), writer, place));
+        return Optional.of(new TableTransfer(dataset, root.pipeline(owner), storage, place));
     }
 
     static ProblemException refusal(DatasetDefinition dataset, String what, String remedy) {

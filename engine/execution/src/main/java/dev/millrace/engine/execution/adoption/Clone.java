@@ -161,9 +161,9 @@ public record Clone(Side original, Side copy) {
     }
 
     private void copy(
-            List<Table> tables, UpdateStorage writer, Supplier<SparkSession> spark, Consumer<String> progress) {
-        FolderCopy mirror = new FolderCopy(copy.catalogs().main(), writer.fence());
-        writer.files()
+            List<Table> tables, UpdateStorage storage, Supplier<SparkSession> spark, Consumer<String> progress) {
+        FolderCopy folderCopy = new FolderCopy(copy.catalogs().main(), storage.fence());
+        storage.files()
                 .write(
                         marker(copy.folder()),
                         new Unfinished(
@@ -171,24 +171,24 @@ public record Clone(Side original, Side copy) {
                                 tables.stream()
                                         .map(table -> table.to().toString())
                                         .collect(Collectors.toSet())));
-        mirror.copy(original.folder().checkpoints(), copy.folder().checkpoints());
-        mirror.copy(original.folder().state(), copy.folder().state());
+        folderCopy.copy(original.folder().checkpoints(), copy.folder().checkpoints());
+        folderCopy.copy(original.folder().state(), copy.folder().state());
         // It is about the original's folders.
-        writer.files().delete(copy.folder().restNote());
-        renameSources(tables, writer);
+        storage.files().delete(copy.folder().lastUpdate());
+        renameSources(tables, storage);
         for (Table table : tables) {
             TableName name = renamed(table.owned().name());
             copy.catalogs().storage(name.catalog()).initialize();
-            mirror.copy(table.from(), table.to());
-            mirror.copy(
+            folderCopy.copy(table.from(), table.to());
+            folderCopy.copy(
                     original.folder().inbox(table.owned().name()), copy.folder().inbox(name));
             if (!original.folder().id().equals(copy.folder().id())) {
-                AdoptionCommits takeover = new AdoptionCommits(spark.get(), writer);
-                takeover.transfer(table.to());
+                AdoptionCommits commits = new AdoptionCommits(spark.get(), storage);
+                commits.transfer(table.to());
                 StoredTable.at(copy.catalogs().main(), table.to())
                         .flatMap(StoredTable::generation)
-                        .map(takeover::events)
-                        .ifPresent(takeover::transfer);
+                        .map(commits::events)
+                        .ifPresent(commits::transfer);
             }
             progress.accept(
                     table.owned().kind() == Inventory.Kind.Sink
@@ -203,13 +203,13 @@ public record Clone(Side original, Side copy) {
                                         renamed(table.owned().name()),
                                         table.owned().kind()))
                                 .toList(),
-                        writer.fence());
-        writer.fence().run();
-        writer.files().delete(marker(copy.folder()));
+                        storage.fence());
+        storage.fence().run();
+        storage.files().delete(marker(copy.folder()));
     }
 
     /** A flow's signature and its start name its sources in full. */
-    private void renameSources(List<Table> tables, UpdateStorage writer) {
+    private void renameSources(List<Table> tables, UpdateStorage storage) {
         Map<String, String> names = tables.stream()
                 .map(table -> table.owned().name())
                 .distinct()
@@ -222,7 +222,7 @@ public record Clone(Side original, Side copy) {
         Pattern any = Pattern.compile(names.keySet().stream()
                 .map(Pattern::quote)
                 .collect(Collectors.joining("|", "(?<=[\" \\[])(", ")(?=[\",\\]])")));
-        StateFiles files = writer.files();
+        StateFiles files = storage.files();
         files.list(copy.folder().state()).stream()
                 .filter(generation -> !generation.getName().startsWith("~"))
                 .flatMap(generation -> files.list(generation).stream())

@@ -36,13 +36,13 @@ import org.jspecify.annotations.Nullable;
  * @param after the time up to which it has its sources' rows
  */
 record ExternalAdoption(
-        DatasetDefinition dataset, Path source, @Nullable String after, UpdateStorage writer, Place place)
+        DatasetDefinition dataset, Path source, @Nullable String after, UpdateStorage storage, Place place)
         implements Adoption {
     /** While it exists, what is in the table's own folder is an unfinished copy. */
-    static Path copyMarker(UpdateStorage writer, DatasetDefinition dataset) {
+    static Path copyMarker(UpdateStorage storage, DatasetDefinition dataset) {
         return new Path(
-                writer.folder().state(),
-                "~copying/" + Digest.of(writer.locate(dataset).toString()));
+                storage.folder().state(),
+                "~copying/" + Digest.of(storage.locate(dataset).toString()));
     }
 
     @Override
@@ -62,8 +62,8 @@ record ExternalAdoption(
                     "Declare it as a materialized view.");
         }
         if (table.cdc().isPresent()) {
-            InitialEvents seed = new InitialEvents(table, stored.rows(spark));
-            seed.obstacle().ifPresent(what -> {
+            InitialEvents initial = new InitialEvents(table, stored.rows(spark));
+            initial.blocker().ifPresent(what -> {
                 throw Adoption.refusal(dataset, what, "Mend those rows, or declare the keys that it has.");
             });
             if (table.flows().stream().allMatch(flow -> analysis.rows(flow).isEmpty())) {
@@ -78,17 +78,17 @@ record ExternalAdoption(
 
     @Override
     public String run(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
-        Path home = writer.locate(dataset);
+        Path home = storage.locate(dataset);
         if (!source.equals(home)) {
-            writer.fence().run();
-            writer.files().write(copyMarker(writer, dataset), Map.of());
-            new FolderCopy(writer.catalogs().main(), writer.fence()).copy(source, home);
+            storage.fence().run();
+            storage.files().write(copyMarker(storage, dataset), Map.of());
+            new FolderCopy(storage.catalogs().main(), storage.fence()).copy(source, home);
             DeltaCommit.forget(spark, home);
         }
         TableVersion stored = TableVersion.at(spark, home).orElseThrow();
         Map<String, StreamStart> starts = starts(spark, reads, table, stored);
-        writer.pending().adoptions().remove(dataset.name());
-        new AdoptionCommits(spark, writer)
+        storage.pending().adoptions().remove(dataset.name());
+        new AdoptionCommits(spark, storage)
                 .begin(
                         table,
                         starts,
@@ -97,8 +97,8 @@ record ExternalAdoption(
                                         .flatMap(flow -> analysis.rows(flow).stream())
                                         .findFirst()));
         // No flow has run yet, so a crash before this only copies the table once more.
-        writer.fence().run();
-        writer.files().delete(copyMarker(writer, dataset));
+        storage.fence().run();
+        storage.files().delete(copyMarker(storage, dataset));
         return "%s is adopted at version %d.".formatted(dataset.name(), stored.version());
     }
 
@@ -116,11 +116,11 @@ record ExternalAdoption(
         Map<String, StreamStart> all = new TreeMap<>();
         for (FlowNode flow : table.flows()) {
             if (flow.query().streams() && !flow.isOnce()) {
-                StartResolver starts = new StartResolver(spark, reads, flow);
-                starts.streams()
+                StartResolver resolver = new StartResolver(spark, reads, flow);
+                resolver.streams()
                         .forEach(stream ->
-                                from(spark, reads, stream, takesRepeats).ifPresent(from -> starts.set(stream, from)));
-                all.put(flow.key(), starts.start());
+                                from(spark, reads, stream, takesRepeats).ifPresent(from -> resolver.set(stream, from)));
+                all.put(flow.key(), resolver.start());
             }
         }
         return all;
@@ -131,7 +131,7 @@ record ExternalAdoption(
         if (stream.external().filter(Source::leavesNoCopy).isPresent()) {
             return Optional.empty();
         } else if (stream.origin() instanceof Input.Declared own) {
-            if (writer.pending().adoptions().contains(own.name())) {
+            if (storage.pending().adoptions().contains(own.name())) {
                 return Optional.empty();
             }
             Optional<TableVersion> table =

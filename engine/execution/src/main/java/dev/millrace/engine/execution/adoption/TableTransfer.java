@@ -27,7 +27,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
 /** Moves a table here from another pipeline of the same storage. Its checkpoints come along, so its flows go on exactly. */
-record TableTransfer(DatasetDefinition dataset, PipelineFolder from, UpdateStorage writer, Place place)
+record TableTransfer(DatasetDefinition dataset, PipelineFolder from, UpdateStorage storage, Place place)
         implements Adoption {
     @Override
     public List<TableName> tables() {
@@ -36,8 +36,8 @@ record TableTransfer(DatasetDefinition dataset, PipelineFolder from, UpdateStora
 
     @Override
     public void check(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
-        TableVersion stored = TableVersion.at(spark, writer.locate(dataset)).orElseThrow();
-        if (!writer.files().exists(from.inventory())) {
+        TableVersion stored = TableVersion.at(spark, storage.locate(dataset)).orElseThrow();
+        if (!storage.files().exists(from.inventory())) {
             throw Adoption.refusal(
                     dataset,
                     "belongs to a pipeline that keeps its checkpoints in another storage",
@@ -50,7 +50,7 @@ record TableTransfer(DatasetDefinition dataset, PipelineFolder from, UpdateStora
         if (table.isStreamingTable()) {
             Ledger ledger = Ledger.of(stored);
             try {
-                new FlowFolders(old(writer.fence()), ledger.generation()).requireContinuedBy(table, ledger);
+                new FlowFolders(old(storage.fence()), ledger.generation()).requireContinuedBy(table, ledger);
             } catch (ProblemException e) {
                 throw new ProblemException(
                         Reason.AdoptionRefused,
@@ -63,49 +63,49 @@ record TableTransfer(DatasetDefinition dataset, PipelineFolder from, UpdateStora
     @Override
     public String run(SparkSession spark, TableReads reads, TableNode table, Analysis analysis) {
         // An owner that has given the table up may go on with its others. Any other must be idle.
-        if (Inventory.listsAsRemoved(writer.catalogs().main(), from.id(), dataset.name())) {
-            move(spark, table, writer.fence());
+        if (Inventory.listsAsRemoved(storage.catalogs().main(), from.id(), dataset.name())) {
+            move(spark, table, storage.fence());
         } else {
-            try (Lease lease = Lease.acquire(writer.catalogs().main(), from, "", lost -> {})) {
+            try (Lease lease = Lease.acquire(storage.catalogs().main(), from, "", lost -> {})) {
                 move(spark, table, () -> {
                     lease.check();
-                    writer.fence().run();
+                    storage.fence().run();
                 });
             }
         }
-        writer.pending().adoptions().removeAll(tables());
+        storage.pending().adoptions().removeAll(tables());
         return "%s is taken over from the pipeline %s.".formatted(dataset.name(), from.id());
     }
 
     private UpdateStorage old(Runnable fence) {
-        return new UpdateStorage(writer.catalogs(), from, writer.update(), fence, new PendingChanges());
+        return new UpdateStorage(storage.catalogs(), from, storage.update(), fence, new PendingChanges());
     }
 
     private void move(SparkSession spark, TableNode node, Runnable fence) {
         UpdateStorage old = old(fence);
-        AdoptionCommits takeover = new AdoptionCommits(
+        AdoptionCommits commits = new AdoptionCommits(
                 spark,
-                new UpdateStorage(writer.catalogs(), writer.folder(), writer.update(), fence, new PendingChanges()));
-        FolderCopy mirror = new FolderCopy(writer.catalogs().main(), fence);
+                new UpdateStorage(storage.catalogs(), storage.folder(), storage.update(), fence, new PendingChanges()));
+        FolderCopy folderCopy = new FolderCopy(storage.catalogs().main(), fence);
         String generation =
-                TableVersion.at(spark, writer.locate(dataset)).orElseThrow().property(TableProperties.GENERATION);
-        mirror.copy(old.checkpoints(generation), writer.checkpoints(generation));
-        mirror.copy(old.state(generation), writer.state(generation));
-        mirror.add(from.inbox(dataset.name()), writer.folder().inbox(dataset.name()));
-        takeover.transfer(takeover.events(generation));
+                TableVersion.at(spark, storage.locate(dataset)).orElseThrow().property(TableProperties.GENERATION);
+        folderCopy.copy(old.checkpoints(generation), storage.checkpoints(generation));
+        folderCopy.copy(old.state(generation), storage.state(generation));
+        folderCopy.add(from.inbox(dataset.name()), storage.folder().inbox(dataset.name()));
+        commits.transfer(commits.events(generation));
         Stream.of(dataset.quarantineName(), CdcDefinition.tiesOf(dataset.name()))
                 .filter(name -> node.cdc().isPresent() || name.equals(dataset.quarantineName()))
-                .map(writer.catalogs()::home)
-                .filter(folder -> StoredTable.at(writer.catalogs().main(), folder)
+                .map(storage.catalogs()::home)
+                .filter(folder -> StoredTable.at(storage.catalogs().main(), folder)
                         .filter(table -> table.belongsTo(from.id()))
                         .isPresent())
-                .forEach(takeover::transfer);
-        takeover.transfer(writer.locate(dataset));
-        writer.files().delete(old.checkpoints(generation));
-        writer.files().delete(old.state(generation));
+                .forEach(commits::transfer);
+        commits.transfer(storage.locate(dataset));
+        storage.files().delete(old.checkpoints(generation));
+        storage.files().delete(old.state(generation));
         // A row that the old endpoint has taken meanwhile stays, and its pipeline warns of it.
-        writer.files()
-                .list(writer.folder().inbox(dataset.name()))
-                .forEach(segment -> writer.files().delete(new Path(from.inbox(dataset.name()), segment.getName())));
+        storage.files()
+                .list(storage.folder().inbox(dataset.name()))
+                .forEach(segment -> storage.files().delete(new Path(from.inbox(dataset.name()), segment.getName())));
     }
 }

@@ -21,11 +21,11 @@ public final class CaseMappings {
     private CaseMappings() {}
 
     public static BoxedUnit install(SparkSessionExtensions extensions) {
-        extensions.injectCheckRule(spark -> CaseMappings::foresee);
+        extensions.injectCheckRule(spark -> CaseMappings::preloadFor);
         return BoxedUnit.UNIT;
     }
 
-    private static BoxedUnit foresee(LogicalPlan plan) {
+    private static BoxedUnit preloadFor(LogicalPlan plan) {
         if (!STARTED.get()
                 && plan.exists(node -> node.expressions().exists(tree -> tree.exists(CaseMappings::changesCase)))
                 && !STARTED.getAndSet(true)) {

@@ -35,23 +35,23 @@ import org.apache.spark.sql.functions;
  */
 public record StateErasure(
         SparkSession spark,
-        UpdateStorage writer,
+        UpdateStorage storage,
         Ledger ledger,
         FlowNode flow,
         Optional<Dataset<Row>> query,
-        DmlStatement edit) {
+        DmlStatement dml) {
     /** Throws if the state would bring back what the statement changes. Otherwise it gives the work that prevents that. */
     public Runnable plan() {
-        Path checkpoint = new FlowFolders(writer, ledger.generation()).checkpoint(flow.key());
-        query.ifPresent(rows -> new StateMigration(rows, checkpoint, writer.fence()).finish());
-        long finished = writer.files().list(new Path(checkpoint, "commits")).stream()
+        Path checkpoint = new FlowFolders(storage, ledger.generation()).checkpoint(flow.key());
+        query.ifPresent(rows -> new StateMigration(rows, checkpoint, storage.fence()).finish());
+        long finished = storage.files().list(new Path(checkpoint, "commits")).stream()
                 .mapToLong(file -> NumberUtils.toLong(file.getName(), -1))
                 .max()
                 .orElse(-1);
         long written = ledger.batch(flow.key());
         List<OperatorState> operators = Math.max(finished, written) < 0
                 ? List.of()
-                : OperatorState.emitting(spark, writer.files(), checkpoint, Math.max(finished, written));
+                : OperatorState.emitting(spark, storage.files(), checkpoint, Math.max(finished, written));
         if (operators.isEmpty()) {
             return () -> {};
         }
@@ -67,8 +67,8 @@ public record StateErasure(
         }
         List<ByteBuffer> keys = state.keys();
         Set<ByteBuffer> named = keys.isEmpty() ? Set.of() : named(groups(state, keys));
-        if (edit.deletes()) {
-            return () -> state.remove(named, writer.fence());
+        if (dml.deletes()) {
+            return () -> state.remove(named, storage.fence());
         } else if (!named.isEmpty()) {
             throw refusal(
                     "still aggregates some of these rows, and would write them again as they were",
@@ -85,7 +85,7 @@ public record StateErasure(
     }
 
     private Set<ByteBuffer> named(Dataset<Row> groups) {
-        return (edit.suits(groups) ? edit.matching(groups) : byTheirRows(groups))
+        return (dml.suits(groups) ? dml.matching(groups) : byTheirRows(groups))
                 .select(GroupColumns.KEY).collectAsList().stream()
                         .map(row -> ByteBuffer.wrap(row.<byte[]>getAs(0)))
                         .collect(Collectors.toSet());
@@ -95,13 +95,13 @@ public record StateErasure(
     private Dataset<Row> byTheirRows(Dataset<Row> groups) {
         Dataset<Row> shown = groups.drop(GroupColumns.KEY);
         Dataset<Row> table =
-                spark.read().format("delta").load(writer.locate(flow.target()).toString());
+                spark.read().format("delta").load(storage.locate(flow.target()).toString());
         Column same = Arrays.stream(shown.columns())
                 .map(name -> Queries.column("g", name).eqNullSafe(Queries.column("t", name)))
                 .reduce(functions.lit(true), Column::and);
-        Dataset<Row> others = table.as(edit.alias())
-                .filter(functions.not(Queries.expression(edit.condition()).eqNullSafe(true)));
-        Dataset<Row> found = groups.as("g").join(edit.matching(table).as("t"), same, "left_semi");
+        Dataset<Row> others = table.as(dml.alias())
+                .filter(functions.not(Queries.expression(dml.condition()).eqNullSafe(true)));
+        Dataset<Row> found = groups.as("g").join(dml.matching(table).as("t"), same, "left_semi");
         if (!isComplete()
                 || found.count() != found.drop(GroupColumns.KEY).distinct().count()
                 || !found.as("g").join(others.as("t"), same, "left_semi").isEmpty()) {
@@ -133,6 +133,6 @@ public record StateErasure(
                         .formatted(flow.key(), flow.target().name(), why),
                 otherWays + "change the rows in its sources, and refresh "
                         + flow.target().name() + " fully.",
-                edit.condition().source()));
+                dml.condition().source()));
     }
 }

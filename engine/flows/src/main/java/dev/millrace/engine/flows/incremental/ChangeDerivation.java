@@ -5,7 +5,7 @@ import static dev.millrace.engine.spark.plan.Multisets.SIGN;
 import dev.millrace.engine.flows.incremental.Change.Form;
 import dev.millrace.engine.flows.incremental.internal.Step;
 import dev.millrace.engine.planning.ViewRules;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.delta.SourceTable;
 import dev.millrace.engine.spark.delta.TableChanges;
 import java.util.IdentityHashMap;
@@ -36,7 +36,7 @@ final class ChangeDerivation implements Step.Visitor<Optional<Change>> {
     private final GroupStore store;
     private final ViewRules rules;
     private final BiConsumer<String, Dataset<Row>> hidden;
-    private final Snapshots fixed;
+    private final Materializer fixed;
     private final StepRows before;
     private final StepRows now;
     private final IdentityHashMap<Step, Optional<Change>> derived = new IdentityHashMap<>();
@@ -46,7 +46,7 @@ final class ChangeDerivation implements Step.Visitor<Optional<Change>> {
             Map<SourceTable, TableChanges> changes,
             GroupStore store,
             ViewRules rules,
-            Snapshots fixed) {
+            Materializer fixed) {
         this.spark = spark;
         this.changes = changes;
         this.store = store;
@@ -63,7 +63,7 @@ final class ChangeDerivation implements Step.Visitor<Optional<Change>> {
         this.now = new StepRows(table -> table.latest().rows(spark), this::groupsNow, rules::kept);
     }
 
-    /** Runs jobs: it writes the groups that have changed, and judges the new rows of views. */
+    /** Runs jobs: it writes the groups that have changed, and checks the new rows of views. */
     Optional<Change> of(Step step) {
         Optional<Change> change = derived.get(step);
         if (change == null) {
@@ -107,7 +107,7 @@ final class ChangeDerivation implements Step.Visitor<Optional<Change>> {
 
     @Override
     public Optional<Change> expectations(Step.Expectations view) {
-        return of(view.input()).map(change -> judge(view, change));
+        return of(view.input()).map(change -> evaluate(view, change));
     }
 
     private Change through(Step.RowWise each, Change change) {
@@ -159,17 +159,17 @@ final class ChangeDerivation implements Step.Visitor<Optional<Change>> {
         }
         Dataset<Row> changed = change.trimmed().rows();
         ChangedKeys touched = new ChangedKeys(changed.select(ChangedKeys.named(changed, window.keys())), fixed);
-        Function<StepRows, Dataset<Row>> at = moment -> {
-            Dataset<Row> rows = moment.of(window.input());
+        Function<StepRows, Dataset<Row>> at = version -> {
+            Dataset<Row> rows = version.of(window.input());
             return window.work().apply(touched.within(rows, ChangedKeys.on(rows, window.keys())));
         };
         return touched.isEmpty() ? Optional.empty() : Optional.of(Change.replacing(at.apply(before), at.apply(now)));
     }
 
-    /** The new rows are judged in a job of their own, since the steps above may use the change several times or never. */
-    private Change judge(Step.Expectations view, Change change) {
+    /** The new rows are checked in a job of their own, since the steps above may use the change several times or never. */
+    private Change evaluate(Step.Expectations view, Change change) {
         Change net = change.net().through(fixed::of);
-        StepRows.underOwnNames(view, net.added(), rules::judged)
+        StepRows.underOwnNames(view, net.added(), rules::evaluated)
                 .write()
                 .format("noop")
                 .mode("append")

@@ -5,7 +5,7 @@ import static org.apache.spark.sql.functions.lit;
 import dev.millrace.engine.flows.incremental.internal.ColumnBounds;
 import dev.millrace.engine.flows.incremental.internal.Step;
 import dev.millrace.engine.flows.incremental.internal.StepExpression;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.plan.Multisets;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,13 +19,13 @@ final class ChangedKeys {
     private static final int MOST_BROADCAST = 200_000;
 
     private final Dataset<Row> keys;
-    private final ColumnBounds extent;
+    private final ColumnBounds bounds;
 
     /** Computes them. The rows have a column for each key, and may repeat. */
-    ChangedKeys(Dataset<Row> rows, Snapshots fixed) {
+    ChangedKeys(Dataset<Row> rows, Materializer fixed) {
         Dataset<Row> distinct = fixed.of(rows.distinct());
-        this.extent = new ColumnBounds(distinct);
-        this.keys = extent.rows() <= MOST_BROADCAST ? functions.broadcast(distinct) : distinct;
+        this.bounds = new ColumnBounds(distinct);
+        this.keys = bounds.rows() <= MOST_BROADCAST ? functions.broadcast(distinct) : distinct;
     }
 
     static List<Column> on(Dataset<Row> rows, List<StepExpression> keys) {
@@ -40,13 +40,13 @@ final class ChangedKeys {
     }
 
     boolean isEmpty() {
-        return extent.rows() == 0;
+        return bounds.rows() == 0;
     }
 
     /** The rows that have one of these keys. The keys' range goes ahead as a filter, which Spark pushes into the scan. */
     Dataset<Row> within(Dataset<Row> rows, List<Column> columns) {
         Column inRange = IntStream.range(0, columns.size())
-                .mapToObj(i -> extent.covers(i, columns.get(i)))
+                .mapToObj(i -> bounds.covers(i, columns.get(i)))
                 .reduce(lit(true), Column::and);
         return Multisets.match(rows.filter(inRange), columns, keys, "left_semi");
     }

@@ -7,7 +7,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.engine.flows.incremental.internal.PartialAggregate;
 import dev.millrace.engine.flows.incremental.internal.Step;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,10 +34,10 @@ final class GroupMerge {
 
     private final Step.Grouping grouping;
     private final GroupStore store;
-    private final Snapshots fixed;
+    private final Materializer fixed;
     private final List<Column> keys;
 
-    GroupMerge(Step.Grouping grouping, GroupStore store, Snapshots fixed) {
+    GroupMerge(Step.Grouping grouping, GroupStore store, Materializer fixed) {
         this.grouping = grouping;
         this.store = store;
         this.fixed = fixed;
@@ -50,7 +50,7 @@ final class GroupMerge {
     static Dataset<Row> of(Step.Grouping grouping, Dataset<Row> rows) {
         List<Column> parts = new ArrayList<>();
         for (PartialAggregate part : grouping.parts()) {
-            Column value = part.formula().on(rows);
+            Column value = part.expression().on(rows);
             parts.add((part.kind() == PartialAggregate.Kind.OPAQUE ? value : fold(part, value))
                     .as(Step.Grouping.partName(parts.size())));
         }
@@ -91,7 +91,7 @@ final class GroupMerge {
                 columns.addAll(List.of(lit(null).cast(type).as(name), lit(true).as(GONE + i)));
                 continue;
             }
-            Column value = part.formula().on(rows).cast(type);
+            Column value = part.expression().on(rows).cast(type);
             columns.addAll(
                     part.kind() == PartialAggregate.Kind.EXACT_SUM
                             ? List.of(when(comes, value)
@@ -125,13 +125,13 @@ final class GroupMerge {
             return left.drop(STALE);
         }
         Dataset<Row> held = fixed.of(left);
-        Dataset<Row> sound = held.filter(functions.not(col(STALE))).drop(STALE);
+        Dataset<Row> valid = held.filter(functions.not(col(STALE))).drop(STALE);
         ChangedKeys again = new ChangedKeys(held.filter(col(STALE)).select(keys.toArray(Column[]::new)), fixed);
         if (again.isEmpty()) {
-            return sound;
+            return valid;
         }
         Dataset<Row> rows = input.get();
-        return sound.unionByName(of(grouping, again.within(rows, ChangedKeys.on(rows, grouping.keys()))));
+        return valid.unionByName(of(grouping, again.within(rows, ChangedKeys.on(rows, grouping.keys()))));
     }
 
     private static Column fold(PartialAggregate part, Column value) {

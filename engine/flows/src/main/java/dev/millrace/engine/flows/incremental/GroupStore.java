@@ -31,10 +31,10 @@ final class GroupStore {
     private final Map<Long, Dataset<Row>> opened = new HashMap<>();
 
     /** @param kept by the number of the grouping */
-    GroupStore(SparkSession spark, UpdateStorage writer, String generation, Map<Integer, Kept> kept) {
+    GroupStore(SparkSession spark, UpdateStorage storage, String generation, Map<Integer, Kept> kept) {
         this.spark = spark;
-        this.files = writer.files();
-        this.root = new Path(writer.state(generation), "~groups");
+        this.files = storage.files();
+        this.root = new Path(storage.state(generation), "~groups");
         this.old = kept;
         this.latest = new TreeMap<>(kept);
     }

@@ -15,13 +15,13 @@ import java.util.Optional;
 
 /** Decides how a view is refreshed, from what it was made of and what has happened since. It starts no job. */
 final class TechniqueChoice {
-    sealed interface Way {}
+    sealed interface Decision {}
 
-    record Nothing() implements Way {}
+    record Nothing() implements Decision {}
 
-    record FromChanges(RefreshBasis stored, Map<SourceTable, TableChanges> changes) implements Way {}
+    record FromChanges(RefreshBasis stored, Map<SourceTable, TableChanges> changes) implements Decision {}
 
-    record Whole(Recompute why) implements Way {}
+    record Full(Recompute why) implements Decision {}
 
     private final ViewQuery query;
     private final RefreshBasis wanted;
@@ -33,27 +33,27 @@ final class TechniqueChoice {
 
     /** Whether a recompute should keep what the next refresh needs to work from changes. */
     boolean maintains() {
-        return query.obstacle().isEmpty()
-                && (query.policy().insists()
+        return query.blocker().isEmpty()
+                && (query.policy().requiresIncremental()
                         || (query.policy() == RefreshPolicy.AUTO && !CostModel.isSmall(query.reads())));
     }
 
-    Way after(TableVersion view) {
+    Decision after(TableVersion view) {
         RefreshBasis stored = RefreshBasis.of(view.marks()).orElse(null);
         if (stored == null) {
-            return whole(RecomputeReason.FirstRefresh, "What its rows were made of is not on record.");
-        } else if (!query.isSteady()) {
-            return new Whole(query.obstacle().orElseThrow());
+            return full(RecomputeReason.FirstRefresh, "What its rows were made of is not on record.");
+        } else if (!query.isDeterministic()) {
+            return new Full(query.blocker().orElseThrow());
         } else if (stored.settings() != wanted.settings()) {
-            return whole(RecomputeReason.SettingChanged, "A Spark setting, or Spark's version, has changed.");
+            return full(RecomputeReason.SettingChanged, "A Spark setting, or Spark's version, has changed.");
         } else if (stored.query() != wanted.query()) {
-            return whole(
+            return full(
                     RecomputeReason.QueryChanged, "Its query, its expectations or a column that it uses has changed.");
         } else if (stored.tables() != wanted.tables()) {
-            return whole(
+            return full(
                     RecomputeReason.SourceReplaced, "It reads another table than before, or one that was made anew.");
         } else if (isEdited(view, stored)) {
-            return whole(RecomputeReason.ViewEdited, "Its rows may have been changed from outside the pipeline.");
+            return full(RecomputeReason.ViewEdited, "Its rows may have been changed from outside the pipeline.");
         }
         Map<SourceTable, TableChanges> changes = new LinkedHashMap<>();
         for (SourceTable source : new LinkedHashSet<>(query.reads())) {
@@ -61,7 +61,7 @@ final class TechniqueChoice {
                     Objects.requireNonNull(stored.sources().get(source.latest().id()));
             Optional<TableChanges> since = source.latest().changesSince(read);
             if (since.isEmpty()) {
-                return whole(
+                return full(
                         RecomputeReason.HistoryGone,
                         "The log of %s does not tell what has changed since version %d."
                                 .formatted(source.name(), read));
@@ -74,26 +74,26 @@ final class TechniqueChoice {
         return afterChanges(stored, changes, view);
     }
 
-    private Way afterChanges(RefreshBasis stored, Map<SourceTable, TableChanges> changes, TableVersion view) {
+    private Decision afterChanges(RefreshBasis stored, Map<SourceTable, TableChanges> changes, TableVersion view) {
         if (query.policy() == RefreshPolicy.FULL) {
-            return whole(RecomputeReason.Policy, "It has REFRESH POLICY FULL.");
-        } else if (query.obstacle().isPresent()) {
-            return new Whole(query.obstacle().get());
+            return full(RecomputeReason.Policy, "It has REFRESH POLICY FULL.");
+        } else if (query.blocker().isPresent()) {
+            return new Full(query.blocker().get());
         } else if (!maintains()) {
-            return whole(RecomputeReason.Cost, "Its sources are so small that to recompute it costs less.");
+            return full(RecomputeReason.Cost, "Its sources are so small that to recompute it costs less.");
         } else if (!stored.maintained()) {
-            return whole(RecomputeReason.FirstRefresh, "This is the first refresh that prepares for incremental ones.");
+            return full(RecomputeReason.FirstRefresh, "This is the first refresh that prepares for incremental ones.");
         }
         for (var change : changes.entrySet()) {
             if (!change.getValue().onlyAdds() && !tellsChanges(change.getKey().latest())) {
-                return whole(
+                return full(
                         RecomputeReason.ChangeFeedMissing,
                         "Rows of %s were updated or deleted, and it has no change feed. Set its property %s to true."
                                 .formatted(change.getKey().name(), TableVersion.CHANGE_FEED));
             }
         }
         if (query.policy() == RefreshPolicy.AUTO && !CostModel.favoursChanges(query, stored, changes, view.bytes())) {
-            return whole(RecomputeReason.Cost, "So much has changed that to recompute it costs less.");
+            return full(RecomputeReason.Cost, "So much has changed that to recompute it costs less.");
         }
         return new FromChanges(stored, changes);
     }
@@ -108,7 +108,7 @@ final class TechniqueChoice {
         return view.changesSince(stored.version()).filter(TableChanges::isEmpty).isEmpty();
     }
 
-    static Whole whole(RecomputeReason reason, String message) {
-        return new Whole(new Recompute(reason, message));
+    static Full full(RecomputeReason reason, String message) {
+        return new Full(new Recompute(reason, message));
     }
 }

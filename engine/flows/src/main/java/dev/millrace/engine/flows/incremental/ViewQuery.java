@@ -45,7 +45,7 @@ public final class ViewQuery {
     private final PinnedQuery query;
     private final List<PinnedQuery> conditions;
     private @Nullable Step steps;
-    private @Nullable Recompute obstacle;
+    private @Nullable Recompute blocker;
 
     public ViewQuery(TableNode table, FlowNode flow, Dataset<Row> rows) {
         this.table = table;
@@ -73,27 +73,27 @@ public final class ViewQuery {
                         .map(what -> "One of its expectations " + what + ".")
                         .findFirst());
         if (varies.isPresent()) {
-            obstacle = new Recompute(RecomputeReason.NotDeterministic, varies.get());
+            blocker = new Recompute(RecomputeReason.NotDeterministic, varies.get());
         } else if (table.definition().shape().columns().stream().anyMatch(column -> column.identity() != null)) {
-            obstacle = new Recompute(RecomputeReason.NotIncremental, "It has an identity column.");
+            blocker = new Recompute(RecomputeReason.NotIncremental, "It has an identity column.");
         } else if (conditions.stream().anyMatch(rules -> !rules.reads().isEmpty())) {
-            obstacle = new Recompute(RecomputeReason.NotDeterministic, "One of its expectations reads a table.");
+            blocker = new Recompute(RecomputeReason.NotDeterministic, "One of its expectations reads a table.");
         } else {
             try {
                 steps = query.steps();
             } catch (NotIncremental e) {
-                obstacle = new Recompute(RecomputeReason.NotIncremental, "Its query " + e.getMessage() + ".");
+                blocker = new Recompute(RecomputeReason.NotIncremental, "Its query " + e.getMessage() + ".");
             }
         }
     }
 
     /** Throws if the policy asks for what this query can never do. */
     public void checkPolicy() {
-        if (obstacle != null && policy().insists()) {
+        if (blocker != null && policy().requiresIncremental()) {
             throw new ProblemException(
                     Reason.NotIncremental,
                     "%s has %s, and can only be recomputed. %s"
-                            .formatted(table.name(), policy().sql(), obstacle.message()),
+                            .formatted(table.name(), policy().sql(), blocker.message()),
                     "Remove the policy, or move that part into a view that reads this one.");
         }
     }
@@ -103,16 +103,16 @@ public final class ViewQuery {
     }
 
     /** Why it can never be refreshed from changes. */
-    Optional<Recompute> obstacle() {
-        return Optional.ofNullable(obstacle);
+    Optional<Recompute> blocker() {
+        return Optional.ofNullable(blocker);
     }
 
     /** Whether the same sources always give the same rows. */
-    public boolean isSteady() {
-        return obstacle == null || obstacle.reason() != RecomputeReason.NotDeterministic;
+    public boolean isDeterministic() {
+        return blocker == null || blocker.reason() != RecomputeReason.NotDeterministic;
     }
 
-    /** Only for a query with no obstacle. */
+    /** Only for a query with no {@link #blocker}. */
     Step steps() {
         return Objects.requireNonNull(steps);
     }
@@ -139,7 +139,7 @@ public final class ViewQuery {
                         .map(rule -> List.of(rule.dataset().dotted(), rule.name(), rule.action()))
                         .toList(),
                 schema.toString(),
-                shape.columns().stream().map(ViewQuery::promises).toList(),
+                shape.columns().stream().map(ViewQuery::guarantees).toList(),
                 shape.partitionBy(),
                 constraints);
         Map<String, Long> sources = new TreeMap<>();
@@ -160,10 +160,10 @@ public final class ViewQuery {
 
     /** That of a query that is not steady is never compared, and may have a secret in a function's closure. */
     private String fingerprint(PinnedQuery part) {
-        return isSteady() ? SecretVersions.withVersions(part.fingerprint()) : "";
+        return isDeterministic() ? SecretVersions.withVersions(part.fingerprint()) : "";
     }
 
-    private static String promises(ColumnDefinition column) {
+    private static String guarantees(ColumnDefinition column) {
         return Optional.ofNullable(column.generatedAs()).map(Snippet::text).orElse("") + column.identity();
     }
 }

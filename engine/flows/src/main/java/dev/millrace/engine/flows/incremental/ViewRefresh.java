@@ -3,7 +3,7 @@ package dev.millrace.engine.flows.incremental;
 import dev.millrace.engine.model.Recompute;
 import dev.millrace.engine.model.RefreshPolicy;
 import dev.millrace.engine.planning.ViewRules;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.delta.TableVersion;
 import dev.millrace.engine.spark.plan.Queries;
 import dev.millrace.engine.storage.RefreshRemedies;
@@ -39,7 +39,7 @@ public final class ViewRefresh {
 
     private final SparkSession spark;
     private final Target target;
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final Batch batch;
     private final ViewRules rules;
     private final BooleanSupplier stopped;
@@ -48,11 +48,11 @@ public final class ViewRefresh {
     private final TechniqueChoice choice;
 
     /** The batch has all rows of the query. */
-    public ViewRefresh(Target target, UpdateStorage writer, Batch batch, ViewRules rules, BooleanSupplier stopped) {
+    public ViewRefresh(Target target, UpdateStorage storage, Batch batch, ViewRules rules, BooleanSupplier stopped) {
         this.stopped = stopped;
         this.spark = batch.rows().sparkSession();
         this.target = target;
-        this.writer = writer;
+        this.storage = storage;
         this.batch = batch;
         this.rules = rules;
         this.query = new ViewQuery(target.node(), batch.flow(), batch.rows());
@@ -60,47 +60,47 @@ public final class ViewRefresh {
         this.choice = new TechniqueChoice(query, basis);
     }
 
-    public boolean isSteady() {
-        return query.isSteady();
+    public boolean isDeterministic() {
+        return query.isDeterministic();
     }
 
     public Result run() {
         query.checkPolicy();
-        TechniqueChoice.Way way = choose();
-        if (way instanceof TechniqueChoice.Nothing) {
+        TechniqueChoice.Decision decision = choose();
+        if (decision instanceof TechniqueChoice.Nothing) {
             return nothing();
         }
         // A view that keeps failing would otherwise leave a copy of its groups at each try.
         sweep();
-        Result result = way instanceof TechniqueChoice.FromChanges changes
+        Result result = decision instanceof TechniqueChoice.FromChanges changes
                 ? fromChanges(changes)
-                : recompute(((TechniqueChoice.Whole) way).why());
+                : recompute(((TechniqueChoice.Full) decision).why());
         sweep();
         return result;
     }
 
     private void sweep() {
         Ledger ledger = target.state(spark).ledger();
-        writer.fence().run();
+        storage.fence().run();
         store(RefreshBasis.of(ledger.marks()).map(RefreshBasis::groups).orElse(Map.of()))
                 .sweep();
     }
 
-    private TechniqueChoice.Way choose() {
+    private TechniqueChoice.Decision choose() {
         target.settle(spark);
         Optional<TableVersion> stored = target.stored(spark);
         if (stored.isEmpty()) {
-            return TechniqueChoice.whole(RecomputeReason.FirstRefresh, "This is its first refresh.");
+            return TechniqueChoice.full(RecomputeReason.FirstRefresh, "This is its first refresh.");
         } else if (target.awaitsFullRefresh()) {
-            return TechniqueChoice.whole(RecomputeReason.FullRefresh, "A full refresh was asked for.");
+            return TechniqueChoice.full(RecomputeReason.FullRefresh, "A full refresh was asked for.");
         }
-        TechniqueChoice.Way way = choice.after(stored.get());
-        return way instanceof TechniqueChoice.Whole
+        TechniqueChoice.Decision decision = choice.after(stored.get());
+        return decision instanceof TechniqueChoice.Full
                         || target.hasQuarantine(spark)
                         || !ExpectationEvaluator.quarantines(
                                 spark, target.node().rules(), stored.get().schema())
-                ? way
-                : TechniqueChoice.whole(RecomputeReason.StateMissing, "Its quarantine table is missing.");
+                ? decision
+                : TechniqueChoice.full(RecomputeReason.StateMissing, "Its quarantine table is missing.");
     }
 
     /** Only a changed comment or property is committed. An earlier attempt at this update may have done the work. */
@@ -110,27 +110,27 @@ public final class ViewRefresh {
         String flow = batch.flow().key();
         Technique earlier = ledger.wasPatched(flow) ? Technique.Incremental : Technique.Recompute;
         return new Result(
-                ledger.hasWritten(flow, writer.update()) ? earlier : Technique.NoOp,
-                ledger.counts(flow, writer.update()),
+                ledger.hasWritten(flow, storage.update()) ? earlier : Technique.NoOp,
+                ledger.counts(flow, storage.update()),
                 null);
     }
 
-    private Result fromChanges(TechniqueChoice.FromChanges way) {
-        GroupStore store = store(way.stored().groups());
+    private Result fromChanges(TechniqueChoice.FromChanges decision) {
+        GroupStore store = store(decision.stored().groups());
         if (!store.isWhole()) {
             return recompute(new Recompute(RecomputeReason.StateMissing, "Files of its stored groups are missing."));
         }
-        return attempt(() -> apply(way, store), this::recompute);
+        return attempt(() -> apply(decision, store), this::recompute);
     }
 
-    private Result apply(TechniqueChoice.FromChanges way, GroupStore store) {
-        try (Snapshots fixed = new Snapshots()) {
-            Batch patch = new ChangeDerivation(spark, way.changes(), store, rules, fixed)
+    private Result apply(TechniqueChoice.FromChanges decision, GroupStore store) {
+        try (Materializer fixed = new Materializer()) {
+            Batch patch = new ChangeDerivation(spark, decision.changes(), store, rules, fixed)
                     .of(query.steps())
                     .map(change -> patch(change, fixed))
                     .orElseGet(() -> batch.patch(Queries.placeholder(spark, batch.columns(), false), Optional.empty()));
             Counts counts = target.write(patch.marked(version -> {
-                if (TechniqueChoice.isEdited(target.stored(spark).orElseThrow(), way.stored())) {
+                if (TechniqueChoice.isEdited(target.stored(spark).orElseThrow(), decision.stored())) {
                     throw new ProblemException(
                             Reason.FlowFailed,
                             "The rows of " + target.node().name() + " were changed while it was being refreshed.",
@@ -159,7 +159,7 @@ public final class ViewRefresh {
         }
     }
 
-    private Batch patch(Change change, Snapshots fixed) {
+    private Batch patch(Change change, Materializer fixed) {
         if (change.form() == Change.Form.ADDS) {
             return batch.patch(change.added(), Optional.empty());
         }
@@ -199,13 +199,13 @@ public final class ViewRefresh {
                             store.write(grouping, GroupMerge.of(grouping, below.of(grouping.input())));
                             return store.latest(grouping);
                         },
-                        rules::judged)
+                        rules::evaluated)
                 .of(query.steps());
         return new Result(
                 Technique.Recompute, target.write(batch.of(rows).marked(basis.withGroups(store.kept())::marks)), why);
     }
 
     private GroupStore store(Map<Integer, GroupStore.Kept> kept) {
-        return new GroupStore(spark, writer, target.state(spark).generation(), kept);
+        return new GroupStore(spark, storage, target.state(spark).generation(), kept);
     }
 }

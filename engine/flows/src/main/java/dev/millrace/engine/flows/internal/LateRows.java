@@ -51,7 +51,7 @@ public final class LateRows {
         if (watched.fastEquals(plan)) {
             return stream;
         }
-        stream.sparkSession().sparkContext().register(counter.tally);
+        stream.sparkSession().sparkContext().register(counter.counters);
         return Queries.ofRows(stream.sparkSession(), watched);
     }
 
@@ -62,7 +62,7 @@ public final class LateRows {
                         .lastExecution()
                         .executedPlan())
                 .toList();
-        counter.tally.reset();
+        counter.counters.reset();
         counter.watermark = operators.stream()
                 .filter(LateRows::countsGroups)
                 .flatMap(operator ->
@@ -74,7 +74,7 @@ public final class LateRows {
 
     /** Those of the batch, once it has been computed. */
     public long count() {
-        return counter.tally.value()[0]
+        return counter.counters.value()[0]
                 + operators.stream()
                         .filter(operator -> !countsGroups(operator))
                         .flatMap(operator -> Scala.optional(operator.metrics().get(METRIC)).stream())
@@ -141,13 +141,13 @@ public final class LateRows {
     private static final class Counter implements UDF1<Long, Boolean> {
         private static final long serialVersionUID = 1L;
 
-        private final PartitionCounters tally = new PartitionCounters(1);
+        private final PartitionCounters counters = new PartitionCounters(1);
         private volatile long watermark = Long.MIN_VALUE;
 
         @Override
         public Boolean call(@Nullable Long micros) {
             if (micros != null && micros <= watermark) {
-                tally.add(0);
+                counters.add(0);
             }
             return true;
         }

@@ -3,7 +3,7 @@ package dev.millrace.engine.flows.sink;
 import dev.millrace.engine.catalog.Catalogs;
 import dev.millrace.engine.graph.PathMappings;
 import dev.millrace.engine.language.sql.NameParser;
-import dev.millrace.engine.maintenance.Ownership;
+import dev.millrace.engine.maintenance.OwnershipGuard;
 import dev.millrace.engine.model.Scope;
 import dev.millrace.engine.model.Sink;
 import dev.millrace.engine.storage.Storage;
@@ -24,7 +24,7 @@ public final class DeltaSink implements Sink {
     private static final String QUERY_ID = "sql.streaming.queryId";
 
     private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final Ownership ownership;
+    private final OwnershipGuard ownership;
     private final List<String> name;
     private final String folder;
 
@@ -46,7 +46,7 @@ public final class DeltaSink implements Sink {
                     "A Delta sink needs exactly one of the options tableName and path.",
                     "Give one.");
         }
-        ownership = new Ownership(catalogs, scope.catalog(), scope.schema());
+        ownership = new OwnershipGuard(catalogs, scope.catalog(), scope.schema());
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.millrace.engine.model.Relation;
 import dev.millrace.engine.model.Snippet;
 import dev.millrace.engine.model.secret.Secrets;
 import dev.millrace.engine.model.text.Suggestions;
-import dev.millrace.engine.spark.Constants;
+import dev.millrace.engine.spark.ConstantEvaluator;
 import dev.millrace.engine.spark.Scala;
 import dev.millrace.engine.spark.SparkErrors;
 import dev.millrace.engine.spark.Trees;
@@ -106,7 +106,7 @@ public final class Relations {
                             ? Map.of("versionAsOf", travel.version().get())
                             : Map.of(
                                     "timestampAsOf",
-                                    Constants.text(travel.timestamp().get()))));
+                                    ConstantEvaluator.text(travel.timestamp().get()))));
         } else if (plan instanceof UnresolvedRelation table) {
             boolean local = table.multipartIdentifier().size() == 1
                     && defined.contains(lower(table.multipartIdentifier().head()));
@@ -163,7 +163,7 @@ public final class Relations {
         }
         Map<String, String> options = new HashMap<>(Map.of("readChangeFeed", "true"));
         for (int i = 1; i < written.size(); i++) {
-            String bound = Constants.text(written.get(i));
+            String bound = ConstantEvaluator.text(written.get(i));
             options.put((i == 1 ? "starting" : "ending") + (bound.matches("\\d+") ? "Version" : "Timestamp"), bound);
         }
         Snippet name = nameAt(written.get(0), line);
@@ -185,11 +185,11 @@ public final class Relations {
                 for (int i = 0; i < map.arguments().size(); i += 2) {
                     option(
                             options,
-                            Constants.text(map.arguments().apply(i)),
+                            ConstantEvaluator.text(map.arguments().apply(i)),
                             map.arguments().apply(i + 1));
                 }
             } else {
-                arguments.add(Constants.text(argument));
+                arguments.add(ConstantEvaluator.text(argument));
             }
         }
         if (!takesSecrets
@@ -204,13 +204,13 @@ public final class Relations {
 
     private Snippet nameAt(Expression constant, int line) {
         return new Snippet(
-                Constants.text(constant),
+                ConstantEvaluator.text(constant),
                 sql.source(),
                 List.of(sql.lines().get(Math.min(line, sql.lines().size()) - 1)));
     }
 
     private static void option(Map<String, String> options, String key, Expression value) {
-        if (options.put(key, Constants.text(value)) != null) {
+        if (options.put(key, ConstantEvaluator.text(value)) != null) {
             throw new ProblemException(Reason.InvalidOption, "The option " + key + " is given twice.", "Remove one.");
         }
     }

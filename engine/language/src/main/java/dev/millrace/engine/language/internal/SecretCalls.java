@@ -1,7 +1,7 @@
 package dev.millrace.engine.language.internal;
 
 import dev.millrace.engine.model.secret.Secrets;
-import dev.millrace.engine.spark.Constants;
+import dev.millrace.engine.spark.ConstantEvaluator;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.util.Locale;
@@ -24,8 +24,8 @@ final class SecretCalls {
         } else if (isCall(written) && written.children().size() == 2) {
             return Literal.create(
                     Secrets.reference(
-                            Constants.text(written.children().head()),
-                            Constants.text(written.children().last())),
+                            ConstantEvaluator.text(written.children().head()),
+                            ConstantEvaluator.text(written.children().last())),
                     DataTypes.StringType);
         } else if (written instanceof Concat || JOINING.contains(function(written))) {
             return written.mapChildren(SecretCalls::asReferences);

@@ -75,11 +75,11 @@ public final class SqlSource {
             // Read on with a stand-in: the dataset is then known, and its readers are not reported as well.
             findings.error(missing);
             Snippet guessed = new Parameters(parameters.values(), Parameters.UNKNOWN).fillStatement(statement);
-            Definitions.Builder scratch = new Definitions.Builder();
-            Findings unheard = new Findings();
-            unheard.check(
-                    statement.place(), new CreateStatement(new TokenCursor(guessed), scope, scratch, unheard)::read);
-            out.markBroken(scratch.build());
+            Definitions.Builder discarded = new Definitions.Builder();
+            Findings ignored = new Findings();
+            ignored.check(
+                    statement.place(), new CreateStatement(new TokenCursor(guessed), scope, discarded, ignored)::read);
+            out.markBroken(discarded.build());
             throw missing;
         }
     }
@@ -133,18 +133,18 @@ public final class SqlSource {
     private void checkSecrets(Snippet statement, Consumer<CreateStatement> reader) {
         SecretUses secrets = new SecretUses(scope.settings());
         if (secrets.areIn(statement)) {
-            Definitions.Builder scratch = new Definitions.Builder();
-            Findings unheard = new Findings();
-            boolean whole = unheard.check(
+            Definitions.Builder discarded = new Definitions.Builder();
+            Findings ignored = new Findings();
+            boolean whole = ignored.check(
                     statement.place(),
-                    () -> reader.accept(new CreateStatement(new TokenCursor(statement), scope, scratch, unheard)));
+                    () -> reader.accept(new CreateStatement(new TokenCursor(statement), scope, discarded, ignored)));
             try {
                 secrets.requireQuoted(statement);
                 if (whole) {
-                    secrets.requireInQueries(statement, scratch.build());
+                    secrets.requireInQueries(statement, discarded.build());
                 }
             } catch (ProblemException e) {
-                out.markBroken(scratch.build());
+                out.markBroken(discarded.build());
                 throw e;
             }
         }

@@ -10,7 +10,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Suggestions {
     private Suggestions() {}
 
-    /** The nearest candidate, ignoring letter case, if a slip of the fingers could explain the difference. */
+    /** The nearest candidate, ignoring letter case, if a typo could explain the difference. */
     public static Optional<String> closest(String typed, Collection<String> candidates) {
         LevenshteinDistance distance = new LevenshteinDistance(Math.min(4, Math.max(2, typed.length() / 3)));
         String lower = typed.toLowerCase(Locale.ROOT);

@@ -39,14 +39,14 @@ import org.slf4j.LoggerFactory;
  * thread that no flow waits for.
  *
  * <p>A commit takes the pending files of all drivers, and its {@link EventLogPosition} names them until they are deleted. Row counts
- * are not handed in, but read from the commits of the tables, from the bookmark on. Say a driver commits versions 7 and 8 of
- * a table, logs 7 and is killed. The bookmark says 7, so the next driver logs 8, under the update that wrote it. Two writers
- * that start from one bookmark conflict, and the loser starts from the new one.
+ * are not handed in, but read from the commits of the tables, from the position on. Say a driver commits versions 7 and 8 of
+ * a table, logs 7 and is killed. The position says 7, so the next driver logs 8, under the update that wrote it. Two writers
+ * that start from one position conflict, and the loser starts from the new one.
  */
 public final class EventLog {
     private static final Logger LOG = LoggerFactory.getLogger(EventLog.class);
     private static final Duration INTERVAL = Duration.ofSeconds(10);
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
     private static final int MOST_FILES = 2000;
     private static final int MOST_UPDATES = 20;
     private static final int TRIES = 3;
@@ -115,9 +115,9 @@ public final class EventLog {
     public void close() {
         thread.execute(this::flush);
         thread.shutdown();
-        if (!Uninterruptibles.awaitTerminationUninterruptibly(thread, PATIENCE)) {
+        if (!Uninterruptibles.awaitTerminationUninterruptibly(thread, TIMEOUT)) {
             thread.shutdownNow();
-            warn("the storage did not answer in %d s".formatted(PATIENCE.toSeconds()));
+            warn("the storage did not answer in %d s".formatted(TIMEOUT.toSeconds()));
         }
     }
 
@@ -153,9 +153,9 @@ public final class EventLog {
         }
     }
 
-    /** The files are listed after the bookmark was read. So one that it has forgotten is gone, or the commit conflicts. */
-    private EventTable.Addition after(EventLogPosition bookmark) {
-        Set<String> logged = Set.copyOf(bookmark.pending());
+    /** The files are listed after the position was read. So one that it has forgotten is gone, or the commit conflicts. */
+    private EventTable.Addition after(EventLogPosition position) {
+        Set<String> logged = Set.copyOf(position.pending());
         List<String> listed = pending.names();
         List<String> taken = listed.stream()
                 .filter(name -> !logged.contains(name))
@@ -165,8 +165,8 @@ public final class EventLog {
             unread.addAll(followed.values());
         }
         // Each attempt hands its update's creation in, since an earlier one may have died before it stored anything.
-        Set<String> created = new LinkedHashSet<>(bookmark.earlier());
-        created.add(bookmark.update());
+        Set<String> created = new LinkedHashSet<>(position.earlier());
+        created.add(position.update());
         List<ObjectNode> records = new ArrayList<>();
         for (ObjectNode record : pending.records(taken)) {
             if (!record.get("event_type").asText().equals("create_update")
@@ -174,7 +174,7 @@ public final class EventLog {
                 records.add(record);
             }
         }
-        Map<String, TableCommit.Position> tables = new TreeMap<>(bookmark.tables());
+        Map<String, TableCommit.Position> tables = new TreeMap<>(position.tables());
         for (Followed dataset : unread) {
             for (TableCommit commit :
                     TableCommit.after(storage.files(), dataset.folder(), tables.get(dataset.name()))) {
@@ -185,9 +185,9 @@ public final class EventLog {
         List<String> updates = List.copyOf(created);
         int last = updates.size() - 1;
         return new EventTable.Addition(
-                numbered(records, bookmark.sequence()),
+                numbered(records, position.sequence()),
                 new EventLogPosition(
-                        bookmark.sequence() + records.size(),
+                        position.sequence() + records.size(),
                         updates.get(last),
                         updates.subList(Math.max(0, last - MOST_UPDATES), last),
                         tables,

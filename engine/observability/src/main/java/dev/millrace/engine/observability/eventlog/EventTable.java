@@ -82,7 +82,7 @@ public final class EventTable {
             .add("event_type", StringType.STRING);
 
     /** The records to add, and how far the log has then got. */
-    record Addition(List<ObjectNode> records, EventLogPosition bookmark) {}
+    record Addition(List<ObjectNode> records, EventLogPosition position) {}
 
     private final Storage storage;
     private final Path folder;
@@ -97,7 +97,7 @@ public final class EventTable {
     }
 
     /**
-     * Commits records and bookmark together, and returns that bookmark.
+     * Commits records and position together, and returns that position.
      *
      * @throws io.delta.kernel.exceptions.ConcurrentWriteException if the log has moved on in between
      */
@@ -112,10 +112,10 @@ public final class EventTable {
                         ? EventLogPosition.START
                         : Json.MAPPER.readValue(stored.get(), EventLogPosition.class));
         if (addition.records().isEmpty()) {
-            return addition.bookmark();
+            return addition.position();
         }
         Transaction transaction = latest.isPresent() ? update(engine, latest.get()) : create(engine);
-        transaction.addDomainMetadata(DOMAIN, Json.MAPPER.writeValueAsString(addition.bookmark()));
+        transaction.addDomainMetadata(DOMAIN, Json.MAPPER.writeValueAsString(addition.position()));
         var added = write(engine, transaction.getTransactionState(engine), addition.records());
         for (PostCommitHook hook : transaction.commit(engine, added).getPostCommitHooks()) {
             try {
@@ -124,7 +124,7 @@ public final class EventTable {
                 LOG.warn("The {} of {} was not written", hook.getType(), folder, e);
             }
         }
-        return addition.bookmark();
+        return addition.position();
     }
 
     private Transaction create(Engine engine) {
@@ -161,13 +161,13 @@ public final class EventTable {
         return CloseableIterable.inMemoryIterable(Transaction.generateAppendActions(engine, state, files, context));
     }
 
-    /** About how many commits, each with a small file, it has had since {@link #markTended}. */
-    public long untendedCommits() {
-        return version(checkpoint()) - version(tended());
+    /** About how many commits, each with a small file, it has had since {@link #markMaintained}. */
+    public long commitsSinceMaintenance() {
+        return version(checkpoint()) - version(maintenanceMarker());
     }
 
-    public void markTended() {
-        storage.files().write(tended(), Map.of("version", version(checkpoint())));
+    public void markMaintained() {
+        storage.files().write(maintenanceMarker(), Map.of("version", version(checkpoint())));
     }
 
     private long version(Path file) {
@@ -181,7 +181,7 @@ public final class EventTable {
         return DeltaLogFiles.lastCheckpoint(folder);
     }
 
-    private Path tended() {
+    private Path maintenanceMarker() {
         return new Path(folder, "_millrace_tended.json");
     }
 

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class PendingEvents {
     private static final Logger LOG = LoggerFactory.getLogger(PendingEvents.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final int MOST_WAITING = 50_000;
 
     private record Content(List<ObjectNode> records) {}
@@ -41,7 +41,7 @@ final class PendingEvents {
     private final ExecutorService thread = new ThreadPoolExecutor(
             0,
             1,
-            PATIENCE.toSeconds(),
+            TIMEOUT.toSeconds(),
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
             new ThreadFactoryBuilder()
@@ -78,7 +78,7 @@ final class PendingEvents {
             }
         });
         try {
-            Uninterruptibles.getUninterruptibly(stored, PATIENCE);
+            Uninterruptibles.getUninterruptibly(stored, TIMEOUT);
         } catch (ExecutionException | TimeoutException e) {
             LOG.debug("Events are not stored yet. The next commit of the log tries again, and warns.", e);
         }

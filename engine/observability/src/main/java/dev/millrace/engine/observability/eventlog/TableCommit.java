@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableCommit(Position position, Optional<BatchNote> note, long bytes) {
     /** A table of which the event log knows nothing may have a month of commits. */
-    private static final int MOST_RECALLED = 200;
+    private static final int MAX_LOOKBACK = 200;
 
     /** The time, in milliseconds since 1970, tells the commit from one of a table that was made in its place. */
     public record Position(long version, long time) {}
@@ -30,7 +30,7 @@ public record TableCommit(Position position, Optional<BatchNote> note, long byte
                 && read(files, table, last.version())
                         .filter(commit -> commit.position().equals(last))
                         .isPresent();
-        long first = last != null && known ? last.version() + 1 : earliestRecalled(files, table);
+        long first = last != null && known ? last.version() + 1 : lookbackStart(files, table);
         return Stream.iterate(first, version -> version + 1)
                 .map(version -> read(files, table, version))
                 .takeWhile(Optional::isPresent)
@@ -39,9 +39,9 @@ public record TableCommit(Position position, Optional<BatchNote> note, long byte
                 .toList();
     }
 
-    private static long earliestRecalled(StateFiles files, Path table) {
+    private static long lookbackStart(StateFiles files, Path table) {
         List<Long> versions = DeltaLogFiles.versions(files, table);
-        return versions.isEmpty() ? 0 : versions.get(Math.max(0, versions.size() - MOST_RECALLED));
+        return versions.isEmpty() ? 0 : versions.get(Math.max(0, versions.size() - MAX_LOOKBACK));
     }
 
     private static Optional<TableCommit> read(StateFiles files, Path table, long version) {

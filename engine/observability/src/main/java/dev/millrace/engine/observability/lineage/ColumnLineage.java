@@ -104,22 +104,22 @@ public record ColumnLineage(Map<String, List<Column>> datasets) {
     }
 
     /** As the last update that analysed the pipeline left it, for one that starts no Spark. */
-    public static ColumnLineage recall(UpdateStorage writer) {
+    public static ColumnLineage load(UpdateStorage storage) {
         try {
-            return writer.files().read(file(writer), ColumnLineage.class).orElse(NONE);
+            return storage.files().read(file(storage), ColumnLineage.class).orElse(NONE);
         } catch (ProblemException e) {
             LOG.warn("The stored lineage was not read", e);
             return NONE;
         }
     }
 
-    public void keep(UpdateStorage writer) {
-        if (!equals(recall(writer))) {
-            writer.files().write(file(writer), this);
+    public void keep(UpdateStorage storage) {
+        if (!equals(load(storage))) {
+            storage.files().write(file(storage), this);
         }
     }
 
-    private static Path file(UpdateStorage writer) {
-        return new Path(writer.folder().state(), "~lineage.json");
+    private static Path file(UpdateStorage storage) {
+        return new Path(storage.folder().state(), "~lineage.json");
     }
 }

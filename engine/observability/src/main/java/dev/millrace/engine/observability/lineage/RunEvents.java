@@ -45,16 +45,16 @@ public final class RunEvents {
     private final String namespace;
     private final String pipeline;
     private final String attempt;
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final TableReads reads;
 
     /** @param attempt differs for each attempt of each update */
-    public RunEvents(String namespace, String attempt, UpdateStorage writer) {
+    public RunEvents(String namespace, String attempt, UpdateStorage storage) {
         this.namespace = namespace;
-        this.pipeline = writer.folder().id();
+        this.pipeline = storage.folder().id();
         this.attempt = attempt;
-        this.writer = writer;
-        this.reads = new TableReads(writer);
+        this.storage = storage;
+        this.reads = new TableReads(storage);
     }
 
     /** What an event tells, besides its job. */
@@ -120,7 +120,7 @@ public final class RunEvents {
                     .toList();
             fields.put(column.name(), OPEN.newColumnLineageDatasetFacetFieldsAdditional(sources, null, null));
         }
-        DatasetIdentifier id = at(writer.locate(flow.target()));
+        DatasetIdentifier id = at(storage.locate(flow.target()));
         DatasetFacets facets = schema(own)
                 .columnLineage(OPEN.newColumnLineageDatasetFacet(fields.build(), null))
                 .symlinks(OPEN.newSymlinksDatasetFacet(List.of(OPEN.newSymlinksDatasetFacetIdentifiers(
@@ -151,7 +151,7 @@ public final class RunEvents {
         }
         return List.of(at(reads.locate(input)
                 .orElseGet(() -> Storage.at(
-                                input.dataset(), writer.catalogs().main().hadoop())
+                                input.dataset(), storage.catalogs().main().hadoop())
                         .root())));
     }
 

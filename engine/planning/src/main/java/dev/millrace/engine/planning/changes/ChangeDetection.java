@@ -37,7 +37,7 @@ public final class ChangeDetection {
 
     private record Read(Source source, Scope scope) {}
 
-    private final UpdateStorage writer;
+    private final UpdateStorage storage;
     private final TableReads reads;
     private final Graph graph;
     private final Path file;
@@ -51,22 +51,22 @@ public final class ChangeDetection {
 
     private volatile boolean worked;
 
-    /** Give it an empty graph where no flow may rest: in a continuous update, or with code that could do anything. */
-    public ChangeDetection(UpdateStorage writer, TableReads reads, Graph graph) {
-        this.writer = writer;
+    /** Give it an empty graph where no flow may be skipped: in a continuous update, or with code that could do anything. */
+    public ChangeDetection(UpdateStorage storage, TableReads reads, Graph graph) {
+        this.storage = storage;
         this.reads = reads;
         this.graph = graph;
-        this.file = writer.folder().restNote();
+        this.file = storage.folder().lastUpdate();
         // An earlier attempt at this update has counts to report, which are in its tables.
         this.last = quietly(() -> graph.tables().isEmpty()
                         ? Optional.empty()
-                        : writer.files().read(file, LastUpdate.class))
-                .filter(note -> !note.update().equals(writer.update()))
+                        : storage.files().read(file, LastUpdate.class))
+                .filter(current -> !current.update().equals(storage.update()))
                 .orElse(LastUpdate.NONE);
-        graph.tables().forEach(this::recall);
+        graph.tables().forEach(this::restore);
     }
 
-    private void recall(TableNode table) {
+    private void restore(TableNode table) {
         boolean untouched = folders(table).stream().allMatch(folder -> isUnchanged(last.tables(), folder));
         if (untouched && !table.isStreamingTable()) {
             folders(table)
@@ -77,20 +77,20 @@ public final class ChangeDetection {
             long digest = DefinitionDigests.of(table, flow);
             digests.put(flow.id(), digest);
             quietly(() -> Optional.ofNullable(last.flows().get(digest))
-                            .filter(noted -> untouched && noted.checkpoint() == checkpoint(flow, noted.generation())))
-                    .ifPresent(noted -> caughtUp.put(flow.id(), noted.inputs()));
+                            .filter(saved -> untouched && saved.checkpoint() == checkpoint(flow, saved.generation())))
+                    .ifPresent(saved -> caughtUp.put(flow.id(), saved.inputs()));
         }
     }
 
     /** Whether the update has nothing to validate, run or maintain. */
-    public boolean holdsForAll() {
+    public boolean canSkipAll() {
         return !graph.tables().isEmpty()
                 && last.pipeline() == DefinitionDigests.of(graph)
-                && !last.isUpkeepDue(Instant.now())
-                && graph.flows().stream().allMatch(flow -> flow.definition().suspended() || holds(flow));
+                && !last.isMaintenanceDue(Instant.now())
+                && graph.flows().stream().allMatch(flow -> flow.definition().suspended() || canSkip(flow));
     }
 
-    public boolean holds(FlowNode flow) {
+    public boolean canSkip(FlowNode flow) {
         LastUpdate.Inputs inputs = caughtUp.get(flow.id());
         return inputs != null
                 && (flow.isOnce()
@@ -107,9 +107,8 @@ public final class ChangeDetection {
     public Runnable before(SparkSession spark, TableNode table, FlowNode flow) {
         worked = true;
         caughtUp.remove(flow.id());
-        boolean unforeseeable =
-                digests.containsKey(flow.id()) && !flow.isOnce() && reads.isGuarded(spark, flow.query());
-        Optional<LastUpdate.Inputs> inputs = !digests.containsKey(flow.id()) || unforeseeable
+        boolean guarded = digests.containsKey(flow.id()) && !flow.isOnce() && reads.isGuarded(spark, flow.query());
+        Optional<LastUpdate.Inputs> inputs = !digests.containsKey(flow.id()) || guarded
                 ? Optional.empty()
                 : flow.isOnce()
                         ? Optional.of(new LastUpdate.Inputs(Map.of(), 0))
@@ -129,7 +128,7 @@ public final class ChangeDetection {
                 .allMatch(read -> version(read).equals(versions.get(read)));
     }
 
-    /** Writes the note. A whole update is one that has covered all tables, and maintained them. */
+    /** Stores the {@link LastUpdate}. A whole update is one that has covered all tables, and maintained them. */
     public void save(SparkSession spark, boolean whole) {
         if (graph.tables().isEmpty()) {
             return;
@@ -137,11 +136,11 @@ public final class ChangeDetection {
         Map<Long, LastUpdate.Flow> flows = new TreeMap<>();
         List<Path> folders = new ArrayList<>();
         for (TableNode table : graph.tables()) {
-            List<FlowNode> resting = table.flows().stream()
+            List<FlowNode> upToDate = table.flows().stream()
                     .filter(flow -> caughtUp.containsKey(flow.id()))
                     .toList();
-            for (FlowNode flow : resting) {
-                String generation = TableVersion.at(spark, writer.locate(table.definition()))
+            for (FlowNode flow : upToDate) {
+                String generation = TableVersion.at(spark, storage.locate(table.definition()))
                         .map(stored -> stored.property(TableProperties.GENERATION))
                         .orElse("");
                 flows.put(
@@ -151,27 +150,27 @@ public final class ChangeDetection {
                                 generation,
                                 checkpoint(flow, generation)));
             }
-            folders.addAll(resting.isEmpty() ? List.of() : folders(table));
+            folders.addAll(upToDate.isEmpty() ? List.of() : folders(table));
         }
         long now = Instant.now().toEpochMilli();
         Map<String, CommitMarker> tables = commits(spark, folders);
         tables.replaceAll((folder, latest) -> views.getOrDefault(folder, latest));
-        LastUpdate note = new LastUpdate(
-                writer.update(),
+        LastUpdate current = new LastUpdate(
+                storage.update(),
                 whole ? DefinitionDigests.of(graph) : 0,
                 worked ? now : last.changedAt(),
                 now,
                 tables,
                 flows);
-        writer.fence().run();
-        writer.files().write(file, note);
+        storage.fence().run();
+        storage.files().write(file, current);
     }
 
     private List<Path> folders(TableNode table) {
-        Path own = writer.locate(table.definition());
-        Path quarantine = writer.catalogs().home(table.definition().quarantineName());
+        Path own = storage.locate(table.definition());
+        Path quarantine = storage.catalogs().home(table.definition().quarantineName());
         return table.surelyQuarantines()
-                        || (table.quarantines() && writer.catalogs().main().holdsTable(quarantine))
+                        || (table.quarantines() && storage.catalogs().main().holdsTable(quarantine))
                 ? List.of(own, quarantine)
                 : List.of(own);
     }
@@ -187,15 +186,15 @@ public final class ChangeDetection {
         Map<String, CommitMarker> commits = new TreeMap<>();
         for (Path folder : folders) {
             quietly(() -> TableVersion.at(spark, folder)
-                            .flatMap(table -> CommitMarker.of(writer.files(), folder, table.version())))
+                            .flatMap(table -> CommitMarker.of(storage.files(), folder, table.version())))
                     .ifPresent(commit -> commits.put(folder.toString(), commit));
         }
         return commits;
     }
 
-    private boolean isUnchanged(Map<String, CommitMarker> noted, Path folder) {
-        return quietly(() -> Optional.ofNullable(noted.get(folder.toString()))
-                        .filter(commit -> commit.isLastChange(writer.files(), folder)))
+    private boolean isUnchanged(Map<String, CommitMarker> saved, Path folder) {
+        return quietly(() -> Optional.ofNullable(saved.get(folder.toString()))
+                        .filter(commit -> commit.isLastChange(storage.files(), folder)))
                 .isPresent();
     }
 
@@ -219,12 +218,12 @@ public final class ChangeDetection {
     }
 
     private long checkpoint(FlowNode flow, String generation) {
-        return flow.query().streams() ? Digest.of(new FlowFolders(writer, generation).progress(flow.key())) : 0;
+        return flow.query().streams() ? Digest.of(new FlowFolders(storage, generation).progress(flow.key())) : 0;
     }
 
-    private static <T> Optional<T> quietly(Supplier<Optional<T>> look) {
+    private static <T> Optional<T> quietly(Supplier<Optional<T>> check) {
         try {
-            return look.get();
+            return check.get();
         } catch (Exception e) {
             LOG.debug("Could not tell whether something has changed", e);
             return Optional.empty();

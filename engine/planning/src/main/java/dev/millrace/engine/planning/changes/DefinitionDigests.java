@@ -18,7 +18,7 @@ import java.util.List;
 /** Digests of definitions in SQL, as they are written. Where they are written is left out. */
 final class DefinitionDigests {
     @JsonIgnoreType
-    private interface Left {}
+    private interface Ignored {}
 
     @JsonIgnoreProperties("lines")
     private interface WithoutLines {}
@@ -26,7 +26,7 @@ final class DefinitionDigests {
     private static final ObjectMapper MAPPER = Json.MAPPER
             .copy()
             .enable(com.fasterxml.jackson.databind.SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-            .addMixIn(Place.class, Left.class)
+            .addMixIn(Place.class, Ignored.class)
             .addMixIn(Snippet.class, WithoutLines.class);
 
     private DefinitionDigests() {}

@@ -37,7 +37,7 @@ record LastUpdate(
      * Compaction is due a day after a change, and VACUUM a retention later, whatever that is. So a pipeline with nothing
      * new is still maintained, after 1, 2, 4, 8 and so on days.
      */
-    boolean isUpkeepDue(Instant now) {
+    boolean isMaintenanceDue(Instant now) {
         return now.toEpochMilli() - tendedAt > Math.max(Duration.ofDays(1).toMillis(), tendedAt - changedAt);
     }
 }

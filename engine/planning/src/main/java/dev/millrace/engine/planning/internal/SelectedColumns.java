@@ -82,7 +82,7 @@ public final class SelectedColumns {
         for (var column : passed.entrySet()) {
             DataType type = column.getValue();
             // A value that is no date stops the reader, which it must not do in a row that the query leaves out.
-            boolean wanted = type instanceof StringType || (Types.isMoment(type) && !filters);
+            boolean wanted = type instanceof StringType || (Types.isDateTime(type) && !filters);
             typed = wanted && !used.contains(column.getKey()) ? typed.add(column.getKey(), type) : typed;
         }
         return usesAny || !source.children().isEmpty() ? new StructType() : typed;

@@ -41,19 +41,19 @@ public record StreamShape(boolean complete, List<String> operators) {
     /** For a query that gives the rows which each batch has changed. */
     public static StreamShape ofUpdates(Dataset<Row> stream, Snippet sql) {
         LogicalPlan plan = stream.queryExecution().analyzed();
-        objection(plan, OutputMode.Update()).ifPresent(objection -> {
-            throw refusal(objection, sql);
+        unsupported(plan, OutputMode.Update()).ifPresent(unsupported -> {
+            throw refusal(unsupported, sql);
         });
         return new StreamShape(false, operators(plan));
     }
 
     public static StreamShape of(Dataset<Row> stream, Snippet sql) {
         LogicalPlan plan = stream.queryExecution().analyzed();
-        Optional<Exception> objection = objection(plan, OutputMode.Append());
-        if (objection.isPresent() && objection(plan, OutputMode.Complete()).isPresent()) {
-            throw refusal(objection.get(), sql);
+        Optional<Exception> unsupported = unsupported(plan, OutputMode.Append());
+        if (unsupported.isPresent() && unsupported(plan, OutputMode.Complete()).isPresent()) {
+            throw refusal(unsupported.get(), sql);
         }
-        return new StreamShape(objection.isPresent(), operators(plan));
+        return new StreamShape(unsupported.isPresent(), operators(plan));
     }
 
     /** This shape, with one more thing that the checkpoint depends on. */
@@ -62,9 +62,9 @@ public record StreamShape(boolean complete, List<String> operators) {
                 complete, Stream.concat(operators.stream(), Stream.of(operator)).toList());
     }
 
-    private static ProblemException refusal(Exception objection, Snippet sql) {
+    private static ProblemException refusal(Exception unsupported, Snippet sql) {
         Problem problem =
-                SparkErrors.placed(objection, sql, Reason.InvalidQuery).problem();
+                SparkErrors.placed(unsupported, sql, Reason.InvalidQuery).problem();
         return new ProblemException(new Problem(
                 Reason.InvalidQuery,
                 "This query cannot run as a stream: " + problem.message(),
@@ -78,7 +78,7 @@ public record StreamShape(boolean complete, List<String> operators) {
         return operators;
     }
 
-    private static Optional<Exception> objection(LogicalPlan plan, OutputMode mode) {
+    private static Optional<Exception> unsupported(LogicalPlan plan, OutputMode mode) {
         try {
             UnsupportedOperationChecker.checkForStreaming(plan, mode);
             return Optional.empty();

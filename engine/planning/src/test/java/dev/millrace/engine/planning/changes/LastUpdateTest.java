@@ -16,7 +16,7 @@ class LastUpdateTest {
         List<Integer> days = new ArrayList<>();
         for (int day = 1; day <= 40; day++) {
             Instant now = Instant.EPOCH.plus(Duration.ofDays(day)).plusSeconds(1);
-            if (new LastUpdate("", 1, 0, tendedAt, Map.of(), Map.of()).isUpkeepDue(now)) {
+            if (new LastUpdate("", 1, 0, tendedAt, Map.of(), Map.of()).isMaintenanceDue(now)) {
                 days.add(day);
                 tendedAt = Duration.ofDays(day).toMillis();
             }

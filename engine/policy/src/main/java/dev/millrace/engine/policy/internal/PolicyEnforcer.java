@@ -93,12 +93,12 @@ public final class PolicyEnforcer {
         }
         ErrorValues.keepOutOfLog();
         StructField[] fields = rows.schema().fields();
-        Dataset<Row> judged = rows.toDF(IntStream.range(0, fields.length)
+        Dataset<Row> evaluated = rows.toDF(IntStream.range(0, fields.length)
                 .mapToObj(PolicyEnforcer::stored)
                 .toArray(String[]::new));
         if (policy.filter() != null) {
-            judged = call(
-                    judged,
+            evaluated = call(
+                    evaluated,
                     rows.schema(),
                     policy.filter(),
                     "row filter",
@@ -113,7 +113,7 @@ public final class PolicyEnforcer {
                         !policy.masks().containsKey(name) && !policy.hidden().contains(name))
                 .toList();
         if (plain.stream().anyMatch(copies::isCopy)) {
-            judged = withUnmasked(judged, rows.schema());
+            evaluated = withUnmasked(evaluated, rows.schema());
         }
         List<String> shownFields = plain.stream()
                 .filter(name -> !copies.isCopy(name) && !copies.fields().contains(name))
@@ -125,8 +125,8 @@ public final class PolicyEnforcer {
             Policy.Call mask = policy.masks().get(name);
             String masked = OWN + "masked_" + i;
             if (mask != null) {
-                judged = call(
-                        judged,
+                evaluated = call(
+                        evaluated,
                         rows.schema(),
                         mask,
                         "mask of " + field.name(),
@@ -145,7 +145,7 @@ public final class PolicyEnforcer {
             }
             shown.add(value.as(field.name(), field.metadata()));
         }
-        return judged.select(shown.toArray(Column[]::new));
+        return evaluated.select(shown.toArray(Column[]::new));
     }
 
     /** A copy of masked values, for a reader who may not see them. A query can still tell whether a row has such text. */
@@ -161,14 +161,14 @@ public final class PolicyEnforcer {
 
     /** Adds whether every mask shows this reader its column as it is, in all rows. */
     private Dataset<Row> withUnmasked(Dataset<Row> rows, StructType columns) {
-        Dataset<Row> judged = rows;
+        Dataset<Row> evaluated = rows;
         Column all = functions.lit(policy.hidden().isEmpty());
         List<Policy.Call> masks = policy.allMasks();
         for (int i = 0; i < masks.size(); i++) {
-            judged = withUnmasked(judged, columns, masks.get(i), UNMASKED + i);
+            evaluated = withUnmasked(evaluated, columns, masks.get(i), UNMASKED + i);
             all = all.and(functions.col(UNMASKED + i));
         }
-        return judged.withColumn(UNMASKED, all);
+        return evaluated.withColumn(UNMASKED, all);
     }
 
     private Dataset<Row> withUnmasked(Dataset<Row> rows, StructType columns, Policy.Call mask, String as) {

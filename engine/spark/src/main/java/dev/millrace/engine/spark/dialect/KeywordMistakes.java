@@ -36,7 +36,7 @@ final class KeywordMistakes {
         if (last.isAny("FROM", "WHERE", "HAVING", "QUALIFY", "LIMIT")
                 && (before.isName() || before.is(")") || (before.is("*") && last.is("FROM")))
                 && !before.isAny(BEFORE_COLUMN)) {
-            throw slip(
+            throw mistake(
                     "The query ends at " + last.text() + ".",
                     "Finish the clause, or remove that word.",
                     sql.placeOf(last.line()));
@@ -51,7 +51,7 @@ final class KeywordMistakes {
                     && column.name().equalsIgnoreCase("FROM")
                     && Scala.list(plan.collectLeaves()).stream().allMatch(OneRowRelation.class::isInstance)
                     && !plan.exists(node -> node instanceof SubqueryAlias)) {
-                throw slip(
+                throw mistake(
                         "A column is missing before FROM.",
                         "Add one, or remove the comma that ends the list.",
                         sql.placeOf(Trees.line(column)));
@@ -60,7 +60,7 @@ final class KeywordMistakes {
         return Trees.below(plan, child -> trailingCommas(child, sql));
     }
 
-    private static ProblemException slip(String message, String remedy, Place place) {
+    private static ProblemException mistake(String message, String remedy, Place place) {
         return new ProblemException(new Problem(Reason.SyntaxError, message, remedy, place));
     }
 }

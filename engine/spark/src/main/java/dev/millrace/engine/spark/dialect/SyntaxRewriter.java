@@ -24,11 +24,11 @@ public final class SyntaxRewriter {
     }
 
     static String of(String text) {
-        SyntaxRewriter respelling = new SyntaxRewriter(text);
-        for (int i = 0; i < respelling.tokens.size(); i++) {
-            respelling.visit(i);
+        SyntaxRewriter rewriter = new SyntaxRewriter(text);
+        for (int i = 0; i < rewriter.tokens.size(); i++) {
+            rewriter.visit(i);
         }
-        return respelling.edits.apply();
+        return rewriter.edits.apply();
     }
 
     /** The query without the prefix LIVE, which means nothing outside its pipeline. */

@@ -9,7 +9,7 @@ import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.util.List;
 
-/** Names the Databricks syntax, or the slip, behind a statement that cannot run. */
+/** Names the Databricks syntax, or the mistake, behind a statement that cannot run. */
 public final class UnsupportedSyntax {
     public static final String ADD_SEMICOLON = "End the statement before it with a semicolon.";
     private static final String[] BEFORE_VALUE = {

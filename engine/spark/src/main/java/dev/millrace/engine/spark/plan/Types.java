@@ -177,7 +177,7 @@ public final class Types {
         return leaf.apply(type);
     }
 
-    public static boolean isMoment(DataType type) {
+    public static boolean isDateTime(DataType type) {
         return type instanceof DateType || type instanceof TimestampType || type instanceof TimestampNTZType;
     }
 }

@@ -10,7 +10,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.engine.graph.TableNode;
 import dev.millrace.engine.model.CdcDefinition;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.delta.DeltaCommit;
 import dev.millrace.engine.table.quality.Counts;
 import java.util.function.ToLongFunction;
@@ -58,7 +58,7 @@ public final class CdcMerge {
     public Counts apply(CdcDefinition flow, Dataset<Row> incoming) {
         Dataset<Row> all =
                 flow.snapshots() ? new SnapshotEvents(flow, rewrite.rows(), state.rows()).of(incoming) : incoming;
-        try (Snapshots fixed = new Snapshots()) {
+        try (Materializer fixed = new Materializer()) {
             Dataset<Row> batch = fixed.of(all);
             BatchKeys keys = new BatchKeys(replay.events(), batch);
             if (keys.isEmpty()) {
@@ -70,16 +70,16 @@ public final class CdcMerge {
             Dataset<Row> ranked = new EventRanking(replay).withRows(keyed, current);
             LateEvents late = new LateEvents(replay, flow);
             LongAccumulator losers = batch.sparkSession().sparkContext().longAccumulator();
-            LongAccumulator latecomers = batch.sparkSession().sparkContext().longAccumulator();
+            LongAccumulator lateEvents = batch.sparkSession().sparkContext().longAccumulator();
             Column counts = when(col(EventRanking.COUNTS), true)
                     .when(col(EventRanking.LOST), leftOut(losers))
-                    .when(late.isLate(), leftOut(latecomers))
+                    .when(late.isLate(), leftOut(lateEvents))
                     .otherwise(false);
             Dataset<Row> truncates =
                     state.rows().unionByName(batch).filter(col(KIND).equalTo(EventColumns.TRUNCATE));
             Dataset<Row> played = fixed.of(replay.play(ranked.filter(counts).selectExpr(keyed.columns()), truncates));
             Counts notApplied = Counts.NONE
-                    .plus(Counts.LATE, latecomers.isZero() ? 0 : late.count(ranked))
+                    .plus(Counts.LATE, lateEvents.isZero() ? 0 : late.count(ranked))
                     .plus(
                             Counts.TIED,
                             losers.isZero()

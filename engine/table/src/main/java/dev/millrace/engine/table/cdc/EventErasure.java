@@ -14,7 +14,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.engine.graph.TableNode;
 import dev.millrace.engine.language.sql.DmlStatement;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.delta.DeltaCommit;
 import dev.millrace.engine.spark.plan.Queries;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ import org.apache.spark.sql.types.StructType;
  * <p>Say a key has (10 ada), (20 eve) and (30 ann), and the version from 20 is deleted. What is left is an erasure at 20, before which
  * nothing counts any more, and a corrected event at 30, whose values are the table's.
  */
-public record EventErasure(TableNode node, DmlStatement edit, Dataset<Row> table) {
+public record EventErasure(TableNode node, DmlStatement dml, Dataset<Row> table) {
     private static final String KEYS = "__millrace_keys";
     /** Whether the key's last row up to this event is one that goes. */
     private static final String GOES = "goes";
@@ -51,10 +51,10 @@ public record EventErasure(TableNode node, DmlStatement edit, Dataset<Row> table
         EventColumns events = replay.events();
         Dataset<Row> state = commit.rows();
         Column[] keys = events.keysOfRow().toArray(Column[]::new);
-        try (Snapshots fixed = new Snapshots()) {
+        try (Materializer fixed = new Materializer()) {
             Dataset<Row> touched =
-                    fixed.of(Stream.concat(Stream.of(table), ties.map(DeltaCommit::rows).filter(edit::suits).stream())
-                            .map(rows -> edit.matching(rows).select(keys))
+                    fixed.of(Stream.concat(Stream.of(table), ties.map(DeltaCommit::rows).filter(dml::suits).stream())
+                            .map(rows -> dml.matching(rows).select(keys))
                             .reduce(remembered(events, state), Dataset::union)
                             .distinct());
             Dataset<Row> keyed = state.filter(EventColumns.isKeyed());
@@ -79,14 +79,14 @@ public record EventErasure(TableNode node, DmlStatement edit, Dataset<Row> table
     /** The table's rows, each with a ROW that only says whether it goes, and has its fingerprint. */
     private Dataset<Row> versions(EventReplay replay) {
         List<Column> columns = new ArrayList<>(replay.events().keysOfRow());
-        Column goes = edit.deletes() ? Queries.expression(edit.condition()).eqNullSafe(true) : lit(false);
+        Column goes = dml.deletes() ? Queries.expression(dml.condition()).eqNullSafe(true) : lit(false);
         StructType values = EventColumns.values(table.schema());
         Column fingerprint = replay.cdc().snapshots() ? RowHash.of(EventColumns.struct(values), values) : lit(0L);
         columns.add(functions.struct(goes.as(GOES), fingerprint.as(FINGERPRINT)).as(ROW));
         if (replay.cdc().keepsHistory()) {
             columns.addAll(List.of(col(START_AT), col(END_AT)));
         }
-        return table.as(edit.alias()).select(columns.toArray(Column[]::new));
+        return table.as(dml.alias()).select(columns.toArray(Column[]::new));
     }
 
     private static Dataset<Row> withoutValues(EventReplay replay, Dataset<Row> ranked) {
@@ -157,8 +157,8 @@ public record EventErasure(TableNode node, DmlStatement edit, Dataset<Row> table
         return Stream.of(
                         state.filter(col(ROW).isNotNull()).select(col(ROW + ".*"), ids),
                         state.filter(EventColumns.isKeyed()).select(keyNames))
-                .filter(edit::suits)
-                .map(rows -> edit.matching(rows).select(KEYS + ".*"))
+                .filter(dml::suits)
+                .map(rows -> dml.matching(rows).select(KEYS + ".*"))
                 .reduce(state.select(events.keyColumns()).limit(0), Dataset::union);
     }
 

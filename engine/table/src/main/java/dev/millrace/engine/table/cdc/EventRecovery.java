@@ -55,7 +55,7 @@ public final class EventRecovery {
             return;
         }
         state.removeAll();
-        state.write(EventColumns.as(stored.schema(), edited ? asEdited(stored) : recalled(replay, stored, table)));
+        state.write(EventColumns.as(stored.schema(), edited ? asEdited(stored) : recovered(replay, stored, table)));
     }
 
     private static Dataset<Row> asEdited(Dataset<Row> stored) {
@@ -66,7 +66,7 @@ public final class EventRecovery {
                         .otherwise(EventColumns.ERASED));
     }
 
-    private static Dataset<Row> recalled(EventReplay replay, Dataset<Row> stored, DeltaCommit table) {
+    private static Dataset<Row> recovered(EventReplay replay, Dataset<Row> stored, DeltaCommit table) {
         EventColumns events = replay.events();
         Dataset<Row> rows = new FileRewrite(replay.cdc(), table).rows();
         DataType rowType = rows.schema().apply(ROW).dataType();

@@ -8,7 +8,7 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.engine.model.CdcDefinition;
-import dev.millrace.engine.spark.Snapshots;
+import dev.millrace.engine.spark.Materializer;
 import dev.millrace.engine.spark.delta.DeltaCommit;
 import dev.millrace.engine.spark.plan.Queries;
 import dev.millrace.engine.table.quality.Counts;
@@ -57,7 +57,7 @@ final class FileRewrite {
         return commit.rows().select(columns.toArray(Column[]::new));
     }
 
-    Counts apply(Dataset<Row> old, Dataset<Row> wanted, Snapshots fixed) {
+    Counts apply(Dataset<Row> old, Dataset<Row> wanted, Materializer fixed) {
         Column same = events.sameKey("o", "w")
                 .and(cdc.keepsHistory() ? col("o." + START_AT).equalTo(col("w." + START_AT)) : lit(true));
         Column before = col("before");

@@ -38,7 +38,7 @@ import org.apache.spark.sql.types.StructType;
  */
 public record InitialEvents(TableNode node, Dataset<Row> table) {
     /** What keeps the table from being continued, as the end of a sentence about it. It reads the keys. */
-    public Optional<String> obstacle() {
+    public Optional<String> blocker() {
         Column[] keys = EventColumns.of(cdc()).keysOfRow().toArray(Column[]::new);
         if (!cdc().keepsHistory()) {
             return repeats(table.select(keys)) ? Optional.of("has several rows for one key") : Optional.empty();

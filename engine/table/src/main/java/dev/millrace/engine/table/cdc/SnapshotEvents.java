@@ -86,7 +86,7 @@ record SnapshotEvents(CdcDefinition cdc, Dataset<Row> table, Dataset<Row> state)
                 .drop("before");
     }
 
-    /** The last events of the keys that a statement has changed since. The same row in a snapshot is no news, and must not undo that. */
+    /** The last events of the keys that a statement has changed since. The same row in a snapshot is no change, and must not undo that. */
     private Dataset<Row> edited(EventColumns events) {
         return state.filter(col(KIND).lt(EventColumns.UPSERT))
                 .as("e")

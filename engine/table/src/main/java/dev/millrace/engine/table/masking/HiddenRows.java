@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * still skips files; it reads nothing if the filter lets the pipeline through by who it is.
  */
 public final class HiddenRows {
-    private record Observer(PartitionCounters tally) implements UDF1<Boolean, Boolean> {
+    private record Observer(PartitionCounters counters) implements UDF1<Boolean, Boolean> {
         @Override
         public Boolean call(@Nullable Boolean visible) {
             if (!Boolean.TRUE.equals(visible)) {
-                tally.add(0);
+                counters.add(0);
             }
             return true;
         }
@@ -41,11 +41,11 @@ public final class HiddenRows {
             return rows;
         }
         return RowFilters.observed(rows, dataset, visible -> {
-            PartitionCounters tally = new PartitionCounters(1);
-            rows.sparkSession().sparkContext().register(tally);
-            streams.computeIfAbsent(dataset, name -> new ArrayList<>()).add(tally);
+            PartitionCounters counters = new PartitionCounters(1);
+            rows.sparkSession().sparkContext().register(counters);
+            streams.computeIfAbsent(dataset, name -> new ArrayList<>()).add(counters);
             return functions
-                    .udf(new Observer(tally), DataTypes.BooleanType)
+                    .udf(new Observer(counters), DataTypes.BooleanType)
                     .asNondeterministic()
                     .apply(visible);
         });
@@ -62,7 +62,10 @@ public final class HiddenRows {
     public long take(boolean streaming) {
         long count = 0;
         for (List<PartitionCounters> uses : streams.values()) {
-            count += uses.stream().mapToLong(tally -> tally.value()[0]).max().orElse(0);
+            count += uses.stream()
+                    .mapToLong(counters -> counters.value()[0])
+                    .max()
+                    .orElse(0);
             uses.forEach(PartitionCounters::reset);
         }
         List<Dataset<Row>> others = List.copyOf((changed == null ? whole : changed).values());

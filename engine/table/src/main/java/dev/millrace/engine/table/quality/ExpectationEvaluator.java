@@ -33,20 +33,20 @@ public final class ExpectationEvaluator {
     public static final String VERDICT = "__millrace_verdict";
 
     private final List<Rule> rules;
-    private final PartitionCounters tally;
+    private final PartitionCounters counters;
     private List<Rule> skipped = List.of();
 
     public ExpectationEvaluator(List<Rule> rules) {
         this.rules = rules;
-        this.tally = new PartitionCounters(RowEvaluator.FIRST_RULE + rules.size());
+        this.counters = new PartitionCounters(RowEvaluator.FIRST_RULE + rules.size());
     }
 
     /** Adds the verdict to each row. Call it once, and pass the result to {@link #kept} or {@link #quarantined}. */
-    public Dataset<Row> judge(Dataset<Row> rows) {
+    public Dataset<Row> evaluate(Dataset<Row> rows) {
         if (rules.isEmpty()) {
             return rows;
         }
-        rows.sparkSession().sparkContext().register(tally);
+        rows.sparkSession().sparkContext().register(counters);
         skipped = rules.stream().filter(rule -> passesOver(rule, rows)).toList();
         Column[] flags = rules.stream()
                 .map(rule ->
@@ -60,16 +60,16 @@ public final class ExpectationEvaluator {
                 Arrays.stream(rows.columns()).map(Queries::column).toArray(Column[]::new));
         // Being nondeterministic, the call is neither repeated nor moved past a filter by the optimizer.
         Column verdict = functions
-                .udf(new RowEvaluator(rules, tally), DataTypes.IntegerType)
+                .udf(new RowEvaluator(rules, counters), DataTypes.IntegerType)
                 .asNondeterministic()
                 .apply(col(FLAGS), when(fatal, functions.to_json(row, Map.of("ignoreNullFields", "false"))));
         return rows.withColumn(FLAGS, functions.concat(flags)).withColumn(VERDICT, verdict);
     }
 
-    public Dataset<Row> kept(Dataset<Row> judged) {
+    public Dataset<Row> kept(Dataset<Row> evaluated) {
         return rules.isEmpty()
-                ? judged
-                : judged.filter(col(VERDICT).equalTo(RowEvaluator.KEEP)).drop(FLAGS, VERDICT);
+                ? evaluated
+                : evaluated.filter(col(VERDICT).equalTo(RowEvaluator.KEEP)).drop(FLAGS, VERDICT);
     }
 
     /** What {@link #kept} gives, as a plain filter that neither counts nor fails. */
@@ -80,19 +80,20 @@ public final class ExpectationEvaluator {
                 .reduce(lit(true), Column::and));
     }
 
-    public Dataset<Row> quarantined(Dataset<Row> judged) {
+    public Dataset<Row> quarantined(Dataset<Row> evaluated) {
         Column[] names = IntStream.range(0, rules.size())
                 .mapToObj(i -> when(violates(i), lit(rules.get(i).name())))
                 .toArray(Column[]::new);
-        return judged.filter(col(VERDICT).equalTo(RowEvaluator.QUARANTINE))
+        return evaluated
+                .filter(col(VERDICT).equalTo(RowEvaluator.QUARANTINE))
                 .withColumn(VIOLATIONS, functions.array_compact(functions.array(names)))
                 .drop(FLAGS, VERDICT);
     }
 
     /** The counts since the last call. */
     public Counts take() {
-        long[] counted = tally.value();
-        tally.reset();
+        long[] counted = counters.value();
+        counters.reset();
         long rows = counted[RowEvaluator.KEEP] + counted[RowEvaluator.DROP] + counted[RowEvaluator.QUARANTINE];
         Map<String, Long> counts = new HashMap<>();
         counts.put(Counts.DROPPED, counted[RowEvaluator.DROP]);

@@ -3,7 +3,7 @@ package dev.millrace.engine.table.quality;
 import dev.millrace.api.ExpectationSpec.Action;
 import dev.millrace.engine.graph.Rule;
 import dev.millrace.engine.model.TableName;
-import dev.millrace.engine.model.text.Shell;
+import dev.millrace.engine.model.text.ShellCommands;
 import dev.millrace.report.Place;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -20,7 +20,7 @@ final class RowEvaluator implements UDF2<String, String, Integer> {
     static final int DROP = 1;
     /** Ranks above DROP: a row that breaks rules of both kinds is not lost. */
     static final int QUARANTINE = 2;
-    /** The tally counts rows by verdict, and from this index on by the rule that they violate. */
+    /** Rows are counted by verdict, and from this index on by the rule that they violate. */
     static final int FIRST_RULE = 3;
 
     static final char VIOLATED = '1';
@@ -31,13 +31,13 @@ final class RowEvaluator implements UDF2<String, String, Integer> {
     private record Check(String name, TableName dataset, Action action, Place place) implements Serializable {}
 
     private final Check[] checks;
-    private final PartitionCounters tally;
+    private final PartitionCounters counters;
 
-    RowEvaluator(List<Rule> rules, PartitionCounters tally) {
+    RowEvaluator(List<Rule> rules, PartitionCounters counters) {
         this.checks = rules.stream()
                 .map(rule -> new Check(rule.name(), rule.dataset(), rule.action(), rule.place()))
                 .toArray(Check[]::new);
-        this.tally = tally;
+        this.counters = counters;
     }
 
     /**
@@ -48,7 +48,7 @@ final class RowEvaluator implements UDF2<String, String, Integer> {
     public Integer call(String flags, @Nullable String row) {
         int verdict = KEEP;
         for (int i = flags.indexOf(VIOLATED); i >= 0; i = flags.indexOf(VIOLATED, i + 1)) {
-            tally.add(FIRST_RULE + i);
+            counters.add(FIRST_RULE + i);
             verdict = Math.max(
                     verdict,
                     switch (checks[i].action()) {
@@ -58,7 +58,7 @@ final class RowEvaluator implements UDF2<String, String, Integer> {
                         case Fail -> throw failure(checks[i], row);
                     });
         }
-        tally.add(verdict);
+        counters.add(verdict);
         return verdict;
     }
 
@@ -72,7 +72,7 @@ final class RowEvaluator implements UDF2<String, String, Integer> {
                         Reason.ExpectationFailed,
                         message(check.name(), check.dataset()),
                         "Correct the data or the rule. To go on for now, run one update with --quarantine %s (in a PipelineUpdate, spec.quarantine)."
-                                .formatted(Shell.word(check.name())),
+                                .formatted(ShellCommands.word(check.name())),
                         check.place()),
                 "The row: " + StringUtils.abbreviate(row, LONGEST_ROW),
                 null);

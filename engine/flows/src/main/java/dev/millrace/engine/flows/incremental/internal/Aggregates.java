@@ -159,9 +159,9 @@ final class Aggregates {
                 Scala.seq(List.of(part(PartialAggregate.Kind.EXACT_SUM, counts, DataTypes.LongType), number(0))));
     }
 
-    private Expression part(PartialAggregate.Kind kind, Expression formula, DataType type) {
-        return (Expression) known.computeIfAbsent(List.of(kind, formula.canonicalized()), key -> {
-            parts.add(new PartialAggregate(kind, new StepExpression(formula)));
+    private Expression part(PartialAggregate.Kind kind, Expression expression, DataType type) {
+        return (Expression) known.computeIfAbsent(List.of(kind, expression.canonicalized()), key -> {
+            parts.add(new PartialAggregate(kind, new StepExpression(expression)));
             return keep(Literal.create(null, type));
         });
     }

@@ -3,9 +3,9 @@ package dev.millrace.engine.flows.incremental.internal;
 /**
  * A value that is kept for each group, and of which aggregates are made: an average is a sum and a count.
  *
- * @param formula what each row gives to it; for {@link Kind#OPAQUE}, the aggregate itself
+ * @param expression what each row gives to it; for {@link Kind#OPAQUE}, the aggregate itself
  */
-public record PartialAggregate(Kind kind, StepExpression formula) {
+public record PartialAggregate(Kind kind, StepExpression expression) {
     public enum Kind {
         /** A sum from which a row can be taken out again. */
         EXACT_SUM,

@@ -59,7 +59,7 @@ public final class PinnedQuery {
     }
 
     /** Whether the same sources always give these rows. */
-    public static boolean isSteady(Dataset<Row> rows) {
+    public static boolean isDeterministic(Dataset<Row> rows) {
         return Volatility.of(rows.queryExecution().analyzed()).isEmpty();
     }
 
@@ -97,7 +97,7 @@ public final class PinnedQuery {
         plan = ReplaceDeduplicateWithAggregate.apply(plan);
         plan = ReplaceIntersectWithSemiJoin.apply(plan);
         plan = ReplaceExceptWithAntiJoin.apply(plan);
-        return Pruning.of(ReplaceDistinctWithAggregate.apply(plan));
+        return ColumnPruning.of(ReplaceDistinctWithAggregate.apply(plan));
     }
 
     private LogicalPlan pin(LogicalPlan node) {

@@ -192,7 +192,7 @@ final class PlanFingerprint {
     }
 
     private static boolean namesWhatItUses(LogicalPlan plan) {
-        return plan instanceof Project || plan instanceof Aggregate || Pruning.passesOn(plan);
+        return plan instanceof Project || plan instanceof Aggregate || ColumnPruning.passesOn(plan);
     }
 
     /** These hold the id of a recursive query, which each analysis draws anew. */

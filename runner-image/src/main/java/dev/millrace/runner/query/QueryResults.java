@@ -17,11 +17,11 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 
 /** A query's rows, as the command and the query service give them. */
-public final class Results {
+public final class QueryResults {
     /** Of a longer result, a terminal shows only the start. */
     public static final int MOST_AS_TEXT = 1000;
 
-    private Results() {}
+    private QueryResults() {}
 
     /** One object for each row, with its columns in order and its NULLs. */
     public static Dataset<Row> asJson(Dataset<Row> rows) {
@@ -37,7 +37,7 @@ public final class Results {
     public static QueryApi.Answer asText(Dataset<Row> result, int most) {
         Dataset<Row> rows = distinctlyNamed(result);
         List<Row> taken = rows.select(Arrays.stream(rows.schema().fields())
-                        .map(Results::asText)
+                        .map(QueryResults::asText)
                         .toArray(Column[]::new))
                 .takeAsList(most + 1);
         return new QueryApi.Answer(

@@ -15,7 +15,7 @@ import org.apache.hadoop.fs.Path;
  *
  * @param catalog with {@code schema}, what unqualified names refer to
  */
-public record Ownership(Catalogs catalogs, String catalog, String schema) {
+public record OwnershipGuard(Catalogs catalogs, String catalog, String schema) {
     /** Takes a name as written, or {@code delta} and a path. */
     public void requireUnowned(List<String> parts, boolean drops) {
         if (parts.size() > 3 || parts.get(0).equalsIgnoreCase("spark_catalog")) {

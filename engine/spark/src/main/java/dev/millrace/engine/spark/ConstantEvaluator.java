@@ -16,8 +16,8 @@ import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 
 /** Works out constant expressions, such as the arguments of read_files, without a session. */
-public final class Constants {
-    private Constants() {}
+public final class ConstantEvaluator {
+    private ConstantEvaluator() {}
 
     public static String text(Expression written) {
         Expression resolved = written instanceof Literal ? written : resolve(written);

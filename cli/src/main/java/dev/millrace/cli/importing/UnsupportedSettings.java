@@ -1,10 +1,10 @@
 package dev.millrace.cli.importing;
 
 /** What takes the place of the settings that have no field in a Pipeline. */
-final class Remedies {
+final class UnsupportedSettings {
     static final String NONE = "Millrace has nothing that corresponds to it.";
 
-    private Remedies() {}
+    private UnsupportedSettings() {}
 
     static void dropKnown(Settings settings) {
         settings.drop(

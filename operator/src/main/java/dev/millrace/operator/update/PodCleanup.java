@@ -10,10 +10,10 @@ import dev.millrace.kubernetes.pod.PipelinePod;
 import dev.millrace.operator.cluster.Updates;
 import dev.millrace.operator.definition.GitRevisions;
 import dev.millrace.operator.driver.DriverLinks;
+import dev.millrace.operator.pod.PodRole;
 import dev.millrace.operator.pod.PodSpecs;
 import dev.millrace.operator.pod.PodStates;
 import dev.millrace.operator.pod.Pods;
-import dev.millrace.operator.pod.Role;
 import dev.millrace.operator.reconciliation.Reconciliation;
 import dev.millrace.operator.settings.Settings;
 import dev.millrace.operator.task.GitPolling;
@@ -29,97 +29,100 @@ import java.util.stream.Stream;
  * crash left behind goes too. Two kinds stay unused: a development driver, and the last pod that failed.
  * Those of push endpoints are left to their Deployments.
  */
-public final class PodSweep {
+public final class PodCleanup {
     private final Pods pods;
     private final DriverLinks links;
     private final Settings settings;
 
-    public PodSweep(Pods pods, DriverLinks links, Settings settings) {
+    public PodCleanup(Pods pods, DriverLinks links, Settings settings) {
         this.pods = pods;
         this.links = links;
         this.settings = settings;
     }
 
-    public void run(Reconciliation round) {
-        for (Pod pod : round.pods()) {
-            if (!pod.isMarkedForDeletion() && !stays(round, pod)) {
+    public void run(Reconciliation reconciliation) {
+        for (Pod pod : reconciliation.pods()) {
+            if (!pod.isMarkedForDeletion() && !stays(reconciliation, pod)) {
                 pods.delete(pod);
             }
         }
     }
 
-    private boolean stays(Reconciliation round, Pod pod) {
-        if (Role.PUSH.isOf(pod)) {
+    private boolean stays(Reconciliation reconciliation, Pod pod) {
+        if (PodRole.PUSH.isOf(pod)) {
             return true;
         }
-        if (Role.EXECUTOR.isOf(pod)) {
+        if (PodRole.EXECUTOR.isOf(pod)) {
             // Kubernetes removes executors with their driver's pod, but not when that pod is kept.
-            return round.pods().stream()
+            return reconciliation.pods().stream()
                     .noneMatch(driver ->
                             Names.of(driver).equals(Labels.label(pod, Labels.DRIVER)) && PodStates.hasEnded(driver));
         }
-        if (Role.GIT.isOf(pod)) {
-            return GitRevisions.needPolling(round.spec())
-                    && Names.of(pod).equals(GitPolling.podName(round.pipeline(), round.status().git));
+        if (PodRole.GIT.isOf(pod)) {
+            return GitRevisions.needPolling(reconciliation.spec())
+                    && Names.of(pod).equals(GitPolling.podName(reconciliation.pipeline(), reconciliation.status().git));
         }
-        return isInUse(round, pod) || isWarm(round, pod) || keepForItsLog(round, pod);
+        return isInUse(reconciliation, pod) || isWarm(reconciliation, pod) || keepForItsLog(reconciliation, pod);
     }
 
-    static boolean isInUse(Reconciliation round, Pod pod) {
-        return round.queue().open().stream()
+    static boolean isInUse(Reconciliation reconciliation, Pod pod) {
+        return reconciliation.queue().open().stream()
                 .anyMatch(update -> Names.of(pod)
                         .equals(Updates.isQueued(update) ? Updates.nextPod(update) : update.getStatus().driverPod));
     }
 
     /** If the active update has been deleted, the driver may still be running it, and can only be replaced. */
-    static boolean isReusable(Reconciliation round, Pod pod) {
-        String active = round.pipeline().getStatus().activeUpdate;
-        return Role.DRIVER.isOf(pod)
-                && Labels.isOwnedBy(pod, round.pipeline())
+    static boolean isReusable(Reconciliation reconciliation, Pod pod) {
+        String active = reconciliation.pipeline().getStatus().activeUpdate;
+        return PodRole.DRIVER.isOf(pod)
+                && Labels.isOwnedBy(pod, reconciliation.pipeline())
                 && PodStates.isReady(pod)
-                && (active == null || round.queue().has(active));
+                && (active == null || reconciliation.queue().has(active));
     }
 
-    private boolean isWarm(Reconciliation round, Pod pod) {
-        if (!round.spec().development()
-                || round.definition().refusal() != null
-                || !isReusable(round, pod)
+    private boolean isWarm(Reconciliation reconciliation, Pod pod) {
+        if (!reconciliation.spec().development()
+                || reconciliation.definition().refusal() != null
+                || !isReusable(reconciliation, pod)
                 || !Labels.annotation(pod, Labels.COMPUTE)
-                        .equals(new PodSpecs(round.pipeline(), settings).computeHash(Map.of()))) {
+                        .equals(new PodSpecs(reconciliation.pipeline(), settings).computeHash(Map.of()))) {
             return false;
         }
         var idleSince = Stream.concat(
-                        round.queue().all().stream().map(update -> update.getStatus().completionTime),
+                        reconciliation.queue().all().stream().map(update -> update.getStatus().completionTime),
                         Stream.of(
-                                round.status().lastCompletionTime,
+                                reconciliation.status().lastCompletionTime,
                                 pod.getMetadata().getCreationTimestamp()))
                 .filter(Objects::nonNull)
                 .map(Instant::parse)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
-        return !round.alarm()
-                .passed(idleSince.plus(Durations.parse(round.spec().compute().idleTimeout())));
+        return !reconciliation
+                .timer()
+                .passed(idleSince.plus(
+                        Durations.parse(reconciliation.spec().compute().idleTimeout())));
     }
 
     /** A pod that is kept must exit, since no other driver starts while it lives. */
-    private boolean keepForItsLog(Reconciliation round, Pod pod) {
-        var lastFailure = round.queue().all().stream()
+    private boolean keepForItsLog(Reconciliation reconciliation, Pod pod) {
+        var lastFailure = reconciliation.queue().all().stream()
                 .map(PipelineUpdate::getStatus)
-                .filter(status -> round.pods().stream()
+                .filter(status -> reconciliation.pods().stream()
                         .anyMatch(present -> Names.of(present).equals(status.failedPod)))
                 .max(Comparator.comparing(status -> Instant.parse(status.stateTime)))
                 .filter(status -> Names.of(pod).equals(status.failedPod));
-        if (lastFailure.isEmpty() || !Labels.isOwnedBy(pod, round.pipeline())) {
+        if (lastFailure.isEmpty() || !Labels.isOwnedBy(pod, reconciliation.pipeline())) {
             return false;
         }
         if (PipelinePod.isOver(pod)) {
             return true;
         }
         if (PodStates.isRunning(pod)) {
-            links.shutDown(round.pipeline(), pod);
-            round.alarm().in(settings.timing().poll());
+            links.shutDown(reconciliation.pipeline(), pod);
+            reconciliation.timer().in(settings.timing().poll());
         }
-        return !round.alarm()
+        return !reconciliation
+                .timer()
                 .passed(
                         requireNonNull(lastFailure.get().stateTime),
                         settings.timing().stop());

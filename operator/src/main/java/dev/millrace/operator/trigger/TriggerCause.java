@@ -1,7 +1,7 @@
 package dev.millrace.operator.trigger;
 
 /** Why the operator makes an update. */
-enum Cause {
+enum TriggerCause {
     Change,
     Schedule,
     Upstream,

@@ -16,7 +16,7 @@ import org.apache.spark.sql.classic.ExpressionUtils$;
 import org.apache.spark.sql.execution.LogicalRDD;
 
 /** Fixes what could differ from one evaluation to the next. Closing it frees the rows that it holds. */
-public final class Snapshots implements AutoCloseable {
+public final class Materializer implements AutoCloseable {
     private final List<Dataset<Row>> held = new ArrayList<>();
 
     /** Computes the rows once, however often they are used. If an executor that holds some is lost, the use fails. */
@@ -33,11 +33,11 @@ public final class Snapshots implements AutoCloseable {
     }
 
     /** The condition with the clock read once, so that it means the same on either side of midnight. */
-    public static Column atThisMoment(Dataset<Row> rows, Column condition) {
+    public static Column withFixedClock(Dataset<Row> rows, Column condition) {
         Filter filter = (Filter)
                 ComputeCurrentTime.apply(rows.filter(condition).queryExecution().analyzed());
         return ExpressionUtils$.MODULE$.column(Trees.up(
-                Trees.up(filter.condition(), Snapshots::inlined),
+                Trees.up(filter.condition(), Materializer::inlined),
                 part -> part instanceof Attribute column ? Trees.column(column.name()) : part));
     }
 

@@ -9,20 +9,20 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Notices edits to a pipeline's files. It compares times and sizes, which works on every file system and editor. */
-final class Watcher {
+final class FileWatcher {
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final List<Path> paths;
     private final CompletableFuture<Void> interrupted;
     private List<String> seen;
 
-    Watcher(List<Path> paths, CompletableFuture<Void> interrupted) {
+    FileWatcher(List<Path> paths, CompletableFuture<Void> interrupted) {
         this.paths = paths;
         this.interrupted = interrupted.copy();
         this.seen = look();
     }
 
-    /** Waits until the files have changed and then rested. False if the user stops it first. */
+    /** Waits until the files have changed and then stayed the same. False if the user stops it first. */
     boolean awaitChange() {
         List<String> last = seen;
         while (!interrupted.isDone()) {

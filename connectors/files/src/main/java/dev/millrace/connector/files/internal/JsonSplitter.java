@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a slice of JSON into pieces that are judged one by one: its lines, or the records of a file that is laid out freely. */
-final class JsonTexts implements Closeable {
+/** Cuts a slice of JSON into pieces that are parsed one by one: its lines, or the records of a file that is laid out freely. */
+final class JsonSplitter implements Closeable {
     record Piece(Line line, Supplier<String> place) {
         String text() {
             return line.text().get();
@@ -36,7 +36,7 @@ final class JsonTexts implements Closeable {
     private @Nullable RecordLimit limit;
     private boolean layoutKnown;
 
-    JsonTexts(FileSlice slice, ReadOptions options, JsonFactory factory) {
+    JsonSplitter(FileSlice slice, ReadOptions options, JsonFactory factory) {
         this.slice = slice;
         this.options = options;
         this.factory = factory;

@@ -26,7 +26,8 @@ import java.util.stream.Stream;
  * @param root the folder that is read
  * @param cleaned whether the stream itself may have taken a file away
  */
-record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedFile> listed, Predicate<Known> cleaned) {
+record RenameDetector(
+        FileLedger ledger, String root, Checksums checksums, List<LandedFile> listed, Predicate<Known> cleaned) {
     private static final Pattern ROTATED = Pattern.compile("(.+)[.-]\\d[\\d-]*");
 
     private record Stamp(long size, long modified) {}
@@ -36,20 +37,20 @@ record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedF
 
     /** By the path of each of these files that was renamed, what it was before. */
     Map<String, Known> origins(List<LandedFile> files) {
-        var byClue = ArrayListMultimap.<Object, LandedFile>create();
+        var byKey = ArrayListMultimap.<Object, LandedFile>create();
         for (LandedFile file : files) {
-            clues(file, Optional.of(file.path())).forEach(clue -> byClue.put(clue, file));
-            log(file).ifPresent(log -> byClue.put(log, file));
+            matchKeys(file, Optional.of(file.path())).forEach(key -> byKey.put(key, file));
+            log(file).ifPresent(log -> byKey.put(log, file));
         }
         Supplier<Map<String, LandedFile>> present = Suppliers.memoize(() -> Maps.uniqueIndex(listed, LandedFile::path));
         var origins = new HashMap<String, Known>();
         for (Known known : files.isEmpty() ? List.<Known>of() : ledger.all()) {
             LandedFile before = known.file();
-            Stream.concat(clues(before, TemporaryNames.finished(before.path())), Stream.of(new Log(before.path())))
-                    .filter(byClue::containsKey)
-                    .filter(clue ->
+            Stream.concat(matchKeys(before, TemporaryNames.finished(before.path())), Stream.of(new Log(before.path())))
+                    .filter(byKey::containsKey)
+                    .filter(key ->
                             before.path().startsWith(root) && !cleaned.test(known) && hasLeft(before, present.get()))
-                    .flatMap(clue -> byClue.get(clue).stream())
+                    .flatMap(key -> byKey.get(key).stream())
                     .filter(file -> !file.path().equals(before.path()) && !origins.containsKey(file.path()))
                     .filter(file -> became(before, file, present.get().containsKey(before.path())))
                     .findFirst()
@@ -58,7 +59,7 @@ record Renames(FileLedger ledger, String root, Checksums checksums, List<LandedF
         return origins;
     }
 
-    private static Stream<Object> clues(LandedFile file, Optional<String> finishedPath) {
+    private static Stream<Object> matchKeys(LandedFile file, Optional<String> finishedPath) {
         return Stream.<Object>of(new Stamp(file.size(), file.modified()), file.inode(), finishedPath.orElse(null))
                 .filter(Objects::nonNull);
     }

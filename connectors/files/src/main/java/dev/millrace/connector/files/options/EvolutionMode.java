@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** What a stream does about a column that its schema lacks. */
-public enum Evolution {
+public enum EvolutionMode {
     ADD("addNewColumns"),
     WIDEN("addNewColumnsWithTypeWidening"),
     RESCUE("rescue"),
@@ -13,7 +13,7 @@ public enum Evolution {
 
     private final String label;
 
-    Evolution(String label) {
+    EvolutionMode(String label) {
         this.label = label;
     }
 
@@ -21,7 +21,7 @@ public enum Evolution {
         return Arrays.stream(values()).map(mode -> mode.label).toList();
     }
 
-    static Evolution named(String name) {
+    static EvolutionMode named(String name) {
         return Arrays.stream(values())
                 .filter(mode -> mode.label.equalsIgnoreCase(name))
                 .findFirst()

@@ -5,7 +5,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Locale;
 
 /** What a pod is for, as its label says. */
-public enum Role {
+public enum PodRole {
     DRIVER,
     EXECUTOR,
     /** A driver that only validates, and so may run beside another. */

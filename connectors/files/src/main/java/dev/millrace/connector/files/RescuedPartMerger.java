@@ -15,13 +15,13 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 
-/** Joins the drafts of one file. A query may scan it several times, each time for other columns or rows. */
-final class RescuedDrafts {
+/** Joins the parts of one file. A query may scan it several times, each time for other columns or rows. */
+final class RescuedPartMerger {
     private final RescuedFolder folder;
     private final Collection<List<Part>> slices;
     private long rows;
 
-    RescuedDrafts(RescuedFolder folder, List<Part> reported) {
+    RescuedPartMerger(RescuedFolder folder, List<Part> reported) {
         this.folder = folder;
         this.slices = scans(reported).stream()
                 .flatMap(Collection::stream)
@@ -81,7 +81,7 @@ final class RescuedDrafts {
                                 ? scan.iterator().next().scan()
                                 : scan.iterator().next().columns(),
                         scan -> scan,
-                        BinaryOperator.maxBy(Comparator.comparingLong(RescuedDrafts::total))))
+                        BinaryOperator.maxBy(Comparator.comparingLong(RescuedPartMerger::total))))
                 .values();
     }
 

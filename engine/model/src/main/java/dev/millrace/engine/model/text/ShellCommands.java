@@ -1,8 +1,8 @@
 package dev.millrace.engine.model.text;
 
 /** Writes the commands that messages offer. */
-public final class Shell {
-    private Shell() {}
+public final class ShellCommands {
+    private ShellCommands() {}
 
     /** The text as one word of a shell's command. */
     public static String word(String text) {

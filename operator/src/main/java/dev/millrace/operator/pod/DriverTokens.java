@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The token that a Pipeline's drivers ask of callers. It is derived from one key in the operator's namespace, so the
- * operator can recall it after a restart without the right to read Secrets anywhere else.
+ * operator can derive it again after a restart without the right to read Secrets anywhere else.
  */
-public final class Tokens {
+public final class DriverTokens {
     static final String SECRET_KEY = "token";
     private static final String KEY_SECRET = "millrace-token-key";
     private static final String ALGORITHM = "HmacSHA256";
@@ -31,7 +31,7 @@ public final class Tokens {
     private final String namespace;
     private byte @Nullable [] key;
 
-    public Tokens(KubernetesClient client, String namespace) {
+    public DriverTokens(KubernetesClient client, String namespace) {
         this.client = client;
         this.namespace = namespace;
     }

@@ -35,15 +35,15 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** The update's statements. */
-final class Statements {
-    private record Checked(DmlStatement edit, TableName table, Path folder, Optional<TableNode> declared) {}
+final class DmlRunner {
+    private record Checked(DmlStatement dml, TableName table, Path folder, Optional<TableNode> declared) {}
 
     private final UpdateContext context;
     private final Graph graph;
     private final List<Checked> statements = new ArrayList<>();
 
     /** Checks them all. */
-    Statements(UpdateContext context, Graph graph, Findings findings) {
+    DmlRunner(UpdateContext context, Graph graph, Findings findings) {
         this.context = context;
         this.graph = graph;
         List<String> written = context.request().selection().repairs().statements();
@@ -54,14 +54,14 @@ final class Statements {
         }
     }
 
-    private Checked check(DmlStatement edit, Place place) {
-        TableName exact = context.scope().qualify(edit.table());
+    private Checked check(DmlStatement dml, Place place) {
+        TableName exact = context.scope().qualify(dml.table());
         Optional<TableNode> declared = graph.tables().stream()
                 .filter(table ->
                         table.name().equals(exact) && !table.definition().isSink())
                 .findFirst();
-        Path folder = declared.map(table -> context.writer().locate(table.definition()))
-                .orElseGet(() -> context.writer().catalogs().locate(exact));
+        Path folder = declared.map(table -> context.storage().locate(table.definition()))
+                .orElseGet(() -> context.storage().catalogs().locate(exact));
         TableVersion stored = TableVersion.at(context.spark(), folder)
                 .orElseThrow(() -> new ProblemException(
                         Reason.UnknownDataset,
@@ -73,7 +73,7 @@ final class Statements {
                                         .toList(),
                                 "Name a streaming table of this pipeline.")));
         String owner = stored.property(TableProperties.PIPELINE);
-        if (!owner.equals(context.writer().folder().id())) {
+        if (!owner.equals(context.storage().folder().id())) {
             throw new ProblemException(
                     Reason.TableOwnedElsewhere,
                     "The table %s belongs to %s."
@@ -90,14 +90,14 @@ final class Statements {
                     exact + " has the property delta.appendOnly.",
                     "Remove the property in an update of its own first.");
         }
-        context.writer().catalogs().requireWritable(exact);
-        declared.flatMap(TableNode::cdc).ifPresent(cdc -> checkKeys(edit, cdc));
-        Queries.checkCommand(context.spark(), edit.on(folder), place);
-        return new Checked(edit, exact, folder, declared);
+        context.storage().catalogs().requireWritable(exact);
+        declared.flatMap(TableNode::cdc).ifPresent(cdc -> checkKeys(dml, cdc));
+        Queries.checkCommand(context.spark(), dml.on(folder), place);
+        return new Checked(dml, exact, folder, declared);
     }
 
-    private static void checkKeys(DmlStatement edit, CdcDefinition cdc) {
-        edit.assigned().stream()
+    private static void checkKeys(DmlStatement dml, CdcDefinition cdc) {
+        dml.assigned().stream()
                 .filter(column -> column.matches("(?i)__(START|END)_AT")
                         || cdc.keys().stream().anyMatch(column::equalsIgnoreCase))
                 .findFirst()
@@ -110,38 +110,38 @@ final class Statements {
 
     /** Throws if a stream's state or its unread rows would undo one of them. It takes the flows' plans, and the lease. */
     void checkStreams(UpdatePlan plan) {
-        DmlCommits edits = new DmlCommits(context.spark(), context.writer());
-        if (areAllToRun(edits)) {
+        DmlCommits commits = new DmlCommits(context.spark(), context.storage());
+        if (areAllToRun(commits)) {
             new StreamCatchUp(context, plan).check(tables());
         }
-        checkState(edits, plan);
+        checkState(commits, plan);
     }
 
-    private boolean areAllToRun(DmlCommits edits) {
-        return !statements.isEmpty() && !isDone(edits, 0);
+    private boolean areAllToRun(DmlCommits commits) {
+        return !statements.isEmpty() && !isDone(commits, 0);
     }
 
     private Set<TableName> tables() {
         return statements.stream().map(Checked::table).collect(Collectors.toSet());
     }
 
-    private void checkState(DmlCommits edits, UpdatePlan plan) {
+    private void checkState(DmlCommits commits, UpdatePlan plan) {
         for (int i = 0; i < statements.size(); i++) {
             Checked statement = statements.get(i);
-            if (!isDone(edits, i)) {
-                statement.declared().ifPresent(table -> ofStreams(statement.edit(), table, plan));
+            if (!isDone(commits, i)) {
+                statement.declared().ifPresent(table -> ofStreams(statement.dml(), table, plan));
             }
         }
     }
 
-    private boolean isDone(DmlCommits edits, int index) {
-        return edits.isDone(
+    private boolean isDone(DmlCommits commits, int index) {
+        return commits.isDone(
                 index,
                 TableVersion.at(context.spark(), statements.get(index).folder()).orElseThrow());
     }
 
     /** What the statement takes out of the state of the table's streams. */
-    private List<Runnable> ofStreams(DmlStatement edit, TableNode table, UpdatePlan plan) {
+    private List<Runnable> ofStreams(DmlStatement dml, TableNode table, UpdatePlan plan) {
         if (plan.refresh().emptied().contains(table.name())) {
             return List.of();
         }
@@ -149,54 +149,50 @@ final class Statements {
         return table.flows().stream()
                 .filter(flow -> flow.query().streams()
                         && !ledger.isFinished(flow)
-                        && !context.writer().pending().restarts().contains(flow.id()))
+                        && !context.storage().pending().restarts().contains(flow.id()))
                 .map(flow -> new StateErasure(
                                 context.spark(),
-                                context.writer(),
+                                context.storage(),
                                 ledger,
                                 flow,
                                 plan.analysis().rows(flow),
-                                edit)
+                                dml)
                         .plan())
                 .toList();
     }
 
     /** Leaves nothing that could bring the old values back. */
-    private void forget(DmlCommits edits, DmlStatement edit, TableNode table, UpdatePlan plan) {
-        ofStreams(edit, table, plan).forEach(Runnable::run);
+    private void forget(DmlCommits commits, DmlStatement dml, TableNode table, UpdatePlan plan) {
+        ofStreams(dml, table, plan).forEach(Runnable::run);
         if (table.cdc().isPresent()) {
-            edits.forgetEvents(
-                    table,
-                    edit,
-                    plan.target(table.name()).state(context.spark()).ledger());
+            commits.forgetEvents(
+                    table, dml, plan.target(table.name()).state(context.spark()).ledger());
         }
     }
 
     void run(UpdatePlan plan) {
-        DmlCommits edits = new DmlCommits(context.spark(), context.writer());
-        if (areAllToRun(edits)) {
+        DmlCommits commits = new DmlCommits(context.spark(), context.storage());
+        if (areAllToRun(commits)) {
             new StreamCatchUp(context, plan).between(tables());
             if (context.isStopping()) {
                 return;
             }
             // The rows that the streams have just read may have opened groups.
-            checkState(edits, plan);
+            checkState(commits, plan);
         }
         Set<TableName> edited = new HashSet<>();
         for (int i = 0; i < statements.size(); i++) {
             Checked statement = statements.get(i);
             statement.declared().ifPresent(table -> plan.target(table.name()).settle(context.spark()));
             Runnable first =
-                    () -> statement.declared().ifPresent(table -> forget(edits, statement.edit(), table, plan));
-            tell(i, statement.edit(), statement.table(), edits.run(i, statement.edit(), statement.folder(), first));
+                    () -> statement.declared().ifPresent(table -> forget(commits, statement.dml(), table, plan));
+            report(i, statement.dml(), statement.table(), commits.run(i, statement.dml(), statement.folder(), first));
             edited.add(statement.table());
             Optional<TableName> quarantine = statement.declared().flatMap(this::quarantine);
-            if (quarantine.isPresent() && statement.edit().deletes()) {
-                Path folder = context.writer().catalogs().home(quarantine.get());
-                if (statement
-                        .edit()
-                        .suits(context.spark().read().format("delta").load(folder.toString()))) {
-                    tell(i, statement.edit(), quarantine.get(), edits.run(i, statement.edit(), folder, () -> {}));
+            if (quarantine.isPresent() && statement.dml().deletes()) {
+                Path folder = context.storage().catalogs().home(quarantine.get());
+                if (statement.dml().suits(context.spark().read().format("delta").load(folder.toString()))) {
+                    report(i, statement.dml(), quarantine.get(), commits.run(i, statement.dml(), folder, () -> {}));
                     edited.add(quarantine.get());
                 }
             }
@@ -207,14 +203,14 @@ final class Statements {
     }
 
     /** Its values stay out of the event log, which they would outlive the rows in. */
-    private void tell(int index, DmlStatement edit, TableName table, OptionalLong rows) {
+    private void report(int index, DmlStatement dml, TableName table, OptionalLong rows) {
         String count = rows.isPresent() ? rows.getAsLong() + " rows" : "rows, in an earlier attempt,";
         context.events()
                 .accept(new UpdateEvent.Acted(
                         UpdateEvent.Acted.Action.STATEMENT,
                         table,
                         "Statement %d has %s %s in %s."
-                                .formatted(index + 1, edit.deletes() ? "deleted" : "updated", count, table)));
+                                .formatted(index + 1, dml.deletes() ? "deleted" : "updated", count, table)));
     }
 
     private void nameCopies(Set<TableName> edited, UpdatePlan plan) {
@@ -245,10 +241,10 @@ final class Statements {
     /** The folders in which its flows have kept rows whose rescued values the table has no column for. */
     private Stream<String> rescuedCopies(TableNode table, UpdatePlan plan) {
         return plan.target(table.name()).stored(context.spark()).stream()
-                .map(stored -> new FlowFolders(context.writer(), stored.property(TableProperties.GENERATION)))
+                .map(stored -> new FlowFolders(context.storage(), stored.property(TableProperties.GENERATION)))
                 .flatMap(folders -> table.flows().stream()
                         .map(flow -> folders.storage(flow.key()).rescued()))
-                .filter(folder -> !context.writer().files().list(folder).isEmpty())
+                .filter(folder -> !context.storage().files().list(folder).isEmpty())
                 .map(Path::toString);
     }
 
@@ -258,9 +254,9 @@ final class Statements {
                 .filter(name ->
                         graph.tables().stream().noneMatch(other -> other.name().equals(name)))
                 .filter(name -> TableVersion.at(
-                                context.spark(), context.writer().catalogs().home(name))
+                                context.spark(), context.storage().catalogs().home(name))
                         .filter(stored -> stored.property(TableProperties.PIPELINE)
-                                .equals(context.writer().folder().id()))
+                                .equals(context.storage().folder().id()))
                         .isPresent());
     }
 

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What a bundle's jobs say of when its pipelines run: on a schedule, or after one another. */
-final class Jobs {
+final class BundleJobs {
     private static final Pattern PIPELINE_ID = Pattern.compile("\\$\\{resources\\.pipelines\\.([\\w-]+)\\.id}");
     private static final Map<String, String> UNITS = Map.of("HOURS", "h", "DAYS", "d", "WEEKS", "w");
     private static final String BY_HAND = "Let your orchestrator run millrace start --wait.";
@@ -26,7 +26,7 @@ final class Jobs {
 
     private final List<Job> jobs = new ArrayList<>();
 
-    Jobs(Map<String, Settings> declared, List<Export.Entry> pipelines, boolean pausedByDefault) {
+    BundleJobs(Map<String, Settings> declared, List<Export.Entry> pipelines, boolean pausedByDefault) {
         Map<String, String> names = pipelines.stream().collect(Collectors.toMap(Export.Entry::key, Export.Entry::name));
         for (Settings job : declared.values()) {
             Map<String, Task> tasks = new LinkedHashMap<>();

@@ -8,14 +8,14 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** The Spark jobs of one piece of work, which another thread can cancel. */
-public final class Jobs {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+public final class JobGroup {
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration CHECK = Duration.ofMillis(20);
 
     private final SparkContext spark;
     private final String tag = "millrace-" + UUID.randomUUID();
 
-    public Jobs(SparkSession session) {
+    public JobGroup(SparkSession session) {
         this.spark = session.sparkContext();
     }
 
@@ -28,7 +28,7 @@ public final class Jobs {
 
     /** Spark reports a failed or canceled job at once, while its other tasks still write. Waits a bounded time for them. */
     public void awaitTasks() {
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Instant deadline = Instant.now().plus(TIMEOUT);
         while (areRunning() && Instant.now().isBefore(deadline)) {
             Uninterruptibles.sleepUninterruptibly(CHECK);
         }

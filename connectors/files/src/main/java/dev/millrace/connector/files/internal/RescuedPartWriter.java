@@ -15,9 +15,9 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.json.StructsToJsonEvaluator;
 import scala.Option;
 
-/** Writes one slice's draft for {@link RescueTarget}. A column that the query does not use stays out of it. */
-final class RescuedCopies implements Closeable {
-    private final RescueTarget rescues;
+/** Writes one slice's part for {@link RescueTarget}. A column that the query does not use stays out of it. */
+final class RescuedPartWriter implements Closeable {
+    private final RescueTarget rescueTarget;
     private final RowLayout layout;
     private final FileSlice slice;
     private final boolean usesAll;
@@ -26,8 +26,8 @@ final class RescuedCopies implements Closeable {
     private final JsonLinesFile out;
     private long rows;
 
-    RescuedCopies(RescueTarget rescues, RowLayout layout, FileSlice slice) {
-        this.rescues = rescues;
+    RescuedPartWriter(RescueTarget rescueTarget, RowLayout layout, FileSlice slice) {
+        this.rescueTarget = rescueTarget;
         this.layout = layout;
         this.slice = slice;
         this.usesAll = layout.options().rescuedColumn().filter(this::isUsed).isPresent();
@@ -36,9 +36,9 @@ final class RescuedCopies implements Closeable {
                 layout.required(),
                 Option.apply(layout.options().zone())));
         this.out = new JsonLinesFile(
-                () -> new Path(rescues.folder(), name.get()),
+                () -> new Path(rescueTarget.folder(), name.get()),
                 slice.hadoop(),
-                "Its rescued values could not be written to " + rescues.folder(),
+                "Its rescued values could not be written to " + rescueTarget.folder(),
                 "Check that the pipeline's storage can be reached and written to.");
     }
 
@@ -57,10 +57,10 @@ final class RescuedCopies implements Closeable {
                 .put("file", LandedFile.display(slice.path()))
                 .put("place", place)
                 .put("rescued", values.toString());
-        if (!rescues.cover().hides()) {
+        if (!rescueTarget.cover().hides()) {
             copy.put("row", json.get().evaluate(row).toString());
         }
-        out.write(rescues.cover().over(copy));
+        out.write(rescueTarget.cover().over(copy));
         rows++;
     }
 
@@ -68,7 +68,8 @@ final class RescuedCopies implements Closeable {
     public void close() {
         out.close();
         if (rows > 0) {
-            rescues.parts()
+            rescueTarget
+                    .parts()
                     .add(new RescueTarget.Part(
                             slice.version(),
                             layout.scan(),

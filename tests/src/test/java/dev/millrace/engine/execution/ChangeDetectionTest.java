@@ -17,7 +17,7 @@ import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RestTest {
+class ChangeDetectionTest {
     @TempDir
     Path folder;
 
@@ -39,18 +39,18 @@ class RestTest {
         lake.append("source", lake.spark().range(2, 4).toDF());
         assertThat(techniques(lake.run(pipeline)))
                 .containsExactly(Technique.Append, Technique.Append, Technique.Recompute);
-        assertRestsWithoutSpark();
+        assertSkipsWithoutSpark();
 
         lake.spark().sql("OPTIMIZE delta.`" + lake.table("source") + "`");
         assertThat(lake.read("source").inputFiles()).hasSize(1);
-        assertRestsWithoutSpark();
+        assertSkipsWithoutSpark();
 
         Files.writeString(landing.resolve("2.json"), "{\"id\": 2}");
         assertThat(techniques(lake.run(pipeline))).containsExactly(Technique.Append, Technique.NoOp, Technique.NoOp);
         lake.append("source", lake.spark().range(4, 5).toDF());
         assertThat(techniques(lake.run(pipeline)))
                 .containsExactly(Technique.NoOp, Technique.Append, Technique.Recompute);
-        assertRestsWithoutSpark();
+        assertSkipsWithoutSpark();
 
         pipeline = pipeline.replace("count(*)", "max(id)");
         assertThat(techniques(lake.run(pipeline))).containsExactly(Technique.NoOp, Technique.NoOp, Technique.Recompute);
@@ -89,7 +89,7 @@ class RestTest {
         assertThat(jobs).isNotEmpty().noneMatch(job -> job.contains("Compute snapshot"));
     }
 
-    private void assertRestsWithoutSpark() {
+    private void assertSkipsWithoutSpark() {
         long commits = lake.commits();
         Engine engine = new Engine(settings -> {
             throw new AssertionError("Spark was started.");

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("slow")
-class ResultsTest {
+class QueryResultsTest {
     private static final String POINT = "0101000000000000000000F03F0000000000000040";
     private static final SparkSession SPARK = Sessions.start(Map.of()).newSession();
 
@@ -42,7 +42,7 @@ class ResultsTest {
             })
     void printsEveryType(String value, String json, String text) {
         Dataset<Row> rows = SPARK.sql("SELECT " + value + " AS `a value`");
-        assertThat(Results.asJson(rows).first().getString(0)).isEqualTo("{\"a value\":" + json + "}");
-        assertThat(Results.asText(rows, 1).rows().get(0).get(0).asText()).isEqualTo(text);
+        assertThat(QueryResults.asJson(rows).first().getString(0)).isEqualTo("{\"a value\":" + json + "}");
+        assertThat(QueryResults.asText(rows, 1).rows().get(0).get(0).asText()).isEqualTo(text);
     }
 }

@@ -20,8 +20,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
  * Drops the columns that nothing uses, such as most of an inner {@code SELECT *}. Spark's own rule would also take them
  * from under the marks of a view's rules.
  */
-final class Pruning {
-    private Pruning() {}
+final class ColumnPruning {
+    private ColumnPruning() {}
 
     static LogicalPlan of(LogicalPlan plan) {
         return prune(plan, plan.outputSet());
@@ -54,7 +54,7 @@ final class Pruning {
         } else if (passesOn(plan) || plan instanceof Window || plan instanceof SubqueryAlias) {
             return below(plan, wanted);
         }
-        return plan.mapChildren(Pruning::of);
+        return plan.mapChildren(ColumnPruning::of);
     }
 
     private static LogicalPlan below(LogicalPlan plan, AttributeSet wanted) {

@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Shows an update's events as they happen, and its report at the end. */
-public final class Progress implements Consumer<UpdateEvent> {
+public final class ProgressPrinter implements Consumer<UpdateEvent> {
     public enum Style {
         TEXT,
         JSON,
@@ -35,12 +35,12 @@ public final class Progress implements Consumer<UpdateEvent> {
     private final Stopwatch watch = new Stopwatch();
     private volatile Supplier<List<Excerpt>> excerpts = List::of;
 
-    public Progress(Terminal terminal, Style style) {
+    public ProgressPrinter(Terminal terminal, Style style) {
         this.terminal = terminal;
         this.style = style;
     }
 
-    Progress(Terminal terminal, OutputOptions output) {
+    ProgressPrinter(Terminal terminal, OutputOptions output) {
         this(terminal, output.isJson() ? Style.JSON : Style.TEXT);
     }
 
@@ -91,7 +91,7 @@ public final class Progress implements Consumer<UpdateEvent> {
                     node.definition().label(),
                     node.flows().stream()
                             .flatMap(flow -> flow.query().leaves().stream())
-                            .map(Progress::source)
+                            .map(ProgressPrinter::source)
                             .distinct()
                             .collect(Collectors.joining(", ")));
         }

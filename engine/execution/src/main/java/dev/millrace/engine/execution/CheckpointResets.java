@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** The update's resetCheckpoints. */
-final class Resets {
+final class CheckpointResets {
     private static final Place PLACE = Place.of("the checkpoints to reset");
 
     private final UpdateContext context;
@@ -34,7 +34,7 @@ final class Resets {
     private record Reset(FlowNode flow, String from) {}
 
     /** Checks them, and has the validation plan these flows without their checkpoints. */
-    Resets(UpdateContext context, Graph graph, Map<TableName, Target> targets, Findings findings) {
+    CheckpointResets(UpdateContext context, Graph graph, Map<TableName, Target> targets, Findings findings) {
         this.context = context;
         this.targets = targets;
         for (CheckpointReset reset : context.request().selection().repairs().resetCheckpoints()) {
@@ -60,7 +60,7 @@ final class Resets {
                     Reason.DuplicateName, "The flow " + flow.key() + " is reset twice.", "Give it one start.");
         } else if (!isDone(flow)) {
             FlowFolders folders = new FlowFolders(
-                    context.writer(), target(flow).state(context.spark()).generation());
+                    context.storage(), target(flow).state(context.spark()).generation());
             if (flow.query().sources().stream().anyMatch(Source::leavesNoCopy) && folders.hasStarted(flow.key())) {
                 throw flow.definition()
                         .invalid(
@@ -68,7 +68,7 @@ final class Resets {
                                 "If it is damaged, delete " + folders.checkpoint(flow.key()) + " first.");
             }
             start(flow, reset.from());
-            context.writer().pending().restarts().add(flow.id());
+            context.storage().pending().restarts().add(flow.id());
         }
     }
 
@@ -80,7 +80,7 @@ final class Resets {
                 StreamStart start = start(flow, reset.from());
                 target(flow).settle(context.spark());
                 new FlowFolders(
-                                context.writer(),
+                                context.storage(),
                                 target(flow).state(context.spark()).generation())
                         .forget(flow);
                 target(flow).restart(context.spark(), flow, start);
@@ -92,14 +92,14 @@ final class Resets {
                             "The flow %s starts again, from %s."
                                     .formatted(flow.id().name(), reset.from())));
         });
-        context.writer().pending().restarts().clear();
+        context.storage().pending().restarts().clear();
     }
 
     private boolean isDone(FlowNode flow) {
         return target(flow)
                 .state(context.spark())
                 .ledger()
-                .wasRestartedBy(flow.key(), context.writer().update());
+                .wasRestartedBy(flow.key(), context.storage().update());
     }
 
     private StreamStart start(FlowNode flow, String from) {
