@@ -15,5 +15,10 @@
       <artifactId>millrace-language</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-kubernetes</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -60,7 +60,7 @@ record FeedSource(String url, Map<String, String> options) implements PollingSou
         List<Row> rows = answer.rows().stream()
                 .map(values -> RowFactory.create(values.toArray()))
                 .toList();
-        return new Page(answer.columns(), rows, answer.next(), !rows.isEmpty());
+        return new Page(answer.columns(), rows, answer.next(), rows.size() == PAGE_ROWS);
     }
 
     private Answer get(ReadContext context, String query) throws IOException {

@@ -23,6 +23,8 @@ public final class QueueConnector implements SourceProvider {
         final Set<String> fields = new CopyOnWriteArraySet<>(Set.of("id"));
         volatile Runnable beforePoll = () -> {};
         volatile boolean staysInPlace;
+        volatile boolean promisesMore;
+        volatile boolean refusesAcknowledgement;
 
         void add(Map<String, String> row) {
             fields.addAll(row.keySet());
@@ -38,10 +40,10 @@ public final class QueueConnector implements SourceProvider {
     @Override
     public Source source(SourceRequest request) {
         request.allowOnly("name");
-        return new QueueSource(request.required("name"));
+        return new Read(request.required("name"));
     }
 
-    private record QueueSource(String name) implements PollingSource {
+    private record Read(String name) implements QueueSource {
         @Override
         public String identity() {
             return "queue[" + name + "]";
@@ -59,16 +61,22 @@ public final class QueueConnector implements SourceProvider {
             String from = Objects.requireNonNullElse(position, "0");
             var rest = queue.waiting.tailMap(Integer.valueOf(from), false).values();
             var taken = rest.stream().limit(2).toList();
+            // It passes over a row with the field "skip".
             List<Row> rows = taken.stream()
+                    .filter(row -> !row.containsKey("skip"))
                     .map(row -> RowFactory.create(
                             queue.fields.stream().map(row::get).toArray()))
                     .toList();
             String end = taken.isEmpty() ? from : taken.get(taken.size() - 1).get("id");
-            return new Page(columns(context), rows, queue.staysInPlace ? "0" : end, rest.size() > 2);
+            return new Page(
+                    columns(context), rows, queue.staysInPlace ? "0" : end, rest.size() > 2 || queue.promisesMore);
         }
 
         @Override
         public void acknowledge(ReadContext context, String position) throws IOException {
+            if (queue(context).refusesAcknowledgement) {
+                throw new IOException("Not now");
+            }
             queue(context).waiting.headMap(Integer.valueOf(position), true).clear();
         }
 

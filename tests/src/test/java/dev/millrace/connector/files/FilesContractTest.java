@@ -22,6 +22,7 @@ class FilesContractTest extends SourceContract {
         Files.writeString(landing.resolve(row.get("id") + ".json"), Json.MAPPER.writeValueAsString(row) + "\n");
     }
 
+    /** It takes no secrets. */
     @Override
     protected Map<String, Object> failingFlow(String secretReference) {
         return source("files", Map.of("path", landing + "/" + secretReference));

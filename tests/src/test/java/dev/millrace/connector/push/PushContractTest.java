@@ -32,6 +32,7 @@ class PushContractTest extends SourceContract {
                 .add(List.of(new Inbox.Request(UUID.randomUUID(), 0, lines)));
     }
 
+    /** Only the endpoint reads the tokens, so what is left to check is this refusal. */
     @Override
     protected Map<String, Object> failingFlow(String secretReference) {
         return source("push", Map.of("token", secretReference));

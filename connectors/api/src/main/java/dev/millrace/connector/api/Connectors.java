@@ -1,6 +1,7 @@
 package dev.millrace.connector.api;
 
 import com.google.common.collect.Lists;
+import dev.millrace.engine.model.secret.SecretVersions;
 import dev.millrace.engine.model.secret.Secrets;
 import dev.millrace.engine.spark.SparkErrors;
 import dev.millrace.report.Problem;
@@ -57,7 +58,14 @@ public final class Connectors {
                     "An option of %s refers to a secret, and its options are stored.".formatted(request.name()),
                     "Give the storage's credentials in a spark.hadoop.* setting, or in spec.env.");
         }
-        return connector.map(provider -> provider.source(request)).orElseGet(() -> new SparkSource(request));
+        Source source = connector.map(provider -> provider.source(request)).orElseGet(() -> new SparkFormat(request));
+        // Code has the values of its secrets, and an identity is stored. Those of Spark's formats must stay as they
+        // are.
+        boolean holdsSecret = request.syntax() == SourceRequest.Syntax.READER
+                && !(source instanceof SparkFormat)
+                && source.path().isEmpty()
+                && !SecretVersions.asReferences(source.identity()).equals(source.identity());
+        return holdsSecret ? connector.orElseThrow().source(request.withReferences()) : source;
     }
 
     /** What the error means. The innermost cause that is known decides, since Spark wraps them in errors that say less. */

@@ -1,6 +1,5 @@
 package dev.millrace.connector.api;
 
-import dev.millrace.engine.spark.plan.Types;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -17,9 +16,10 @@ public interface PollingSource extends Source {
     /**
      * One answer. It is held in the driver's memory, and becomes one batch.
      *
-     * @param columns those of these rows. If they are new, {@link PollingSource#columns} must give them from now on.
+     * @param columns those of these rows, which may be new
      * @param position what follows these rows, in any form that holds no secret. It is stored.
-     * @param more whether a triggered update should ask again before it ends
+     * @param more whether rows wait after these. A triggered update asks until this is false, so on a busy source it must
+     *     become false too, as it does if only a full page has more.
      */
     record Page(StructType columns, List<Row> rows, String position, boolean more) {}
 
@@ -29,9 +29,6 @@ public interface PollingSource extends Source {
     /** @param position that of the last page, or null at the start. After a crash it may be given the same one again. */
     Page poll(ReadContext context, @Nullable String position) throws IOException;
 
-    /** The table has all rows before this position, so the source may drop them. After a crash it may be told twice. */
-    default void acknowledge(ReadContext context, String position) throws IOException {}
-
     @Override
     default boolean streams() {
         return true;
@@ -39,7 +36,6 @@ public interface PollingSource extends Source {
 
     @Override
     default Dataset<Row> open(ReadContext context) {
-        StructType columns = Types.bare(Spool.ask(this, () -> columns(context)));
-        return context.stream(label(), columns, (flow, folder) -> new Spool(this, context, columns, flow, folder));
+        return Spool.open(this, context);
     }
 }

@@ -28,7 +28,9 @@ public interface ReadContext {
     /** What sources tell the flow beside their rows. */
     interface Progress {
         /** The number of rows with rescued values since the last call, which comes just before a batch's commit. */
-        long takeRescued();
+        default long takeRescued() {
+            return 0;
+        }
 
         /** Whether something was left for later, so that the flow has work even if its sources stay as they are. */
         boolean waits();

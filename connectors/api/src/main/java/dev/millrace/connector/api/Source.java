@@ -67,7 +67,7 @@ public interface Source {
         return Optional.empty();
     }
 
-    /** Whether the table will have the only copy of the rows. Then it is protected from a full refresh and a reset. */
+    /** Whether the table will have the only copy of the rows. Then no other flow may read them, and it is protected from a full refresh and a reset. */
     default boolean leavesNoCopy() {
         return false;
     }

@@ -1,5 +1,7 @@
 package dev.millrace.connector.api;
 
+import com.google.common.collect.Maps;
+import dev.millrace.engine.model.secret.SecretVersions;
 import dev.millrace.engine.model.text.Suggestions;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param schema as DDL, if code has given one
  * @param streaming whether it is written as a stream. A Flow does not say, so its source may become one by {@link Source#asStream}.
  * @param paths gives the real location of a path, by {@code spec.pathMappings}
- * @param complete false if only the syntax is checked, and a value stands in for a missing parameter
+ * @param complete false if only the syntax is checked, and a value other than a path stands in for a missing parameter
  */
 public record SourceRequest(
         Syntax syntax,
@@ -75,6 +77,19 @@ public record SourceRequest(
                         Suggestions.orElse(key, List.of(known), remedy));
             }
         }
+    }
+
+    SourceRequest withReferences() {
+        return new SourceRequest(
+                syntax,
+                name,
+                arguments.stream().map(SecretVersions::asReferences).toList(),
+                Maps.transformValues(options, SecretVersions::asReferences),
+                schema,
+                streaming,
+                paths,
+                warnings,
+                complete);
     }
 
     /** The real locations of the arguments and of the option {@code path}. */

@@ -8,32 +8,45 @@ import dev.millrace.engine.storage.StateFiles;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a {@link PollingSource} replayable. In the source's folder, {@code N.json} is batch N, and {@code N.ID} holds its rows.
+ * Makes a {@link PollingSource} replayable. In the source's folder, {@code N.page.json} is batch N, and {@code N.ID} holds its rows.
  *
- * <p>Say the table has batch 4, which ends at p. The page after p is written to {@code 5.ID}, and then {@code 5.json} names it and
+ * <p>Say the table has batch 4, which ends at p. The page after p is written to {@code 5.ID}, and then {@code 5.page.json} names it and
  * its end q. After a crash before that file, the source is asked for p again. After a later one, the batch is read from the folder,
- * and the table passes over it if it has it. Only once it has is q acknowledged, and the folder deleted.
+ * and the table passes over it if it has it. Only once it has is a queue told of q, and the folder deleted.
  */
-final class Spool implements Batches {
+final class Spool implements Batches, ReadContext.Progress {
     /**
      * This is a stored format.
      *
-     * @param rows their folder; null once the table has them and the source knows that
+     * @param page null once the table has its rows, and a queue knows that
      */
-    private record Entry(String position, @Nullable String rows) {}
+    private record Entry(String position, @Nullable StoredPage page) {}
+
+    /** @param columns as Spark's JSON */
+    private record StoredPage(String source, String folder, String columns) {}
+
+    private static final String ENDING = ".page.json";
 
     private final PollingSource source;
     private final ReadContext context;
@@ -42,9 +55,10 @@ final class Spool implements Batches {
     private final Runnable fence;
     private final Path folder;
     private boolean stopsAtPresent;
-    private boolean more = true;
+    private volatile boolean more;
+    private boolean hasPolled;
 
-    Spool(PollingSource source, ReadContext context, StructType columns, FlowStorage flow, Path folder) {
+    private Spool(PollingSource source, ReadContext context, StructType columns, FlowStorage flow, Path folder) {
         this.source = source;
         this.context = context;
         this.columns = columns;
@@ -53,7 +67,33 @@ final class Spool implements Batches {
         this.folder = folder;
     }
 
-    static <T> T ask(Source source, IOSupplier<T> question) {
+    /** A page that waits keeps its own columns, whatever has become of the source's. */
+    static Dataset<Row> open(PollingSource source, ReadContext context) {
+        Map<String, StructField> fields = new LinkedHashMap<>();
+        Stream.concat(
+                        Stream.of(ask(source, () -> source.columns(context))),
+                        context.flow().stream().flatMap(flow -> waitingColumns(source, flow)))
+                .flatMap(columns -> Stream.of(Types.bare(columns).fields()))
+                .forEach(field -> fields.put(field.name().toLowerCase(Locale.ROOT), field));
+        StructType columns = DataTypes.createStructType(List.copyOf(fields.values()));
+        return context.stream(source.label(), columns, (flow, folder) -> {
+            Spool spool = new Spool(source, context, columns, flow, folder);
+            context.report(spool);
+            return spool;
+        });
+    }
+
+    private static Stream<StructType> waitingColumns(Source source, FlowStorage flow) {
+        StateFiles files = flow.files();
+        return files.list(flow.checkpoint().source(0).getParent()).stream()
+                .flatMap(folder -> files.list(folder).stream())
+                .filter(file -> file.getName().endsWith(ENDING))
+                .flatMap(file -> files.read(file, Entry.class).map(Entry::page).stream())
+                .filter(page -> page.source().equals(source.identity()))
+                .map(page -> (StructType) DataType.fromJson(page.columns()));
+    }
+
+    private static <T> T ask(Source source, IOSupplier<T> question) {
         try {
             return question.get();
         } catch (IOException e) {
@@ -76,11 +116,12 @@ final class Spool implements Batches {
             return committed + 1;
         }
         Optional<Entry> last = committed == 0 ? files.read(file(0), Entry.class) : Optional.of(entry(committed));
-        last.filter(entry -> entry.rows() != null).ifPresent(entry -> release(committed, entry.position()));
+        last.filter(entry -> entry.page() != null).ifPresent(entry -> release(committed, entry.position()));
         String position = last.map(Entry::position).orElse(null);
-        if (stopsAtPresent && !more) {
+        if (stopsAtPresent && hasPolled && !more) {
             return committed;
         }
+        hasPolled = true;
         do {
             String from = position;
             PollingSource.Page page = ask(source, () -> source.poll(context, from));
@@ -114,8 +155,13 @@ final class Spool implements Batches {
                 .parquet(new Path(folder, name).toString());
         fence.run();
         // If an earlier try has got there late, its batch stands.
-        files.create(file(number), new Entry(page.position(), name));
-        if (!Types.bare(page.columns()).equals(columns)) {
+        files.create(
+                file(number),
+                new Entry(
+                        page.position(),
+                        new StoredPage(source.identity(), name, page.columns().json())));
+        if (!Set.of(columns.fields())
+                .containsAll(List.of(Types.bare(page.columns()).fields()))) {
             throw new SchemaChangedException(List.of(page.columns().fieldNames()));
         }
     }
@@ -123,10 +169,13 @@ final class Spool implements Batches {
     /** The table has all rows before the position. It also deletes the remains of pages that were cut short. */
     private void release(long committed, String position) {
         fence.run();
-        ask(source, () -> {
-            source.acknowledge(context, position);
-            return position;
-        });
+        if (source instanceof QueueSource queue) {
+            ask(source, () -> {
+                queue.acknowledge(context, position);
+                return position;
+            });
+            fence.run();
+        }
         files.write(file(committed), new Entry(position, null));
         files.list(folder).stream()
                 .filter(child -> !child.getName().equals(file(committed).getName())
@@ -137,15 +186,21 @@ final class Spool implements Batches {
 
     @Override
     public Dataset<Row> rows(long start, long end) {
-        String rows = start < end ? entry(end).rows() : null;
+        StoredPage page = start < end ? entry(end).page() : null;
         return BatchStreams.batch(
-                rows == null
+                page == null
                         ? context.spark().createDataFrame(List.of(), columns)
                         : context.spark()
                                 .read()
                                 .option("__globPaths__", false)
                                 .schema(columns)
-                                .parquet(new Path(folder, rows).toString()));
+                                .parquet(new Path(folder, page.folder()).toString()));
+    }
+
+    /** The source has said that it has more, and has not given it yet. */
+    @Override
+    public boolean waits() {
+        return more;
     }
 
     private Entry entry(long number) {
@@ -157,6 +212,6 @@ final class Spool implements Batches {
     }
 
     private Path file(long number) {
-        return new Path(folder, number + ".json");
+        return new Path(folder, number + ENDING);
     }
 }

@@ -1,6 +1,8 @@
 package dev.millrace.connector.api;
 
 import dev.millrace.engine.model.text.Suggestions;
+import dev.millrace.report.Place;
+import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
 import java.util.List;
@@ -19,5 +21,13 @@ public final class UnknownConnectorException extends ProblemException {
                                 .map(known -> name.startsWith("read_") ? "read_" + known : known)
                                 .toList(),
                         "Use one of " + String.join(", ", installed) + "; or " + Connectors.ADD_JAR));
+    }
+
+    private UnknownConnectorException(Problem problem) {
+        super(problem);
+    }
+
+    public UnknownConnectorException at(Place place) {
+        return new UnknownConnectorException(problem().orAt(place));
     }
 }

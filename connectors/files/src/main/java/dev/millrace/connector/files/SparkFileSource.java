@@ -1,13 +1,13 @@
 package dev.millrace.connector.files;
 
 import dev.millrace.connector.api.ReadContext;
-import dev.millrace.connector.api.SparkSource;
+import dev.millrace.connector.api.SparkFormat;
 import dev.millrace.connector.files.options.PlainReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A read by one of PySpark's readers of files, with Spark's own reader behind it. */
-final class SparkFileSource extends SparkSource {
+final class SparkFileSource extends SparkFormat {
     SparkFileSource(PlainReader reader, boolean streams) {
         super(reader.format(), reader.paths(), reader.options(), reader.schema(), streams);
     }

@@ -5,7 +5,7 @@ import dev.millrace.connector.api.Connectors;
 import dev.millrace.connector.api.Source;
 import dev.millrace.connector.api.SourceProvider;
 import dev.millrace.connector.api.SourceRequest;
-import dev.millrace.connector.api.SparkSource;
+import dev.millrace.connector.api.SparkFormat;
 import dev.millrace.engine.spark.SparkErrors;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
@@ -32,7 +32,7 @@ public final class JdbcConnector implements SourceProvider {
     @Override
     public Source source(SourceRequest request) {
         if (request.syntax() == SourceRequest.Syntax.READER) {
-            return new SparkSource(request) {
+            return new SparkFormat(request) {
                 @Override
                 public List<LineageName> lineage() {
                     return List.of(JdbcLineage.of(options()));

@@ -2,7 +2,7 @@ package dev.millrace.connector.kafka;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import dev.millrace.connector.api.SparkSource;
+import dev.millrace.connector.api.SparkFormat;
 import dev.millrace.engine.model.text.Suggestions;
 import dev.millrace.protocol.Json;
 import dev.millrace.report.ProblemException;
@@ -74,7 +74,7 @@ final class KafkaReads {
             throw invalid(
                     "The read of Kafka names no broker.",
                     "Give it %s, or in Python %s, as host:port.".formatted(SERVERS_IN_SQL, SERVERS));
-        } else if (SparkSource.TOPIC_OPTIONS.stream()
+        } else if (SparkFormat.TOPIC_OPTIONS.stream()
                         .filter(options::containsKey)
                         .count()
                 != 1) {

@@ -1,7 +1,7 @@
 package dev.millrace.connector.kafka;
 
 import dev.millrace.connector.api.Source;
-import dev.millrace.connector.api.SparkSource;
+import dev.millrace.connector.api.SparkFormat;
 import dev.millrace.connector.api.StartRequest;
 import dev.millrace.connector.api.StreamHistory;
 import dev.millrace.report.Backlog;
@@ -13,7 +13,7 @@ import org.apache.spark.sql.streaming.SourceProgress;
 import org.jspecify.annotations.Nullable;
 
 /** One read of topics. */
-final class KafkaSource extends SparkSource {
+final class KafkaSource extends SparkFormat {
     static final String FORMAT = "kafka";
 
     KafkaSource(List<String> paths, Map<String, String> options, @Nullable String schema, boolean streams) {

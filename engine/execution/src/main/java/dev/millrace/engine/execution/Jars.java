@@ -49,7 +49,7 @@ final class Jars {
             throw problem(
                     Reason.InvalidDefinition,
                     "A connector in the jars cannot be loaded: " + SparkErrors.summary(e),
-                    "Build it against this release's connector API, and add the jars that it needs.");
+                    "Build it against this release's connector API, add the jars that it needs, and give it a new file name.");
         }
     }
 

@@ -114,7 +114,9 @@ final class StreamingTableExecutor implements FlowExecutor {
         }
         if (flow.isOnce() && plan.waitsForFiles()) {
             throw new ProblemException(
-                    Reason.WaitingForFiles, "A file is still being written.", "The flow ends once it has read it.");
+                    Reason.WaitingForFiles,
+                    "A file is still being written, or a source has more to give.",
+                    "The flow ends once it has read it.");
         } else if (flow.isOnce()) {
             if (pass.ledger().batch(flow.key()) < 0) {
                 missingFiles.check(flow);

@@ -83,7 +83,7 @@ public final class QueryReader {
                                 ? call(call, place)
                                 : named((Relation.Named) relation, place));
             } catch (UnknownConnectorException e) {
-                throw e;
+                throw e.at(place);
             } catch (ProblemException e) {
                 throw new ProblemException(e.problem().orAt(place));
             }
@@ -174,7 +174,8 @@ public final class QueryReader {
                 streaming,
                 paths,
                 warning -> findings.warn(warning.orAt(place)),
-                options.values().stream().noneMatch(unknown));
+                options.entrySet().stream()
+                        .noneMatch(option -> !option.getKey().equals("path") && unknown.test(option.getValue())));
     }
 
     private static Input external(SourceRequest request, String alias, Place place) {

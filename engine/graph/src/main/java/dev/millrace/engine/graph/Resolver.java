@@ -68,7 +68,9 @@ public final class Resolver {
         resolver.declarations
                 .all()
                 .forEach(dataset -> resolver.dataset(dataset, resolver.declarations.flows(dataset.name())));
-        return new Graph(List.copyOf(resolver.tables), List.copyOf(resolver.views));
+        Graph graph = new Graph(List.copyOf(resolver.tables), List.copyOf(resolver.views));
+        StreamingRules.checkSoleReaders(graph, findings);
+        return graph;
     }
 
     private Optional<Input.Origin> dataset(DatasetDefinition dataset, List<FlowDefinition> flows) {

@@ -1,5 +1,6 @@
 package dev.millrace.engine.graph;
 
+import dev.millrace.connector.api.Source;
 import dev.millrace.engine.model.DatasetDefinition;
 import dev.millrace.engine.model.DatasetKind;
 import dev.millrace.engine.model.Findings;
@@ -8,7 +9,9 @@ import dev.millrace.engine.model.TriggerIntervals;
 import dev.millrace.report.Problem;
 import dev.millrace.report.ProblemException;
 import dev.millrace.report.Reason;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Decides which reads are streams, and refuses those that do not suit their dataset. */
 final class StreamingRules {
@@ -65,6 +68,27 @@ final class StreamingRules {
         boolean implied =
                 mustStream && !query.streams() && flow.mode() != FlowDefinition.Mode.ONCE && query.isComplete();
         return new FlowNode(flow, target, implied ? imply(flow, query, findings) : query);
+    }
+
+    /** Of two reads of a queue, each would take rows from the other. */
+    static void checkSoleReaders(Graph graph, Findings findings) {
+        Map<String, FlowNode> readers = new HashMap<>();
+        for (FlowNode flow : graph.flows()) {
+            for (Source source : flow.query().sources()) {
+                FlowNode other = source.leavesNoCopy() ? readers.putIfAbsent(source.identity(), flow) : null;
+                if (other != null) {
+                    findings.error(
+                            Reason.InvalidDefinition,
+                            flow.place(),
+                            "%s gives each row only once, and is read twice: for %s and for %s."
+                                    .formatted(
+                                            source.label(),
+                                            other.target().name(),
+                                            flow.target().name()),
+                            "Read it into one streaming table, and let the others and any quarantine work from that table.");
+                }
+            }
+        }
     }
 
     private static Query imply(FlowDefinition flow, Query query, Findings findings) {
