@@ -14,7 +14,7 @@ export MILLRACE_CACHE VERSION
 export PYSPARK_PYTHON := $(MILLRACE_CACHE)/python/bin/python
 
 .NOTPARALLEL:
-.PHONY: build dist demo python tools test test-servers test-full lint format images chart cluster-up cluster-down e2e e2e-full e2e-faults soak bench clean
+.PHONY: build dist demo python tools test test-integration test-full lint format images chart cluster-up cluster-down e2e e2e-full e2e-faults soak bench clean
 
 build: dist
 	tar -C target -cf - millrace | gzip -1 >target/millrace-$(VERSION).tar.gz
@@ -44,8 +44,8 @@ test: python
 tools:
 	@.ci/install-tools
 
-test-servers: python tools
-	$(MVN) test -Pservers
+test-integration: python tools
+	$(MVN) test -Pintegration
 
 test-full: python tools
 	$(MVN) test -Pfull

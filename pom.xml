@@ -61,8 +61,8 @@
     <fabric8.version>7.9.0</fabric8.version>
     <junit.version>5.14.5</junit.version>
     <assertj.version>3.27.7</assertj.version>
-    <!-- Tests tagged "server" need a database, a broker, a browser or Helm. They and the "slow" ones run in the profile "full". -->
-    <excludedGroups>slow,server</excludedGroups>
+    <!-- The profile "integration" runs the tests with that tag, and the profile "full" runs all. -->
+    <excludedGroups>slow,integration</excludedGroups>
   </properties>
 
   <dependencies>
@@ -186,9 +186,9 @@
 
   <profiles>
     <profile>
-      <id>servers</id>
+      <id>integration</id>
       <properties>
-        <groups>server</groups>
+        <groups>integration</groups>
         <excludedGroups>slow</excludedGroups>
       </properties>
     </profile>

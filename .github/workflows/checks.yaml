@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        targets: [lint test test-servers, cluster-up e2e]
+        targets: [lint test test-integration, cluster-up e2e]
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/tools

@@ -98,7 +98,7 @@ class ArchitectureTest {
                 .containsOnly("dev.millrace.connector.api", "dev.millrace.report");
     }
 
-    /** Those that are left are found by their names: by Java, Spark, Hadoop, Py4J or the operator. */
+    /** Those that are left are found by their names, or have constants, whose uses the compiler leaves no trace of. */
     @Test
     void aTypeIsPublicOnlyIfAnotherPackageUsesIt() {
         assertThat(classes.stream()
@@ -118,7 +118,11 @@ class ArchitectureTest {
                         "S3LogStore",
                         "URIBuilder",
                         "PythonCall",
-                        "PythonFunction");
+                        "PythonFunction",
+                        "AddedFunctions",
+                        "Limits",
+                        "LineageFeed",
+                        "TableProperties");
     }
 
     /** Others may pass a plan along. These are the places to check for a new version of Spark or Delta. */

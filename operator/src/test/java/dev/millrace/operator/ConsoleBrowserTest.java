@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The page in Chromium. Its screenshots are left in target/screenshots. */
-@Tag("server")
+@Tag("integration")
 class ConsoleBrowserTest extends ConsoleCase {
     private static final String SHOP = "/#/pipelines/sales/shop";
     private static Browser browser;

@@ -28,12 +28,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Faults of pods, nodes and quotas. */
+@Tag("integration")
 class FaultsTest extends OperatorCase {
     static final String NO_IMAGE =
             "{phase: Pending, containerStatuses: [{name: spark, image: 'no-such:tag', state: {waiting: {reason: ImagePullBackOff}}}]}";

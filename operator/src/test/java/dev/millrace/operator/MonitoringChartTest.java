@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The chart's monitoring parts as Helm renders them. The scenario {@code monitoring} runs them in a real Prometheus. */
-@Tag("server")
+@Tag("integration")
 class MonitoringChartTest {
     private static final Path CHART = Path.of("../charts/millrace");
     private static final Path TESTS = Path.of("src/test/resources/alerts");

@@ -26,9 +26,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Faults of the operator itself, and of its connection. */
+@Tag("integration")
 class OperatorFaultsTest extends OperatorCase {
     /** Each operator gets one write through before it dies, so every gap between two writes sees a restart. */
     @Test

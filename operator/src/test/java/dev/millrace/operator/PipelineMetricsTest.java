@@ -146,7 +146,7 @@ class PipelineMetricsTest extends MetricsCase {
     }
 
     @Test
-    @Tag("server")
+    @Tag("integration")
     void servesWhatTheManualListsInAFormThatPromtoolAccepts() throws Exception {
         apply("schedule: {every: 1w}");
         run(1).complete(edited(

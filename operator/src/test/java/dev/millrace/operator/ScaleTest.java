@@ -16,9 +16,11 @@ import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.WebSocketListener;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What keeps a Pipeline cheap when there are thousands, and that the savings never let two drivers run. */
+@Tag("integration")
 class ScaleTest extends OperatorCase {
     private static final String POD_LIST = "/namespaces/" + NAMESPACE + "/pods?labelSelector";
 

@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import scala.Function1;
@@ -22,6 +23,7 @@ import scala.Tuple3;
 import scala.runtime.BoxedUnit;
 
 /** A user's own connector and Spark extension, in a JVM of its own, since both stay loaded. */
+@Tag("integration")
 class OwnJarsTest {
     private static final String PIPELINE =
             Path.of("../examples/connector/pipeline.yaml").toAbsolutePath().toString();
@@ -65,6 +67,7 @@ class OwnJarsTest {
                             "news.yaml",
                             "answers.sql",
                             "--storage=store",
+                            "--set=spark.sql.globalTempDatabase=everywhere",
                             "--jar=" + jar,
                             "--set=url=http://127.0.0.1:" + feed.getAddress().getPort(),
                             "--set=spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension, "

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kafka, JDBC and push go on from what a release stored. The servers are filled again with what the release saw. */
-@Tag("server")
+@Tag("integration")
 class ReleasedConnectorsTest {
     @TempDir
     static Path temp;

@@ -10,11 +10,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each kind of flow goes on from what a release stored. */
+@Tag("integration")
 class ReleasedStorageTest {
     private static final String[] BACKFILL = {"--backfill=backfill", "--set=from=2026-01-01", "--set=to=2026-01-02"};
 

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("server")
+@Tag("integration")
 class JdbcContractTest extends SourceContract {
     private static Postgres postgres;
 

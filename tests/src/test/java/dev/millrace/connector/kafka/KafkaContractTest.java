@@ -13,7 +13,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("server")
+@Tag("integration")
 class KafkaContractTest extends SourceContract {
     private static Kafka kafka;
     private final String topic = UUID.randomUUID().toString();

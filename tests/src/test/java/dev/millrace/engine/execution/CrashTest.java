@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("integration")
 class CrashTest {
     /** The rule is random, so a batch that was checked twice would put a row in both tables or in neither. */
     private static final String PIPELINE = """

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("integration")
 class RepairCrashTest {
     private static final String PIPELINE = """
             CREATE STREAMING TABLE copy AS SELECT * FROM STREAM source;

@@ -13,7 +13,7 @@ public final class UnknownConnectorException extends ProblemException {
 
     UnknownConnectorException(String name, List<String> installed) {
         super(
-                Reason.Unsupported,
+                name.startsWith("read_") ? Reason.InvalidQuery : Reason.Unsupported,
                 "There is no connector for " + name + ".",
                 Suggestions.orElse(
                         name,

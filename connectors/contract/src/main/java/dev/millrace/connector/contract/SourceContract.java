@@ -82,7 +82,7 @@ public abstract class SourceContract {
         for (String update : List.of("first", "next")) {
             addRow(Map.of());
             Set<List<StackTraceElement>> diedAt = new HashSet<>();
-            KilledUpdate killed = KilledUpdate.run(request(flow(), false), diedAt::add, () -> addRow(Map.of()));
+            KilledUpdate killed = KilledUpdate.run(request("t", flow(), false), diedAt::add, () -> addRow(Map.of()));
             assertThat(killed.deaths())
                     .as("the deaths of the %s update", update)
                     .isGreaterThan(2);
@@ -118,25 +118,32 @@ public abstract class SourceContract {
         addRow(Map.of());
         update();
         Report report = new Engine(Sessions::start)
-                .start(request(flow(), true), event -> {})
+                .start(request("t", flow(), true), event -> {})
                 .await();
         assertThat(report.reason()).as(report.message()).isIn(null, Reason.RowsWouldBeLost, Reason.RefreshRefused);
         assertThat(values("id")).containsExactlyInAnyOrderElementsOf(added);
     }
 
+    /** The first update is there to make the event log. */
     @Test
     final void anErrorHasAPlaceAndARemedyAndNoSecret() {
+        addRow(Map.of());
+        update();
         List<String> told = new CopyOnWriteArrayList<>();
         Report report = new Engine(Sessions::start)
-                .start(request(failingFlow("{{secrets/contract/secret}}"), false), event -> told.add(event.describe()))
+                .start(
+                        request("u", failingFlow("{{secrets/contract/secret}}"), false),
+                        event -> told.add(event.describe()))
                 .await();
         assertThat(report.state()).isEqualTo(UpdateState.Failed);
         assertThat(report.problems()).allSatisfy(problem -> {
-            assertThat(String.valueOf(problem.place())).contains("Flow/t");
+            assertThat(String.valueOf(problem.place())).contains("Flow/u");
             assertThat(problem.remedy()).isNotBlank();
         });
         told.add(report.toString());
-        told.addAll(read("pipelines/default/contract/events").toJSON().collectAsList());
+        List<String> logged = read("pipelines/default/contract/events").toJSON().collectAsList();
+        assertThat(logged).anyMatch(event -> event.contains("Flow/u"));
+        told.addAll(logged);
         assertThat(told).noneMatch(text -> text.contains(SECRET));
     }
 
@@ -149,7 +156,7 @@ public abstract class SourceContract {
 
     private Report update() {
         Report report = new Engine(Sessions::start)
-                .start(request(flow(), false), event -> {})
+                .start(request("t", flow(), false), event -> {})
                 .await();
         assertCompleted(report);
         return report;
@@ -159,9 +166,9 @@ public abstract class SourceContract {
         assertThat(report.state()).as(report.message()).isEqualTo(UpdateState.Completed);
     }
 
-    private UpdateRequest request(Map<String, Object> source, boolean fullRefresh) {
+    private UpdateRequest request(String table, Map<String, Object> source, boolean fullRefresh) {
         Map<String, Object> flow = new HashMap<>(source);
-        flow.put("target", Map.of("name", "t", "type", "StreamingTable"));
+        flow.put("target", Map.of("name", table, "type", "StreamingTable"));
         // In development a failed flow is not tried again.
         Map<String, Object> spec = Map.of(
                 "development",
@@ -173,10 +180,10 @@ public abstract class SourceContract {
                 "contract",
                 Json.MAPPER.convertValue(spec, PipelineSpec.class),
                 Map.of(),
-                Map.of("t", Json.MAPPER.convertValue(flow, FlowSpec.class)),
+                Map.of(table, Json.MAPPER.convertValue(flow, FlowSpec.class)),
                 Map.of(),
                 List.of());
-        var selection = new UpdateRequest.Selection(List.of(), fullRefresh ? List.of("t") : List.of(), false);
+        var selection = new UpdateRequest.Selection(List.of(), fullRefresh ? List.of(table) : List.of(), false);
         return new UpdateRequest(
                 UUID.randomUUID().toString(),
                 1,

@@ -12,6 +12,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.StaticSQLConf;
 
 /** Sorts a pipeline's settings into those for Spark's start, those for a session, and those that Millrace keeps for itself. */
 public final class SparkSettings {
@@ -45,8 +46,12 @@ public final class SparkSettings {
     /** Whether the setting counts only when Spark starts, and so cannot differ between flows or updates. */
     public static boolean isFixedAtStart(String key) {
         return key.startsWith("spark.")
-                && (SQLConf.isStaticConfigKey(key)
-                        || !(key.startsWith("spark.sql.") || key.startsWith("spark.databricks.")));
+                && (isStatic(key) || !(key.startsWith("spark.sql.") || key.startsWith("spark.databricks.")));
+    }
+
+    /** Spark knows most such keys only once the object that declares them is loaded, which in a new JVM it is not yet. */
+    private static boolean isStatic(String key) {
+        return key.equals(StaticSQLConf.SPARK_SESSION_EXTENSIONS().key()) || SQLConf.isStaticConfigKey(key);
     }
 
     /** Whether the value asks Databricks to tune the setting, where Spark wants a number. */

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random views under random changes must hold what Spark gives for the same query, and never be recomputed. */
+@Tag("integration")
 class DifferentialTest {
     private static final Map<String, String> TABLES = Map.of(
             "a", "TBLPROPERTIES (delta.enableChangeDataFeed = true)",

@@ -40,6 +40,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares the product with {@link Model}. Keys do not affect each other, so each one is a random history of its own. */
+@Tag("integration")
 class CdcPropertyTest {
     private static final Place HERE = Place.of("test");
     private static final int KEYS = 400;

@@ -20,7 +20,7 @@ import scala.Tuple3;
 import scala.collection.immutable.Seq;
 
 /** event_log for statements outside a pipeline. In a pipeline, its calls are replaced before Spark resolves them. */
-public final class EventLogFunction {
+final class EventLogFunction {
     private EventLogFunction() {}
 
     public static void addTo(SparkSessionExtensions extensions) {

@@ -23,7 +23,7 @@ import scala.Tuple3;
 import scala.collection.immutable.Seq;
 
 /** read_files for statements outside a pipeline. In a pipeline, its calls are replaced before Spark resolves them. */
-public final class ReadFilesFunction {
+final class ReadFilesFunction {
     private static final Logger LOG = LoggerFactory.getLogger(ReadFilesFunction.class);
     private static final String NAME = "read_files";
 

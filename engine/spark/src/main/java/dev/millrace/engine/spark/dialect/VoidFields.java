@@ -34,7 +34,7 @@ import scala.collection.immutable.Seq;
  * <p>Spark refuses {@code address.zip} in the same step that finds the type of {@code address}. So this rule runs before it, goes
  * by names, and puts a function in the place of each access that may be to VOID. The function then goes by the type.
  */
-public final class VoidFields extends Rule<LogicalPlan> {
+final class VoidFields extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         return new Names().rewrite(plan);
