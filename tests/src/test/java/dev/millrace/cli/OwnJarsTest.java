@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.protocol.Json;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +51,7 @@ class OwnJarsTest {
                         .orElseThrow()
                         .run(System.out, System.err, "cf", jar, "-C", "../examples/connector/target/classes", "."))
                 .isZero();
-        HttpServer feed = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer feed = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         feed.createContext("/", exchange -> {
             List<List<String>> rows =
                     exchange.getRequestURI().getQuery().contains("after") ? List.of() : List.of(List.of("Flood"));
@@ -67,7 +68,6 @@ class OwnJarsTest {
                             "news.yaml",
                             "answers.sql",
                             "--storage=store",
-                            "--set=spark.sql.globalTempDatabase=everywhere",
                             "--jar=" + jar,
                             "--set=url=http://127.0.0.1:" + feed.getAddress().getPort(),
                             "--set=spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension, "

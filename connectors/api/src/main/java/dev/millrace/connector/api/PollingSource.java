@@ -26,7 +26,7 @@ public interface PollingSource extends Source {
     /** The columns that the rows have now. It is called for each plan of the flow, and must take no row. */
     StructType columns(ReadContext context) throws IOException;
 
-    /** @param position that of the last page, or null at the start. After a crash it may be given the same one again. */
+    /** The rows after the last page's position, which is null at the start. After a crash it may be given the same one again. */
     Page poll(ReadContext context, @Nullable String position) throws IOException;
 
     @Override

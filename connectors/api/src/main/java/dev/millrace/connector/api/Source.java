@@ -121,6 +121,6 @@ public interface Source {
     /** Takes what a policy now hides out of the copies of rescued values that the flow has kept. */
     default void coverRescued(FlowStorage flow, RescuedCover cover) {}
 
-    /** @param namespace the kind of system and its address, as in {@code kafka://broker:9092} */
+    /** The namespace is the kind of system and its address, as in {@code kafka://broker:9092}. */
     record LineageName(String namespace, String name) {}
 }

@@ -44,6 +44,8 @@ public record FlowDefinition(
     public record Sql(Snippet text) implements Query {}
 
     /**
+     * The rows of a connector.
+     *
      * @param type the connector's name
      * @param selectList the columns to take, in SQL
      * @param digest of the fields as they are written. It is stored.

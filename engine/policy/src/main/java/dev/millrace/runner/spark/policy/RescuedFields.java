@@ -26,7 +26,7 @@ public final class RescuedFields {
 
     private RescuedFields() {}
 
-    /** @param shown the names of the fields that stay, in lower case */
+    /** The column with only the fields of these names, which are in lower case. */
     public static Column of(String column, List<String> shown) {
         Literal names = new Literal(
                 new GenericArrayData(shown.stream().map(UTF8String::fromString).toArray()),
