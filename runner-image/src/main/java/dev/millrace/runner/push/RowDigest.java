@@ -18,6 +18,11 @@ final class RowDigest {
     private static final long NUMBER = 3;
     private static final long WORD = 4;
 
+    private record Name(String text, long digest) {}
+
+    /** Most rows have the same fields. Threads may replace each other's entries, which costs only time. */
+    private static final @Nullable Name[] RECENT_NAMES = new Name[256];
+
     private RowDigest() {}
 
     /**
@@ -35,7 +40,7 @@ final class RowDigest {
             if (parser.nextToken() == JsonToken.VALUE_NULL && nulls != null) {
                 nulls.accept(name);
             } else {
-                fields += mix(text(name), value(parser));
+                fields += mix(name(name), value(parser));
             }
         }
         return mix(OBJECT, fields);
@@ -59,13 +64,32 @@ final class RowDigest {
         return elements;
     }
 
+    private static long name(String text) {
+        int slot = Math.floorMod(text.hashCode(), RECENT_NAMES.length);
+        Name known = RECENT_NAMES[slot];
+        if (known == null || !known.text().equals(text)) {
+            known = new Name(text, text(text));
+            RECENT_NAMES[slot] = known;
+        }
+        return known.digest();
+    }
+
     private static String number(JsonParser parser) throws IOException {
+        String written = parser.getText();
+        if (isCanonical(written)) {
+            return written;
+        }
         try {
             return parser.getDecimalValue().stripTrailingZeros().toString();
         } catch (NumberFormatException | ArithmeticException e) {
             // Its exponent is beyond an int.
-            return parser.getText();
+            return written;
         }
+    }
+
+    /** Whether BigDecimal would write it the same: it has no exponent, no zero to strip, and is not small enough to get one. */
+    private static boolean isCanonical(String number) {
+        return !number.endsWith("0") && !number.contains("0.000") && number.indexOf('e') < 0 && number.indexOf('E') < 0;
     }
 
     private static long text(String text) {

@@ -3,7 +3,9 @@ package dev.millrace.runner.push;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.Random;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +20,9 @@ class RowDigestTest {
             {"a":1} {"a":2}         | [{"a":2},{"a":1}]         | true
             {"a":"é/"}              | {"a":"\\u00e9\\/"}        | true
             {"a":1.50,"b":100}      | {"a":1.5,"b":1e2}         | true
+            {"a":1e-7,"b":-125E-1}  | {"a":0.0000001,"b":-12.5} | true
+            {"a":1e-3,"b":-0}       | {"a":0.001,"b":0}         | true
+            {"a":{"Aa":1}}          | {"a":{"BB":1}}            | false
             {"a":1,"b":null}        | {"a":1}                   | true
             {"a":{"x":1,"y":[2]}}   | {"a":{"y":[2],"x":1}}     | true
             {"a":1}                 | {"a":2}                   | false
@@ -34,6 +39,16 @@ class RowDigestTest {
             """)
     void isTheSameOnlyForTheSameRows(String one, String other, boolean same) throws Refusal {
         assertThat(digest(one) == digest(other)).isEqualTo(same);
+    }
+
+    @Test
+    void aNumberIsTheSameWithAnExponent() throws Refusal {
+        var random = new Random(1);
+        for (int i = 0; i < 2000; i++) {
+            String number = BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(25))
+                    .toPlainString();
+            assertThat(digest("{\"a\":" + number + "}")).as(number).isEqualTo(digest("{\"a\":" + number + "e0}"));
+        }
     }
 
     @Test
