@@ -107,8 +107,21 @@ final class PipelineReconciler implements Reconciler<Pipeline> {
 
     @Override
     public UpdateControl<Pipeline> reconcile(Pipeline pipeline, Context<Pipeline> context) {
+        try {
+            return reconcile(pipeline, context.isPrimaryResourceDeleted());
+        } catch (RuntimeException e) {
+            if (cluster.has(pipeline)) {
+                throw e;
+            }
+            // There is nothing left to retry, and the SDK's retry can lose the deletion, which is to be reconciled
+            // next.
+            return UpdateControl.noUpdate();
+        }
+    }
+
+    private UpdateControl<Pipeline> reconcile(Pipeline pipeline, boolean deleted) {
         var timer = new ReconcileTimer(Instant.ofEpochMilli(System.currentTimeMillis()));
-        if (context.isPrimaryResourceDeleted()) {
+        if (deleted) {
             forget(pipeline);
             pods.forget(pipeline);
             deletion.forget(pipeline);

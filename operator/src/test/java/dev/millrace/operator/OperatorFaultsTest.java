@@ -19,6 +19,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -92,6 +93,22 @@ class OperatorFaultsTest extends OperatorCase {
 
         assertThat(awaitState("shop-1", UpdateState.Completed).attempt).isEqualTo(1);
         assertThat(kubelet.created).hasSize(1);
+    }
+
+    @Test
+    void forgetsAPipelineThatIsDeletedWhileItsReconciliationFails() {
+        var written = new AtomicBoolean();
+        api.interceptor = call -> call.is("PATCH", "/pipelines/shop/status") && !written.getAndSet(true)
+                ? ApiServer.refusal(404, "Not Found").setBodyDelay(Duration.ofSeconds(2))
+                : null;
+        apply("");
+        eventually(() -> assertThat(written).isTrue());
+
+        resource(Pipeline.class, "shop").delete();
+        steadily(() -> assertThat(metrics()).contains("millrace_"));
+        applyFlow("orders");
+
+        eventually(() -> assertThat(metrics()).doesNotContain("millrace_"));
     }
 
     @Test

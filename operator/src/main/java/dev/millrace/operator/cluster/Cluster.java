@@ -89,6 +89,14 @@ public final class Cluster {
         return watches.get(Pipeline.class, id);
     }
 
+    /** False once it is deleted, even if another has taken its name. */
+    public boolean has(Pipeline pipeline) {
+        String uid = pipeline.getMetadata().getUid();
+        return pipeline(ResourceID.fromResource(pipeline))
+                .filter(present -> uid.equals(present.getMetadata().getUid()))
+                .isPresent();
+    }
+
     /** The object of that name in the Pipeline's namespace. */
     public <T extends HasMetadata> Optional<T> find(Class<T> type, Pipeline pipeline, String name) {
         return watches.get(type, new ResourceID(name, pipeline.getMetadata().getNamespace()));
