@@ -19,7 +19,7 @@ start_toolbox lake
 kubectl exec -i toolbox -- sh -c 'mkdir /lake/jars && cat >/lake/jars/feed-connector.jar' <examples/connector/target/feed-connector.jar
 kubectl create --dry-run=client --output json -f examples/connector/pipeline.yaml |
   jq 'if .kind == "Pipeline" then .spec.compute.driver.cpu = "100m"
-    | .spec.env = [{name: "MILLRACE_JAVA_OPTS", value: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}] end' | apply
+    | .spec.env = [{name: "MILLRACE_JAVA_OPTS", value: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}] else . end' | apply
 settles_as Completed news-1
 
 kubectl exec feed -- sh -c 'echo 5 >/tmp/last'
