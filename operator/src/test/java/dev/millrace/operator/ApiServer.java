@@ -18,6 +18,7 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.logging.Level;
@@ -58,7 +59,7 @@ final class ApiServer implements AutoCloseable {
                     calls.add(call);
                     answer = interceptor.apply(call);
                 }
-                return answer == null ? closingOffTheEventLoop(super.dispatch(request)) : answer;
+                return answer == null ? closingOffTheEventLoop(super.dispatch(request), watchesOf(this)) : answer;
             }
         };
         server = new KubernetesMockServer(new Context(), new MockWebServer(), new HashMap<>(), dispatcher, false);
@@ -74,8 +75,21 @@ final class ApiServer implements AutoCloseable {
         }
     }
 
-    /** When a watch closes, the mock waits on its event loop for unsent events, which need that loop to be sent. */
-    private static MockResponse closingOffTheEventLoop(MockResponse response) {
+    private static Set<?> watchesOf(KubernetesCrudDispatcher dispatcher) {
+        try {
+            var field = KubernetesCrudDispatcher.class.getDeclaredField("watchEventListeners");
+            field.setAccessible(true);
+            return (Set<?>) field.get(dispatcher);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("The mock keeps its watches elsewhere.", e);
+        }
+    }
+
+    /**
+     * When a watch closes, the mock waits on its event loop for unsent events, which need that loop to be sent. It would
+     * also offer the watch events until then, and never answer the write that caused one.
+     */
+    private static MockResponse closingOffTheEventLoop(MockResponse response, Set<?> watches) {
         var watch = response.getWebSocketListener();
         if (watch == null) {
             return response;
@@ -93,11 +107,13 @@ final class ApiServer implements AutoCloseable {
 
             @Override
             public void onClosed(WebSocket socket, int code, String reason) {
+                watches.remove(watch);
                 new Thread(() -> watch.onClosed(socket, code, reason)).start();
             }
 
             @Override
             public void onFailure(WebSocket socket, Throwable failure, Response opening) {
+                watches.remove(watch);
                 new Thread(() -> watch.onFailure(socket, failure, opening)).start();
             }
         });
