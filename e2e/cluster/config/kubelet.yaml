@@ -11,6 +11,7 @@ cgroupsPerQOS: false
 enforceNodeAllocatable: []
 failSwapOn: false
 oomScoreAdj: 0
-featureGates: {KubeletInUserNamespace: true}
+# With no cgroups for pods, the kubelet of 1.34 can crash in its resize code when a pod is deleted.
+featureGates: {KubeletInUserNamespace: true, InPlacePodVerticalScaling: false}
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: 0%, imagefs.available: 0%}
